@@ -1,0 +1,153 @@
+//! What a language gives the engine: its programs in the core language, and its notation for values.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value as Json;
+
+use crate::condition::Condition;
+use crate::ir::{Program, Signature};
+use crate::{Datum, Diagnostic, Location, Shape};
+
+pub trait Language: Sync {
+    /// Whether the file's name says that it is in this language.
+    fn claims(&self, path: &Path) -> bool;
+
+    /// Reads and checks a file with all that it includes or imports.
+    fn load(&self, path: &Path, options: &LoadOptions) -> Result<Box<dyn Unit>, Vec<Diagnostic>>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// Further folders in which to look for modules.
+    pub include_dirs: Vec<PathBuf>,
+    /// By module name. An external module that is not here is an unknown function.
+    pub externals: BTreeMap<String, ExternalModule>,
+    /// Without this, a module's command is not run: its functions are unknown, with a warning.
+    pub allow_commands: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ExternalModule {
+    pub implementation: Option<Implementation>,
+    /// Which functions are declared never to fail.
+    pub total: Totality,
+}
+
+#[derive(Clone, Debug)]
+pub enum Implementation {
+    /// A module in the program's own language, analysed in place of the external one.
+    StandIn(PathBuf),
+    /// A program and its arguments, run in `directory`, that answers calls as JSON lines.
+    Command { words: Vec<String>, directory: PathBuf },
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Totality {
+    #[default]
+    None,
+    All,
+    Functions(Vec<String>),
+}
+
+/// A loaded, well-formed file.
+pub trait Unit: Send + Sync {
+    fn warnings(&self) -> &[Diagnostic];
+
+    /// The entries of the file and of the files that it includes, in source order.
+    fn entries(&self) -> &[EntryInfo];
+
+    /// Translates one of [`Unit::entries`], with all that it reaches.
+    fn lower(&self, entry: usize, framing: &Framing) -> Result<Program, Vec<Diagnostic>>;
+
+    /// Reads an object of inputs, in the signature's order. Unknown fields are refused. A missing
+    /// field is `None`, and is refused if it is required and `partial` is false.
+    fn read_inputs(
+        &self,
+        signature: &Signature,
+        json: &Json,
+        partial: bool,
+    ) -> Result<Vec<Option<Datum>>, JsonError>;
+
+    /// The object that [`Unit::read_inputs`] reads back.
+    fn write_inputs(&self, signature: &Signature, inputs: &[Datum]) -> Json;
+
+    /// Reads a value in either its input or its output form.
+    fn read_value(&self, shape: &Shape, json: &Json) -> Result<Datum, JsonError>;
+
+    /// A value in its output form.
+    fn write_value(&self, shape: &Shape, value: &Datum) -> Json;
+
+    /// A value as the language writes it, on one line.
+    fn show_value(&self, shape: &Shape, value: &Datum) -> String;
+
+    /// An expression that [`Framing::assume`] accepts for the same entry.
+    fn show_condition(&self, signature: &Signature, condition: &Condition) -> String;
+
+    /// A test file in the language, to be saved at `destination` if that is known.
+    fn write_tests(
+        &self,
+        entry: usize,
+        tests: &[TestCase],
+        destination: Option<&Path>,
+    ) -> Result<String, Diagnostic>;
+}
+
+#[derive(Clone, Debug)]
+pub struct EntryInfo {
+    pub name: String,
+    pub location: Location,
+    /// Marked in the source as a test.
+    pub is_test: bool,
+}
+
+/// What the user adds to an entry without editing it.
+#[derive(Clone, Debug, Default)]
+pub struct Framing {
+    /// Conditions on the inputs.
+    pub assume: Vec<String>,
+    /// Properties of the inputs and outputs, asserted after the entry has run.
+    pub ensure: Vec<String>,
+    pub assertions: AssertionPolicy,
+    /// Assertions, in any scope, that are preconditions whatever the policy.
+    pub assume_assertions: Vec<SourceLine>,
+    /// Assertions that are checked whatever the policy.
+    pub check_assertions: Vec<SourceLine>,
+}
+
+/// Which assertions of the entry are preconditions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AssertionPolicy {
+    /// Those that speak of inputs alone.
+    #[default]
+    Auto,
+    /// All.
+    Assume,
+    /// None.
+    Check,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceLine {
+    pub path: PathBuf,
+    pub line: u32,
+}
+
+/// JSON that is well formed but does not fit the shape.
+#[derive(Clone, Debug)]
+pub struct JsonError {
+    /// Keys and array indices, from the root to the offending value.
+    pub path: Vec<String>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+/// One case of a suite, for [`Unit::write_tests`].
+#[derive(Clone, Debug)]
+pub struct TestCase {
+    pub inputs: Vec<Datum>,
+    /// The outputs in the signature's order, or a description of the failure.
+    pub expected: Result<Vec<Datum>, String>,
+    /// What the case is there for.
+    pub purpose: Vec<String>,
+}

@@ -1,0 +1,273 @@
+//! The core language: call by value, in A-normal form, with variables resolved to slots.
+//!
+//! A *ruling* is the value of a default term: either empty, or a value with the rule that gave it.
+
+mod builder;
+mod primitive;
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+pub use builder::{Builder, Var};
+pub use primitive::{DateRounding, Primitive};
+
+use crate::{Datum, FailureKind, Field, FunctionShape, Shape, SourceKind, Sources, Span};
+
+macro_rules! ids {
+    ($($id:ident indexes $table:ident of $item:ty;)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $id(pub u32);
+
+        impl std::ops::Index<$id> for Program {
+            type Output = $item;
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+ids! {
+    FunctionId indexes functions of Function;
+    BlockId indexes blocks of Block;
+    PointId indexes points of Point;
+    ConstantId indexes constants of Constant;
+    RuleId indexes rules of Rule;
+    VariableId indexes variables of Variable;
+    AssumptionId indexes assumptions of Assumption;
+    ExternalId indexes externals of External;
+}
+
+/// One entry with all that it reaches.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub sources: Sources,
+    pub signature: Signature,
+    /// Takes the inputs in the signature's order, and returns a record of the outputs.
+    pub main: FunctionId,
+    /// Functions of no argument, run in order before `main`. Each gives one [`Atom::Global`].
+    pub globals: Vec<FunctionId>,
+    pub functions: Vec<Function>,
+    pub blocks: Vec<Block>,
+    pub points: Vec<Point>,
+    pub constants: Vec<Constant>,
+    pub rules: Vec<Rule>,
+    pub variables: Vec<Variable>,
+    pub assumptions: Vec<Assumption>,
+    pub externals: Vec<External>,
+}
+
+impl Program {
+    /// Whether a span lies in one of the user's own files.
+    pub fn is_users(&self, span: Span) -> bool {
+        self.sources.get(span.source).kind == SourceKind::File
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub name: String,
+    pub span: Span,
+    pub inputs: Vec<Input>,
+    pub outputs: Vec<Field>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// Its key in JSON.
+    pub name: String,
+    /// For an omissible input, a [`Shape::Optional`] that is absent when the input is left out.
+    pub shape: Shape,
+    pub omissible: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Parameters take the first slots.
+    pub arity: u32,
+    pub slots: u32,
+    pub body: BlockId,
+}
+
+/// The points `first..end`, then a result. Slots bound in a block are dead after it.
+#[derive(Clone, Copy, Debug)]
+pub struct Block {
+    pub first: PointId,
+    pub end: PointId,
+    pub result: Atom,
+}
+
+/// One binding: what coverage and findings name.
+#[derive(Clone, Debug)]
+pub struct Point {
+    pub slot: Slot,
+    pub op: Op,
+    pub span: Span,
+    /// False for plumbing that the front end added, which is neither covered nor mutated.
+    pub written: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Atom {
+    Local(Slot),
+    /// An index into the running closure's captures.
+    Captured(u32),
+    Global(u32),
+    Constant(ConstantId),
+    /// A function that captures nothing.
+    Function(FunctionId),
+}
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    /// Runs a block, so that its slots are freed afterwards.
+    Block(BlockId),
+    Primitive(Primitive, Box<[Atom]>),
+    Closure {
+        function: FunctionId,
+        captures: Box<[Atom]>,
+    },
+    Call {
+        callee: Atom,
+        arguments: Box<[Atom]>,
+    },
+    CallExternal {
+        external: ExternalId,
+        arguments: Box<[Atom]>,
+    },
+    If {
+        condition: Atom,
+        then: BlockId,
+        otherwise: BlockId,
+    },
+    /// Every case of the scrutinee is in exactly one arm.
+    Match {
+        scrutinee: Atom,
+        arms: Box<[Arm]>,
+    },
+    /// Runs `body` for the elements of `list`, in order, with each in the slot `element`.
+    Loop {
+        kind: LoopKind,
+        list: Atom,
+        element: Slot,
+        body: BlockId,
+    },
+
+    /// The empty ruling.
+    Empty,
+    /// A ruling that holds a value which no written rule gave. It never competes.
+    Given(Atom),
+    /// The ruling of `consequence` if `condition` holds, and otherwise empty.
+    Rule {
+        rule: RuleId,
+        condition: Atom,
+        consequence: BlockId,
+    },
+    /// Runs every block for its ruling. Two that are not empty are a conflict.
+    Compete(Box<[BlockId]>),
+    /// The ruling `first`, or if that is empty, the ruling of `fallback`.
+    Otherwise {
+        first: Atom,
+        fallback: BlockId,
+    },
+    /// The value of a ruling. An empty one is a gap in `variable`.
+    Require {
+        ruling: Atom,
+        variable: VariableId,
+    },
+
+    /// Fails with [`FailureKind::Assertion`] unless the condition holds.
+    Assert(Atom),
+    Fail(FailureKind),
+    /// Excludes from a search the inputs for which `condition` gives false. If it fails instead,
+    /// the input stays in. A plain run skips it.
+    Assume {
+        assumption: AssumptionId,
+        condition: BlockId,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Arm {
+    /// More than one where arms with equal bodies were folded, or for a wildcard.
+    pub cases: Box<[u32]>,
+    /// Receives the payload. Only for an arm of one case.
+    pub binder: Option<Slot>,
+    pub body: BlockId,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum LoopKind {
+    /// The list of the body's results.
+    Map,
+    /// The elements for which the body is true.
+    Filter,
+    /// Whether the body is true for some element. Stops at the first.
+    Any,
+    /// The first element for which the body is true, as an optional. Stops there.
+    Find,
+    /// The body's last result. It finds the one before in `accumulator`, whose values have `shape`.
+    Fold { initial: Atom, accumulator: Slot, shape: Shape },
+}
+
+#[derive(Clone, Debug)]
+pub struct Constant {
+    pub value: Datum,
+    pub shape: Shape,
+}
+
+/// One written definition of a variable.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub variable: VariableId,
+    /// All of the definition.
+    pub span: Span,
+    /// Where a conflict is placed.
+    pub consequence: Span,
+    pub is_exception: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Stable between versions of a program, such as `Scope.variable`.
+    pub name: String,
+    /// Its declaration.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Assumption {
+    /// The assertion, or the whole of an expression from the command line.
+    pub span: Span,
+    /// True for an expression from the command line, where a failure is the user's error.
+    pub must_not_fail: bool,
+}
+
+/// A function with no source.
+#[derive(Clone, Debug)]
+pub struct External {
+    /// With its module.
+    pub name: String,
+    pub shape: Arc<FunctionShape>,
+    /// Declared never to fail.
+    pub total: bool,
+    pub answerer: Option<Arc<dyn Answerer>>,
+}
+
+/// Answers concrete calls of one external function.
+pub trait Answerer: Debug + Send + Sync {
+    fn call(&self, arguments: &[Datum]) -> Result<Datum, CallError>;
+}
+
+#[derive(Clone, Debug)]
+pub enum CallError {
+    /// The function failed, as it would in the real program.
+    Failed(FailureKind, String),
+    /// No answer could be had.
+    Broken(String),
+}

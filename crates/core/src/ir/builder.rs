@@ -1,0 +1,196 @@
+//! Assembles a [`Program`], allocating slots and finding what closures capture.
+
+use std::collections::HashMap;
+
+use super::*;
+
+/// A value that the code being built can name, from its own function or an enclosing one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Var {
+    atom: Atom,
+    /// For a local, how many functions were open when it was bound.
+    depth: u32,
+}
+
+impl Var {
+    fn anywhere(atom: Atom) -> Var {
+        Var { atom, depth: 0 }
+    }
+}
+
+impl From<FunctionId> for Var {
+    fn from(function: FunctionId) -> Var {
+        Var::anywhere(Atom::Function(function))
+    }
+}
+
+/// Functions and blocks nest: each `begin_` is matched by an `end_`.
+#[derive(Default)]
+pub struct Builder {
+    functions: Vec<Option<Function>>,
+    blocks: Vec<Block>,
+    points: Vec<Point>,
+    constants: Vec<Constant>,
+    constant_ids: HashMap<(Datum, Shape), ConstantId>,
+    globals: Vec<FunctionId>,
+    rules: Vec<Rule>,
+    variables: Vec<Variable>,
+    assumptions: Vec<Assumption>,
+    externals: Vec<External>,
+    open: Vec<OpenFunction>,
+}
+
+struct OpenFunction {
+    id: FunctionId,
+    arity: u32,
+    live_slots: u32,
+    most_slots: u32,
+    captures: Vec<Var>,
+    /// Each with the number of slots that were live before it.
+    blocks: Vec<(u32, Vec<Point>)>,
+}
+
+fn push<T>(table: &mut Vec<T>, item: T) -> u32 {
+    table.push(item);
+    table.len() as u32 - 1
+}
+
+impl Builder {
+    pub fn constant(&mut self, value: Datum, shape: Shape) -> Var {
+        let id = self.constant_ids.entry((value, shape)).or_insert_with_key(|(value, shape)| {
+            let constant = Constant { value: value.clone(), shape: shape.clone() };
+            ConstantId(push(&mut self.constants, constant))
+        });
+        Var::anywhere(Atom::Constant(*id))
+    }
+
+    /// A value that `initialiser` computes before the entry runs, after the globals added so far.
+    pub fn global(&mut self, initialiser: FunctionId) -> Var {
+        Var::anywhere(Atom::Global(push(&mut self.globals, initialiser)))
+    }
+
+    pub fn rule(&mut self, rule: Rule) -> RuleId {
+        RuleId(push(&mut self.rules, rule))
+    }
+
+    pub fn variable(&mut self, variable: Variable) -> VariableId {
+        VariableId(push(&mut self.variables, variable))
+    }
+
+    pub fn assumption(&mut self, assumption: Assumption) -> AssumptionId {
+        AssumptionId(push(&mut self.assumptions, assumption))
+    }
+
+    pub fn external(&mut self, external: External) -> ExternalId {
+        ExternalId(push(&mut self.externals, external))
+    }
+
+    /// Names a function, which must be defined before [`Builder::finish`].
+    pub fn declare_function(&mut self) -> FunctionId {
+        FunctionId(push(&mut self.functions, None))
+    }
+
+    /// Opens a function, within another or not, and gives its parameters.
+    pub fn begin_function(&mut self, id: FunctionId, arity: usize) -> Vec<Var> {
+        self.open.push(OpenFunction {
+            id,
+            arity: arity as u32,
+            live_slots: 0,
+            most_slots: 0,
+            captures: Vec::new(),
+            blocks: vec![(0, Vec::new())],
+        });
+        (0..arity).map(|_| self.binder().1).collect()
+    }
+
+    /// Closes a function and gives its value: a closure, if it named locals of enclosing functions.
+    pub fn end_function(&mut self, result: Var, span: Span) -> Var {
+        let body = self.end_block(result);
+        let open = self.open.pop().expect("an open function");
+        let function = Function { arity: open.arity, slots: open.most_slots, body };
+        self.functions[open.id.0 as usize] = Some(function);
+        if open.captures.is_empty() {
+            return open.id.into();
+        }
+        let captures = self.atoms(&open.captures);
+        self.emit_plumbing(Op::Closure { function: open.id, captures }, span)
+    }
+
+    pub fn begin_block(&mut self) {
+        let function = self.function();
+        function.blocks.push((function.live_slots, Vec::new()));
+    }
+
+    pub fn end_block(&mut self, result: Var) -> BlockId {
+        let result = self.atom(result);
+        let function = self.function();
+        let (live_slots, points) = function.blocks.pop().expect("an open block");
+        function.live_slots = live_slots;
+        let first = PointId(self.points.len() as u32);
+        self.points.extend(points);
+        let end = PointId(self.points.len() as u32);
+        BlockId(push(&mut self.blocks, Block { first, end, result }))
+    }
+
+    /// A slot that a loop or an arm fills. Ask for it just after beginning the body's block.
+    pub fn binder(&mut self) -> (Slot, Var) {
+        let function = self.function();
+        let slot = Slot(function.live_slots);
+        function.live_slots += 1;
+        function.most_slots = function.most_slots.max(function.live_slots);
+        (slot, Var { atom: Atom::Local(slot), depth: self.open.len() as u32 })
+    }
+
+    /// How the innermost open function names `var`.
+    pub fn atom(&mut self, var: Var) -> Atom {
+        if var.depth == 0 || var.depth == self.open.len() as u32 {
+            return var.atom;
+        }
+        let captures = &mut self.function().captures;
+        let known = captures.iter().position(|&captured| captured == var);
+        Atom::Captured(known.map_or_else(|| push(captures, var), |index| index as u32))
+    }
+
+    pub fn atoms(&mut self, vars: &[Var]) -> Box<[Atom]> {
+        vars.iter().map(|&var| self.atom(var)).collect()
+    }
+
+    /// Binds an operation that the user wrote.
+    pub fn emit(&mut self, op: Op, span: Span) -> Var {
+        self.bind(op, span, true)
+    }
+
+    /// Binds an operation that stands for no choice of the user's.
+    pub fn emit_plumbing(&mut self, op: Op, span: Span) -> Var {
+        self.bind(op, span, false)
+    }
+
+    pub fn finish(self, sources: Sources, signature: Signature, main: FunctionId) -> Program {
+        let defined = |function: Option<Function>| function.expect("every function is defined");
+        Program {
+            sources,
+            signature,
+            main,
+            globals: self.globals,
+            functions: self.functions.into_iter().map(defined).collect(),
+            blocks: self.blocks,
+            points: self.points,
+            constants: self.constants,
+            rules: self.rules,
+            variables: self.variables,
+            assumptions: self.assumptions,
+            externals: self.externals,
+        }
+    }
+
+    fn bind(&mut self, op: Op, span: Span, written: bool) -> Var {
+        let (slot, var) = self.binder();
+        let (_, points) = self.function().blocks.last_mut().expect("an open block");
+        points.push(Point { slot, op, span, written });
+        var
+    }
+
+    fn function(&mut self) -> &mut OpenFunction {
+        self.open.last_mut().expect("an open function")
+    }
+}

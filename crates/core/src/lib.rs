@@ -1,0 +1,21 @@
+//! What every layer of Casuist shares: the core language, exact numbers, dates and source places.
+//!
+//! Internal to Casuist: nothing here is a stable API.
+
+pub mod calendar;
+pub mod condition;
+mod datum;
+mod diagnostic;
+mod failure;
+pub mod frontend;
+pub mod ir;
+mod number;
+mod shape;
+mod source;
+
+pub use datum::{Datum, FunctionTable};
+pub use diagnostic::{Diagnostic, Location, nearest_name};
+pub use failure::{Cause, Failure, FailureKind};
+pub use number::Number;
+pub use shape::{Case, Field, FunctionShape, RecordShape, Shape, VariantShape};
+pub use source::{Heading, Source, SourceId, SourceKind, Sources, Span};
