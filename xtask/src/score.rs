@@ -1,0 +1,118 @@
+//! `cargo xtask score`.
+
+mod cutecat;
+mod paper;
+mod reference;
+mod rental;
+mod scopes;
+mod transcripts;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::bench;
+use crate::binary::{Binary, Outcome};
+use crate::corpus::{Corpus, EXAMPLES, recorded};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Part {
+    /// The blocks and test scopes of Catala's own tests
+    Catala,
+    /// The blocks and test scopes of catala-examples
+    Examples,
+    /// Replay the recorded cases, and compare the places of their failures
+    Reference,
+    /// Replay the runs that CUTECat's tests record
+    CutecatRuns,
+    /// The time to load the housing benefits
+    Load,
+    /// Find the failures that CUTECat's tests record
+    CutecatCheck,
+    /// The findings on the four programs of the CUTECat paper
+    Paper,
+    /// Check and cover the rental scope
+    Rental,
+    /// Compare two versions of the rental scope
+    Diff,
+    /// Decide 200 mutants of the rental scope
+    Mutants,
+    /// Check every recorded scope, and look for its recorded failures
+    Verdicts,
+    /// Cover the rules of every recorded scope
+    Rules,
+    /// Check and list the paths of every recorded scope, with stand-ins
+    Robustness,
+}
+
+impl Part {
+    fn searches(self) -> bool {
+        use Part::*;
+        !matches!(self, Catala | Examples | Reference | CutecatRuns | Load)
+    }
+
+    fn needs_cases(self) -> bool {
+        use Part::*;
+        matches!(self, Reference | Verdicts | Rules | Robustness)
+    }
+}
+
+/// What every section works with.
+pub struct Scorer<'a> {
+    binary: &'a Binary,
+    corpus: &'a Corpus,
+    scopes: Vec<recorded::Scope>,
+    matching: &'a str,
+}
+
+impl Scorer<'_> {
+    /// Runs a command on a scope of `catala-examples`.
+    fn ask(&self, command: &str, file: &str, entry: &str, flags: &[&str]) -> Result<Outcome> {
+        let arguments = [&[command, file, "-s", entry], flags].concat();
+        self.binary.run(&self.corpus.folder(EXAMPLES), &arguments)
+    }
+}
+
+/// Prints each section as it ends, and says whether nothing fell short.
+pub fn score(
+    binary: &Binary,
+    corpus: &Corpus,
+    cases: &[PathBuf],
+    only: &[Part],
+    matching: &str,
+) -> Result<bool> {
+    let mut scopes = recorded::read(cases)?;
+    scopes.retain(|scope| scope.file.contains(matching) || scope.entry.contains(matching));
+    let scorer = Scorer { binary, corpus, scopes, matching };
+    let mut parts = if only.is_empty() { Part::value_variants() } else { only }.to_vec();
+    if scorer.scopes.is_empty() && parts.iter().any(|part| part.needs_cases()) {
+        eprintln!("there are no recorded cases, so the sections that need them are left out");
+        parts.retain(|part| !part.needs_cases());
+    }
+    if parts.iter().any(|part| part.searches()) {
+        binary.install_solver()?;
+    }
+    let mut all_is_well = true;
+    for part in parts {
+        let section = match part {
+            Part::Catala => transcripts::score(&scorer, "Catala's own tests", "catala", "tests"),
+            Part::Examples => {
+                transcripts::score(&scorer, "The tests of catala-examples", EXAMPLES, "")
+            }
+            Part::Reference => reference::score(&scorer),
+            Part::CutecatRuns => cutecat::runs(&scorer),
+            Part::Load => bench::load_time(binary, corpus),
+            Part::CutecatCheck => cutecat::failures(&scorer),
+            Part::Paper => paper::score(&scorer),
+            Part::Rental => rental::check_and_cover(&scorer),
+            Part::Diff => rental::diff(&scorer),
+            Part::Mutants => rental::mutants(&scorer),
+            Part::Verdicts => scopes::verdicts(&scorer),
+            Part::Rules => scopes::rules(&scorer),
+            Part::Robustness => scopes::robustness(&scorer),
+        };
+        all_is_well &= section?.print();
+    }
+    Ok(all_is_well)
+}
