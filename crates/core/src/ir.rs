@@ -4,6 +4,7 @@
 
 mod builder;
 mod primitive;
+mod walk;
 
 use std::fmt::Debug;
 use std::sync::Arc;

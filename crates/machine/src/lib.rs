@@ -1,1 +1,26 @@
+//! The one interpreter: concrete with no unknowns, forking or merging with them.
+//!
+//! Internal to Casuist: nothing here is a stable API.
 
+mod algebra;
+mod convert;
+mod event;
+mod interpreter;
+mod machine;
+mod merge;
+mod primitive;
+mod scalar;
+mod state;
+mod summary;
+mod unknown;
+mod value;
+
+pub use algebra::Algebra;
+pub use convert::Decoder;
+pub use event::{Competitor, Event, Hazard, Limit, Observation, Site, SiteCause};
+pub use interpreter::{Interpreter, Stop};
+pub use machine::{Machine, Mode, OutputCall};
+pub use scalar::Scalar;
+pub use state::{Application, State};
+pub use unknown::ListBounds;
+pub use value::{Item, List, Summary, Value, Variant};

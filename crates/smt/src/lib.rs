@@ -1,1 +1,19 @@
+//! Hash-consed terms, and the stack of stages that decides whether they can hold.
+//!
+//! Every term is total: it has a value for all values of its unknowns.
+//!
+//! Internal to Casuist: nothing here is a stable API.
 
+mod domain;
+mod evaluate;
+mod model;
+mod path;
+mod solver;
+mod term;
+
+pub use domain::Domain;
+pub use evaluate::Evaluator;
+pub use model::Model;
+pub use path::{Path, PathMemory, independent_slice};
+pub use solver::{Answer, Effort, Solver, SolverSetup, SolverStats, Undecided};
+pub use term::{Comparison, Node, Range, Term, Terms, Unknown};

@@ -80,6 +80,18 @@ pub enum Primitive {
     },
 }
 
+impl Primitive {
+    pub fn is_comparison(self) -> bool {
+        use Primitive::*;
+        matches!(self, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
+    }
+
+    /// Whether a suite can cover it by its operands.
+    pub fn is_test(self) -> bool {
+        self.is_comparison() || matches!(self, Primitive::And | Primitive::Or)
+    }
+}
+
 /// What becomes of a day that its month does not have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DateRounding {

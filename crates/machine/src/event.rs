@@ -1,0 +1,90 @@
+//! What the machine asks of its driver, and what it reports in passing.
+
+use casuist_core::ir::{AssumptionId, PointId, RuleId, VariableId};
+use casuist_core::{Cause, Failure, FailureKind, Span};
+use casuist_smt::Term;
+
+use crate::Value;
+
+/// Why [`crate::Machine::run`] came back. Conditions include the guard that they arose under.
+#[derive(Debug)]
+#[must_use]
+pub enum Event {
+    /// Answer with [`crate::State::take`]. Never raised in a merge.
+    Branch { condition: Term, point: PointId },
+    /// The run ends here where the condition holds. Running on gives what happens elsewhere.
+    Hazard { condition: Term, hazard: Hazard },
+    /// The input is excluded where `excluded` holds. `failure` says where the test itself fails.
+    Assume { assumption: AssumptionId, excluded: Term, failure: Term },
+    /// An external command needs these values to be concrete. Answer with
+    /// [`crate::State::concretise`], or run on to treat it as an unknown function.
+    Unlifted { arguments: Vec<Value>, limit: Limit },
+    /// Many steps have passed: a chance to stop.
+    Pause,
+    /// See [`crate::State::results`].
+    Finished,
+}
+
+#[derive(Clone, Debug)]
+pub enum Hazard {
+    /// The program fails.
+    Fails(Site),
+    /// A list grows past the bound on lists; or, with no bound, cannot be summarised.
+    TooLong(Limit),
+    /// What the program does is not known.
+    Unknown(Limit),
+}
+
+/// Where and why the machine cannot follow a program.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Limit {
+    pub span: Span,
+    pub reason: String,
+}
+
+/// A way to fail.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub kind: FailureKind,
+    /// For an operation in a library, the user's call.
+    pub span: Span,
+    pub cause: SiteCause,
+}
+
+#[derive(Clone, Debug)]
+pub enum SiteCause {
+    Conflict(Vec<Competitor>),
+    Gap(VariableId),
+    Operation(&'static str),
+    External(String),
+}
+
+/// The rules that may speak for one side of a conflict, each with when it does.
+pub type Competitor = Vec<(RuleId, Term)>;
+
+impl Site {
+    /// The failure, given which terms hold.
+    pub fn failure(&self, mut holds: impl FnMut(Term) -> bool) -> Failure {
+        let cause = match &self.cause {
+            SiteCause::Conflict(competitors) => {
+                let speaking = competitors.iter().flatten().filter(|(_, speaks)| holds(*speaks));
+                Cause::Rules(speaking.map(|(rule, _)| *rule).collect())
+            }
+            SiteCause::Gap(variable) => Cause::Variable(*variable),
+            SiteCause::Operation(what) => Cause::Operation(what),
+            SiteCause::External(message) => Cause::External(message.clone()),
+        };
+        Failure { kind: self.kind, span: self.span, cause }
+    }
+}
+
+/// What happened at a point that the user wrote, under `guard`.
+#[derive(Clone, Debug)]
+pub enum Observation {
+    /// An `if` or a rule took side 0 (true) or 1 (false), or a `match` took this arm.
+    Took { point: PointId, side: u32, guard: Term },
+    /// A comparison, `and` or `or` had these operands. Within an assumption, the guard is false.
+    Operands { point: PointId, left: Value, right: Value, guard: Term },
+    /// A variable was read. Only in a merge.
+    Read { variable: VariableId, value: Value },
+}

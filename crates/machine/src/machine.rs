@@ -1,0 +1,502 @@
+//! The machine's loop: it runs until it needs a decision, and hands that to its driver.
+
+mod calls;
+mod loops;
+mod rules;
+
+use std::rc::Rc;
+
+use casuist_core::ir::{Atom, BlockId, Op, PointId, Primitive, Program};
+use casuist_core::{FailureKind, SourceKind, Span};
+use casuist_smt::Term;
+use smallvec::SmallVec;
+
+use crate::primitive::{Operation, Trouble};
+use crate::state::{Control, Frame, Task};
+use crate::value::UnknownFunction;
+use crate::{Algebra, Event, Hazard, Limit, Observation, Site, SiteCause, State, Value};
+
+const STEPS_BETWEEN_PAUSES: u32 = 1 << 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// A concrete run, which skips assumptions.
+    Plain,
+    /// A concrete run that tests assumptions.
+    Screen,
+    /// Every branch on an unknown is handed to the driver.
+    Fork,
+    /// As `Fork`, but competing rules are tried in groups that read the same variables, and only
+    /// until two apply. A failing run still fails, though perhaps not where a plain one would.
+    ForkPruned,
+    /// Both sides of every branch are run, and their values merged.
+    Merge,
+}
+
+/// An application of an output that is a function.
+#[derive(Clone, Debug)]
+pub struct OutputCall {
+    /// The fields that lead from the record of outputs to the function.
+    pub fields: Vec<usize>,
+    pub arguments: Rc<[Value]>,
+}
+
+pub struct Machine<'p> {
+    pub algebra: Algebra,
+    /// Filled if it is `Some`.
+    pub trace: Option<Vec<Observation>>,
+    program: &'p Program,
+    mode: Mode,
+    constants: Vec<Value>,
+    /// The first globals, as far as they are the same in every run.
+    globals: Rc<Vec<Value>>,
+    externals: Vec<Rc<UnknownFunction>>,
+    rule_orders: rustc_hash::FxHashMap<PointId, Box<[BlockId]>>,
+    troubles: Vec<(Term, Trouble)>,
+}
+
+impl<'p> Machine<'p> {
+    pub fn new(program: &'p Program, mode: Mode, algebra: Algebra) -> Machine<'p> {
+        let unknown = |external: &casuist_core::ir::External| {
+            let (name, shape) = (external.name.clone(), external.shape.clone());
+            Rc::new(UnknownFunction { name, shape, is_memoised: true })
+        };
+        let mut machine = Machine {
+            algebra,
+            trace: None,
+            program,
+            mode,
+            constants: program.constants.iter().map(|constant| (&constant.value).into()).collect(),
+            globals: Rc::default(),
+            externals: program.externals.iter().map(unknown).collect(),
+            rule_orders: Default::default(),
+            troubles: Vec::new(),
+        };
+        machine.precompute_globals();
+        machine
+    }
+
+    pub fn program(&self) -> &'p Program {
+        self.program
+    }
+
+    /// A run of the entry, and then of the calls.
+    pub fn start(&self, inputs: Rc<[Value]>, calls: Rc<[OutputCall]>) -> State {
+        let mut state = State {
+            globals: self.globals.clone(),
+            guard: (self.mode == Mode::Merge).then_some(Term::TRUE),
+            next_unknown: self.algebra.next_unknown,
+            ..State::default()
+        };
+        self.continue_entry(&mut state, inputs, calls);
+        state
+    }
+
+    pub fn run(&mut self, state: &mut State) -> Event {
+        self.algebra.next_unknown = state.next_unknown;
+        let event = (0..STEPS_BETWEEN_PAUSES).find_map(|_| self.step(state));
+        state.next_unknown = self.algebra.next_unknown;
+        event.unwrap_or(Event::Pause)
+    }
+
+    #[inline]
+    fn step(&mut self, state: &mut State) -> Option<Event> {
+        if let Some((condition, hazard)) = state.hazards.pop() {
+            return Some(Event::Hazard { condition, hazard });
+        }
+        match std::mem::take(&mut state.control) {
+            Control::Run { block, next } => return self.run_block(state, block, next),
+            Control::Return(value) => return self.deliver(state, value),
+            Control::Start(task) => self.begin(state, task),
+            Control::External { point, arguments } => self.call_external(state, point, arguments),
+            Control::Done => return Some(Event::Finished),
+            control @ Control::Branch { condition, point, .. } => {
+                state.control = control;
+                return Some(Event::Branch { condition, point });
+            }
+        }
+        None
+    }
+
+    /// Runs points until one needs more than its operands.
+    fn run_block(&mut self, state: &mut State, block: BlockId, first: PointId) -> Option<Event> {
+        let program = self.program;
+        for point in (first.0..program[block].end.0).map(PointId) {
+            let Some(value) = self.compute(state, point) else {
+                state.frames.push(Frame::Bind { block, point });
+                return self.enter(state, point);
+            };
+            if !state.hazards.is_empty() || matches!(value, Value::Nothing) {
+                self.bind(state, block, point, value);
+                return None;
+            }
+            state.slots[state.activation.base + program[point].slot.0 as usize] = value;
+        }
+        state.control = Control::Return(self.atom(state, program[block].result));
+        None
+    }
+
+    #[inline]
+    fn bind(&self, state: &mut State, block: BlockId, point: PointId, value: Value) {
+        state.control = match value {
+            Value::Nothing => Control::Return(value),
+            _ => {
+                state.slots[state.activation.base + self.program[point].slot.0 as usize] = value;
+                Control::Run { block, next: PointId(point.0 + 1) }
+            }
+        };
+    }
+
+    #[inline]
+    fn atom(&self, state: &State, atom: Atom) -> Value {
+        match atom {
+            Atom::Local(slot) => state.slots[state.activation.base + slot.0 as usize].clone(),
+            Atom::Constant(id) => self.constants[id.0 as usize].clone(),
+            Atom::Captured(index) => {
+                state.activation.captures.as_ref().expect("a closure")[index as usize].clone()
+            }
+            Atom::Global(index) => state.globals[index as usize].clone(),
+            Atom::Function(function) => Value::Closure(function, None),
+        }
+    }
+
+    fn atoms<T: FromIterator<Value>>(&self, state: &State, atoms: &[Atom]) -> T {
+        atoms.iter().map(|&atom| self.atom(state, atom)).collect()
+    }
+
+    fn truth(&self, state: &State, atom: Atom) -> Term {
+        match self.atom(state, atom) {
+            Value::Bool(term) => term,
+            _ => Term::TRUE,
+        }
+    }
+
+    /// The value of a point that runs no other code.
+    #[inline]
+    fn compute(&mut self, state: &mut State, point: PointId) -> Option<Value> {
+        Some(match &self.program[point].op {
+            Op::Primitive(primitive, operands) => {
+                self.primitive(state, point, *primitive, operands)
+            }
+            Op::Closure { function, captures } => {
+                Value::Closure(*function, Some(Rc::new(self.atoms(state, captures))))
+            }
+            Op::Empty => Value::Empty,
+            Op::Given(value) => Value::ruling(None, self.atom(state, *value)),
+            Op::Rule { condition, .. } if self.truth(state, *condition) == Term::FALSE => {
+                self.observe_side(state, point, 1);
+                Value::Empty
+            }
+            Op::Require { ruling, variable } => {
+                let ruling = self.atom(state, *ruling);
+                self.fail_if(
+                    state,
+                    !ruling.applies(),
+                    point,
+                    FailureKind::Gap,
+                    SiteCause::Gap(*variable),
+                );
+                let Value::Ruling(ruling) = ruling else { return Some(Value::Nothing) };
+                if let (Some(trace), Mode::Merge) = (&mut self.trace, self.mode) {
+                    trace.push(Observation::Read {
+                        variable: *variable,
+                        value: ruling.value.clone(),
+                    });
+                }
+                ruling.value.clone()
+            }
+            Op::Assert(condition) => {
+                let holds = self.truth(state, *condition);
+                let cause = SiteCause::Operation("the assertion does not hold");
+                self.fail_if(state, !holds, point, FailureKind::Assertion, cause);
+                Value::Bool(holds)
+            }
+            Op::Fail(kind) => {
+                let cause = SiteCause::Operation("a case marked as impossible is reached");
+                self.fail_if(state, Term::TRUE, point, *kind, cause);
+                Value::Nothing
+            }
+            // What holds of each real element need not hold of an arbitrary one.
+            Op::Assume { .. }
+                if self.mode == Mode::Plain
+                    || state.assumption_failure.is_some()
+                    || state.summary_depth > 0 =>
+            {
+                Value::Bool(Term::TRUE)
+            }
+            _ => return None,
+        })
+    }
+
+    #[inline]
+    fn primitive(
+        &mut self,
+        state: &mut State,
+        point: PointId,
+        primitive: Primitive,
+        operands: &[Atom],
+    ) -> Value {
+        let operands: SmallVec<[Value; 3]> = self.atoms(state, operands);
+        if let (Some(trace), [left, right]) = (&mut self.trace, &operands[..])
+            && primitive.is_test()
+            && self.program[point].written
+        {
+            let guard =
+                if state.assumption_failure.is_some() { Term::FALSE } else { state.guard() };
+            trace.push(Observation::Operands {
+                point,
+                left: left.clone(),
+                right: right.clone(),
+                guard,
+            });
+        }
+        let mut operation = Operation { algebra: &mut self.algebra, troubles: &mut self.troubles };
+        let value = operation.apply(primitive, &operands);
+        while let Some((condition, trouble)) = self.troubles.pop() {
+            let hazard = trouble.at(self.place(state, point));
+            self.raise(state, condition, hazard);
+        }
+        value
+    }
+
+    /// Begins a point that runs other code.
+    fn enter(&mut self, state: &mut State, point: PointId) -> Option<Event> {
+        match &self.program[point].op {
+            Op::Block(block) => self.open(state, *block),
+            Op::If { condition, .. } | Op::Rule { condition, .. } => {
+                let sides = [true, false].map(|is_true| Task::Side { point, is_true });
+                self.branch(state, self.truth(state, *condition), point, sides);
+            }
+            Op::Match { .. } => self.begin(state, Task::Arms { point, from: 0 }),
+            Op::Otherwise { first, fallback } => {
+                let first = self.atom(state, *first);
+                let applies = first.applies();
+                self.branch(state, applies, point, [Task::Give(first), Task::Block(*fallback)]);
+            }
+            Op::Compete(_) => self.compete(state, point, 0, SmallVec::new()),
+            Op::Loop { .. } => self.begin_loop(state, point),
+            Op::Call { callee, arguments } => self.call(state, point, *callee, arguments),
+            Op::CallExternal { arguments, .. } => {
+                return self.begin_external(state, point, self.atoms(state, arguments));
+            }
+            Op::Assume { condition, .. } => {
+                state.frames.push(Frame::Assume { point, guard: state.guard });
+                state.guard = Some(state.guard());
+                state.assumption_failure = Some(Term::FALSE);
+                self.open(state, *condition);
+            }
+            _ => unreachable!("the other operations run no code"),
+        }
+        None
+    }
+
+    #[inline]
+    fn open(&self, state: &mut State, block: BlockId) {
+        state.control = Control::Run { block, next: self.program[block].first };
+    }
+
+    #[inline]
+    fn branch(&mut self, state: &mut State, condition: Term, point: PointId, sides: [Task; 2]) {
+        let [then, otherwise] = sides;
+        state.control = match (condition, state.guard) {
+            (Term::TRUE, _) => Control::Start(then),
+            (Term::FALSE, _) => Control::Start(otherwise),
+            (_, None) => Control::Branch { condition, point, sides: Box::new([then, otherwise]) },
+            (_, Some(guard)) => match [condition, !condition]
+                .map(|c| self.algebra.terms.and(guard, c))
+            {
+                [Term::FALSE, _] => Control::Start(otherwise),
+                [_, Term::FALSE] => Control::Start(then),
+                [within, _] => {
+                    let second = Box::new(otherwise);
+                    state.frames.push(Frame::FirstSide { condition, guard: state.guard, second });
+                    state.guard = Some(within);
+                    Control::Start(then)
+                }
+            },
+        };
+    }
+
+    fn begin(&mut self, state: &mut State, task: Task) {
+        match task {
+            Task::Give(value) => state.control = Control::Return(value),
+            Task::Block(block) => self.open(state, block),
+            Task::Side { point, is_true } => {
+                self.observe_side(state, point, u32::from(!is_true));
+                match self.program[point].op {
+                    Op::If { then, otherwise, .. } => {
+                        self.open(state, if is_true { then } else { otherwise })
+                    }
+                    Op::Rule { rule, consequence, .. } if is_true => {
+                        state.frames.push(Frame::Rule(rule));
+                        self.open(state, consequence);
+                    }
+                    _ => state.control = Control::Return(Value::Empty),
+                }
+            }
+            Task::Arms { point, from } => self.test_arms(state, point, from),
+            Task::Arm { point, index } => self.begin_arm(state, point, index),
+            Task::Iteration => self.begin_iteration(state),
+            Task::Apply { callee, arguments, point } => self.apply(state, point, callee, arguments),
+        }
+    }
+
+    fn test_arms(&mut self, state: &mut State, point: PointId, from: u32) {
+        let Op::Match { scrutinee, arms } = &self.program[point].op else {
+            unreachable!("a match")
+        };
+        let Value::Variant(variant) = self.atom(state, *scrutinee) else {
+            return self.refuse(state, point, "only a variant can be matched");
+        };
+        for (index, arm) in (0..).zip(arms).skip(from as usize) {
+            let is_last = index as usize + 1 == arms.len();
+            let condition =
+                if is_last { Term::TRUE } else { self.algebra.among(&variant.case, &arm.cases) };
+            if condition != Term::FALSE {
+                let sides = [Task::Arm { point, index }, Task::Arms { point, from: index + 1 }];
+                return self.branch(state, condition, point, sides);
+            }
+        }
+        self.refuse(state, point, "no arm matches");
+    }
+
+    fn begin_arm(&mut self, state: &mut State, point: PointId, index: u32) {
+        let Op::Match { scrutinee, arms } = &self.program[point].op else {
+            unreachable!("a match")
+        };
+        let arm = &arms[index as usize];
+        self.observe_side(state, point, index);
+        if let (Some(slot), Value::Variant(variant)) = (arm.binder, self.atom(state, *scrutinee)) {
+            // Only a case that cannot occur has lost its payload.
+            let Some(payload) = variant.payload(arm.cases[0]) else {
+                return state.control = Control::Return(Value::Nothing);
+            };
+            state.slots[state.activation.base + slot.0 as usize] = payload.clone();
+        }
+        self.open(state, arm.body);
+    }
+
+    /// Hands a returned value to the innermost frame.
+    fn deliver(&mut self, state: &mut State, value: Value) -> Option<Event> {
+        match state.frames.pop() {
+            None => state.results.push(value),
+            Some(Frame::Bind { block, point }) => self.bind(state, block, point, value),
+            Some(Frame::Call { caller, .. }) => {
+                state.slots.truncate(state.activation.base);
+                state.activation = caller;
+                state.control = Control::Return(value);
+            }
+            Some(Frame::FirstSide { condition, guard, second }) => {
+                state.frames.push(Frame::SecondSide { condition, guard, first: value });
+                state.guard = guard.map(|guard| self.algebra.terms.and(guard, !condition));
+                state.control = Control::Start(*second);
+            }
+            Some(Frame::SecondSide { condition, guard, first }) => {
+                state.guard = guard;
+                state.control = Control::Return(self.algebra.merge(condition, &first, &value));
+            }
+            Some(Frame::Loop(looping)) => self.end_iteration(state, looping, value),
+            Some(Frame::Assume { point, guard }) => {
+                return Some(self.end_assumption(state, point, guard, &value));
+            }
+            Some(_) if matches!(value, Value::Nothing) => state.control = Control::Return(value),
+            Some(Frame::Rule(rule)) => {
+                state.control = Control::Return(Value::ruling(Some(rule), value))
+            }
+            Some(Frame::Compete { point, done, mut rulings }) => {
+                rulings.extend((value.applies() != Term::FALSE).then_some(value));
+                self.compete(state, point, done + 1, rulings);
+            }
+            Some(Frame::Entry { inputs, calls }) => {
+                match state.globals.len() < self.program.globals.len() {
+                    true => Rc::make_mut(&mut state.globals).push(value),
+                    false => state.results.push(value),
+                }
+                self.continue_entry(state, inputs, calls);
+            }
+        }
+        None
+    }
+
+    fn end_assumption(
+        &mut self,
+        state: &mut State,
+        point: PointId,
+        guard: Option<Term>,
+        value: &Value,
+    ) -> Event {
+        let Op::Assume { assumption, .. } = self.program[point].op else {
+            unreachable!("an assumption")
+        };
+        let failure = state.assumption_failure.take().unwrap_or(Term::FALSE);
+        let is_false = if let Value::Bool(holds) = value { !*holds } else { Term::FALSE };
+        state.guard = guard;
+        state.control = Control::Return(Value::Bool(Term::TRUE));
+        let excluded = self.algebra.terms.all(&[state.guard(), is_false, !failure]);
+        Event::Assume { assumption, excluded, failure }
+    }
+
+    #[inline]
+    fn observe_side(&mut self, state: &State, point: PointId, side: u32) {
+        if let Some(trace) = &mut self.trace
+            && self.program[point].written
+            && state.assumption_failure.is_none()
+        {
+            trace.push(Observation::Took { point, side, guard: state.guard() });
+        }
+    }
+
+    /// The point's span; within a library, that of the innermost call that the user wrote.
+    fn place(&self, state: &State, point: PointId) -> Span {
+        let calls = state.frames.iter().rev().filter_map(|frame| match frame {
+            Frame::Call { point, .. } => Some(*point),
+            _ => None,
+        });
+        let mut spans = std::iter::once(point).chain(calls).map(|point| self.span(point));
+        let is_outside =
+            |span: &Span| self.program.sources.get(span.source).kind != SourceKind::Library;
+        spans.find(is_outside).unwrap_or(self.span(point))
+    }
+
+    fn span(&self, point: PointId) -> Span {
+        self.program
+            .points
+            .get(point.0 as usize)
+            .map_or(self.program.signature.span, |point| point.span)
+    }
+
+    fn limit(&self, state: &State, point: PointId, reason: String) -> Limit {
+        Limit { span: self.place(state, point), reason }
+    }
+
+    #[inline]
+    fn fail_if(
+        &mut self,
+        state: &mut State,
+        condition: Term,
+        point: PointId,
+        kind: FailureKind,
+        cause: SiteCause,
+    ) {
+        if condition != Term::FALSE {
+            let site = Site { kind, span: self.place(state, point), cause };
+            self.raise(state, condition, Hazard::Fails(site));
+        }
+    }
+
+    /// Fails because a value is not of the kind that its use needs.
+    fn refuse(&mut self, state: &mut State, point: PointId, why: &'static str) {
+        self.fail_if(state, Term::TRUE, point, FailureKind::Primitive, SiteCause::Operation(why));
+        state.control = Control::Return(Value::Nothing);
+    }
+
+    /// Hazards raised in one step reach the driver last first.
+    fn raise(&mut self, state: &mut State, condition: Term, hazard: Hazard) {
+        let condition = self.algebra.terms.and(state.guard(), condition);
+        match &mut state.assumption_failure {
+            Some(failure) => *failure = self.algebra.terms.or(*failure, condition),
+            None if condition == Term::FALSE => {}
+            None => state.hazards.push((condition, hazard)),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Loops over lists: item by item, or once for the arbitrary member of a summary.
+
+use std::rc::Rc;
+
+use casuist_core::Shape;
+use casuist_core::ir::{LoopKind, Op, PointId};
+use casuist_smt::{Domain, Term};
+
+use super::Machine;
+use crate::state::{Control, Frame, Looping, Task};
+use crate::value::Bound;
+use crate::{Hazard, Item, List, State, Value};
+
+impl<'p> Machine<'p> {
+    pub(super) fn begin_loop(&mut self, state: &mut State, point: PointId) {
+        let Op::Loop { kind, list, .. } = &self.program[point].op else { unreachable!("a loop") };
+        let mut looping = Box::new(Looping {
+            point,
+            list: self.atom(state, *list),
+            begun: 0,
+            item: Item { present: Term::FALSE, value: Value::Nothing },
+            member: None,
+            accumulator: Value::Nothing,
+            items: Vec::new(),
+            found: Term::FALSE,
+        });
+        if let LoopKind::Fold { initial, .. } = kind {
+            looping.accumulator = self.atom(state, *initial);
+        }
+        match looping.list {
+            Value::List(_) => self.next_item(state, looping),
+            Value::Summary(_) => {
+                looping.member = Some(self.algebra.begin_member());
+                looping.item = self.algebra.arbitrary_member(&looping.list);
+                if let LoopKind::Fold { shape, .. } = kind {
+                    looping.accumulator = self.any_accumulator(state, point, shape);
+                }
+                state.summary_depth += 1;
+                self.visit(state, looping);
+            }
+            _ => self.refuse(state, point, "only a list can be looped over"),
+        }
+    }
+
+    pub(super) fn begin_iteration(&mut self, state: &mut State) {
+        let looping = state.frames.iter().rev().find_map(|frame| match frame {
+            Frame::Loop(looping) => Some(looping),
+            _ => None,
+        });
+        let looping = looping.expect("a loop under way");
+        let Op::Loop { kind, element, body, .. } = &self.program[looping.point].op else {
+            unreachable!("a loop")
+        };
+        let base = state.activation.base;
+        state.slots[base + element.0 as usize] = looping.item.value.clone();
+        if let LoopKind::Fold { accumulator, .. } = kind {
+            state.slots[base + accumulator.0 as usize] = looping.accumulator.clone();
+        }
+        self.open(state, *body);
+    }
+
+    /// `result` is nothing if the item was absent.
+    pub(super) fn end_iteration(
+        &mut self,
+        state: &mut State,
+        mut looping: Box<Looping>,
+        result: Value,
+    ) {
+        let Item { mut present, value } = looping.item.clone();
+        let kind = self.loop_kind(looping.point);
+        if state.guard.is_none() && !matches!(result, Value::Nothing) {
+            // The driver chose a path on which the item is there, and no earlier one was found.
+            (present, looping.found) = (Term::TRUE, Term::FALSE);
+        }
+        match (kind, result) {
+            (_, Value::Nothing) => {}
+            (LoopKind::Fold { .. }, result) => looping.accumulator = result,
+            (LoopKind::Map, result) => looping.items.push(Item { present, value: result }),
+            (_, result) => {
+                let holds = if let Value::Bool(holds) = result { holds } else { Term::TRUE };
+                let present = self.algebra.terms.and(present, holds);
+                if !matches!(kind, LoopKind::Filter) {
+                    looping.found = self.algebra.terms.or(looping.found, present);
+                }
+                if state.guard.is_none() && !matches!(kind, LoopKind::Filter) {
+                    looping.items.clear();
+                }
+                looping.items.extend((present != Term::FALSE).then_some(Item { present, value }));
+            }
+        }
+        match looping.member.take() {
+            Some(member) => self.end_summarised_loop(state, *looping, member),
+            None => self.next_item(state, looping),
+        }
+    }
+
+    fn loop_kind(&self, point: PointId) -> &'p LoopKind {
+        let Op::Loop { kind, .. } = &self.program[point].op else { unreachable!("a loop") };
+        kind
+    }
+
+    fn next_item(&mut self, state: &mut State, mut looping: Box<Looping>) {
+        let Value::List(list) = &looping.list else { unreachable!("a list") };
+        if let Some(item) = list.items.get(looping.begun).filter(|_| looping.found != Term::TRUE) {
+            looping.item = item.clone();
+            looping.begun += 1;
+            return self.visit(state, looping);
+        }
+        let items = looping.items;
+        state.control = Control::Return(match self.loop_kind(looping.point) {
+            // Under a guard an item may have been skipped that is present elsewhere.
+            LoopKind::Map if state.guard.is_some() && items.len() == list.items.len() => {
+                Value::List(Rc::new(List {
+                    items,
+                    length: list.length.clone(),
+                    is_dense: list.is_dense,
+                }))
+            }
+            LoopKind::Map | LoopKind::Filter => self.algebra.list_of(items),
+            LoopKind::Any => Value::Bool(looping.found),
+            LoopKind::Find => {
+                let first =
+                    self.algebra.first_of(items.iter().map(|item| (item.present, &item.value)));
+                self.algebra.optional(looping.found, first)
+            }
+            LoopKind::Fold { .. } => looping.accumulator,
+        });
+    }
+
+    fn visit(&mut self, state: &mut State, looping: Box<Looping>) {
+        let condition = match looping.item.value {
+            Value::Nothing => Term::FALSE,
+            _ => self.algebra.terms.and(looping.item.present, !looping.found),
+        };
+        let (point, skipped) = (looping.point, Task::Give(looping.accumulator.clone()));
+        state.frames.push(Frame::Loop(looping));
+        self.branch(state, condition, point, [Task::Iteration, skipped]);
+    }
+
+    fn end_summarised_loop(&mut self, state: &mut State, mut looping: Looping, bound: Bound) {
+        state.summary_depth -= 1;
+        let length = looping.list.length();
+        let member =
+            looping.items.pop().unwrap_or(Item { present: Term::FALSE, value: Value::Nothing });
+        let result = match self.loop_kind(looping.point) {
+            LoopKind::Map => self.algebra.end_member(bound, length, member),
+            LoopKind::Filter => {
+                let kept = self.algebra.end_member(bound, length.clone(), member);
+                let count = self.algebra.fresh_number(Domain::Length(None));
+                let is_fewer = self.algebra.less(&count, &length);
+                let count = self.algebra.choose(is_fewer, &count, &length);
+                self.algebra.summarise(count, &[(Term::TRUE, &kept)])
+            }
+            // The member may be chosen to be the deciding element, if there is one.
+            LoopKind::Any => Value::Bool(member.present),
+            LoopKind::Find => self.algebra.optional(member.present, member.value),
+            LoopKind::Fold { initial, shape, .. } => {
+                let is_empty = self.algebra.is_zero(&length);
+                let last = self.any_accumulator(state, looping.point, shape);
+                self.algebra.merge(is_empty, &self.atom(state, *initial), &last)
+            }
+        };
+        state.control = Control::Return(result);
+    }
+
+    fn any_accumulator(&mut self, state: &mut State, point: PointId, shape: &Shape) -> Value {
+        // An unknown function never fails, so it cannot stand for one that the program makes.
+        if shape.holds(&|part| matches!(part, Shape::Any | Shape::Function(_))) {
+            let limit = self.limit(state, point, "this fold cannot be summarised".into());
+            self.raise(state, Term::TRUE, Hazard::TooLong(limit));
+        }
+        self.algebra.unknown_result(shape, "")
+    }
+}

@@ -1,0 +1,108 @@
+//! Rules that compete.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use casuist_core::FailureKind;
+use casuist_core::ir::{Atom, BlockId, Op, PointId, Program};
+use casuist_smt::Term;
+use smallvec::SmallVec;
+
+use super::{Machine, Mode};
+use crate::state::{Control, Frame};
+use crate::value::Ruling;
+use crate::{SiteCause, State, Value};
+
+/// Up to here a conflict is stated pair by pair, since most pairs simplify to false.
+const MAX_PAIRWISE: usize = 100;
+
+impl Machine<'_> {
+    /// Goes on after `done` competitors, whose rulings that may apply are `rulings`.
+    pub(super) fn compete(
+        &mut self,
+        state: &mut State,
+        point: PointId,
+        done: usize,
+        mut rulings: SmallVec<[Value; 1]>,
+    ) {
+        let program = self.program;
+        let Op::Compete(written) = &program[point].op else { unreachable!("a competition") };
+        let next = match self.mode == Mode::ForkPruned && state.guard.is_none() {
+            true if rulings.iter().filter(|ruling| ruling.applies() == Term::TRUE).count() > 1 => {
+                None
+            }
+            true => {
+                let order = self.rule_orders.entry(point);
+                order.or_insert_with(|| grouped(program, point, written)).get(done)
+            }
+            false => written.get(done),
+        };
+        match next {
+            Some(&block) => {
+                state.frames.push(Frame::Compete { point, done, rulings });
+                self.open(state, block);
+            }
+            None if rulings.len() < 2 => {
+                state.control = Control::Return(rulings.pop().unwrap_or(Value::Empty))
+            }
+            None => self.settle(state, point, &rulings),
+        }
+    }
+
+    fn settle(&mut self, state: &mut State, point: PointId, rulings: &[Value]) {
+        let rulings: Vec<&Ruling> = rulings
+            .iter()
+            .filter_map(
+                |value| if let Value::Ruling(ruling) = value { Some(&**ruling) } else { None },
+            )
+            .collect();
+        let applies: Vec<Term> = rulings.iter().map(|ruling| ruling.applies).collect();
+        let conflict = self.two_hold(&applies);
+        let competitors = rulings.iter().map(|ruling| ruling.origins.to_vec()).collect();
+        self.fail_if(
+            state,
+            conflict,
+            point,
+            FailureKind::Conflict,
+            SiteCause::Conflict(competitors),
+        );
+        state.control = Control::Return(Value::Ruling(Rc::new(Ruling {
+            applies: self.algebra.terms.any(&applies),
+            origins: rulings.iter().flat_map(|ruling| ruling.origins.iter().copied()).collect(),
+            value: self
+                .algebra
+                .first_of(rulings.iter().map(|ruling| (ruling.applies, &ruling.value))),
+        })));
+    }
+
+    fn two_hold(&mut self, conditions: &[Term]) -> Term {
+        let terms = &mut self.algebra.terms;
+        let (mut clashes, mut any_before) = (Vec::new(), Term::FALSE);
+        for (index, &condition) in conditions.iter().enumerate() {
+            if conditions.len() <= MAX_PAIRWISE {
+                clashes
+                    .extend(conditions[..index].iter().map(|&before| terms.and(before, condition)));
+            } else {
+                clashes.push(terms.and(any_before, condition));
+                any_before = terms.or(any_before, condition);
+            }
+        }
+        terms.any(&clashes)
+    }
+}
+
+/// The competitors, with those that read the same variables moved next to the first that does.
+fn grouped(program: &Program, point: PointId, competitors: &[BlockId]) -> Box<[BlockId]> {
+    let is_outer = |atom: &Atom| match atom {
+        Atom::Local(slot) => *slot < program[point].slot,
+        other => matches!(other, Atom::Captured(_)),
+    };
+    let reads = |&block: &BlockId| -> BTreeSet<Atom> {
+        let points = program.points_within(block);
+        points.iter().flat_map(|&point| program[point].op.atoms()).filter(is_outer).collect()
+    };
+    let reads: Vec<BTreeSet<Atom>> = competitors.iter().map(reads).collect();
+    let mut order: Vec<usize> = (0..competitors.len()).collect();
+    order.sort_by_cached_key(|&index| reads.iter().position(|other| *other == reads[index]));
+    order.into_iter().map(|index| competitors[index]).collect()
+}

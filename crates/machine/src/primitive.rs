@@ -1,0 +1,198 @@
+//! The one table of primitives.
+//!
+//! Each is written once over [`Scalar`]s and terms, which fold when they are constant, so its
+//! concrete and symbolic meanings are the same code. Each gives a value even where it fails.
+
+mod compare;
+mod dates;
+mod lists;
+
+use std::rc::Rc;
+
+use casuist_core::ir::Primitive;
+use casuist_core::{FailureKind, Number, Span};
+use casuist_smt::{Domain, Term};
+
+use crate::{Algebra, Hazard, Limit, Scalar, Site, SiteCause, Value};
+
+/// A larger product is refused, before it takes all memory.
+const MAX_NUMBER_BITS: usize = 1 << 20;
+
+/// A hazard that has no place yet.
+pub(crate) enum Trouble {
+    Fails(FailureKind, &'static str),
+    TooLong(&'static str),
+    /// The primitive is unlifted for these operands, or a limit is passed.
+    Unknown(&'static str),
+}
+
+impl Trouble {
+    pub(crate) fn at(self, span: Span) -> Hazard {
+        match self {
+            Trouble::Fails(kind, what) => {
+                Hazard::Fails(Site { kind, span, cause: SiteCause::Operation(what) })
+            }
+            Trouble::TooLong(reason) => Hazard::TooLong(Limit { span, reason: reason.into() }),
+            Trouble::Unknown(reason) => Hazard::Unknown(Limit { span, reason: reason.into() }),
+        }
+    }
+}
+
+pub(crate) struct Operation<'a> {
+    pub algebra: &'a mut Algebra,
+    /// In the order in which they are checked.
+    pub troubles: &'a mut Vec<(Term, Trouble)>,
+}
+
+impl Operation<'_> {
+    #[inline]
+    pub(crate) fn apply(&mut self, primitive: Primitive, operands: &[Value]) -> Value {
+        use Primitive as P;
+        use Value::{Bool, Duration, Number as N};
+        let algebra = &mut *self.algebra;
+        match (primitive, operands) {
+            (P::Not, [Bool(a)]) => Bool(!*a),
+            (P::And, [Bool(a), Bool(b)]) => Bool(algebra.terms.and(*a, *b)),
+            (P::Or, [Bool(a), Bool(b)]) => Bool(algebra.terms.or(*a, *b)),
+            (P::Xor, [Bool(a), Bool(b)]) => Bool(!algebra.terms.equal(*a, *b)),
+
+            (P::Add, [N(a), N(b)]) => N(algebra.add(a, b)),
+            (P::Subtract, [N(a), N(b)]) => N(algebra.subtract(a, b)),
+            (P::Multiply, [N(a), N(b)]) => self.multiply(a, b),
+            (P::Divide, [N(a), N(b)]) => self.divide(a, b),
+            (P::Negate, [N(a)]) => N(algebra.negate(a)),
+            (P::Round, [N(a)]) => N(algebra.round(a)),
+            (P::Floor, [N(a)]) => N(algebra.floor(a)),
+            (P::Truncate, [N(a)]) => self.truncate(a),
+            (P::PowerOfTen, [N(exponent)]) => self.power_of_ten(exponent),
+
+            (P::Equal, [a, b]) => Bool(self.equal(a, b)),
+            (P::NotEqual, [a, b]) => Bool(!self.equal(a, b)),
+            (P::Less, [a, b]) => Bool(self.less(a, b, Term::TRUE)),
+            (P::LessOrEqual, [a, b]) => Bool(!self.less(b, a, Term::TRUE)),
+            (P::Greater, [a, b]) => Bool(self.less(b, a, Term::TRUE)),
+            (P::GreaterOrEqual, [a, b]) => Bool(!self.less(a, b, Term::TRUE)),
+            (P::Select, [Bool(condition), a, b]) => algebra.merge(*condition, a, b),
+
+            (P::Record, fields) => Value::Record(fields.into()),
+            (P::Field(index), [Value::Record(fields)]) if (index as usize) < fields.len() => {
+                fields[index as usize].clone()
+            }
+            (P::Variant(case), [] | [_]) => Value::variant(case, operands.first().cloned()),
+            (P::IsCase(case), [Value::Variant(variant)]) => {
+                Bool(algebra.among(&variant.case, &[case]))
+            }
+
+            (P::Duration, [N(y), N(m), N(d)]) => {
+                Duration(Rc::new([y.clone(), m.clone(), d.clone()]))
+            }
+            (P::AddDurations, [Duration(a), Duration(b)]) => {
+                duration(|i| algebra.add(&a[i], &b[i]))
+            }
+            (P::NegateDuration, [Duration(a)]) => duration(|i| algebra.negate(&a[i])),
+            (P::ScaleDuration, [Duration(a), N(by)]) => duration(|i| algebra.multiply(&a[i], by)),
+            (P::DivideDurations, [Duration(a), Duration(b)]) => self.divide_durations(a, b),
+            (P::AddToDate(rounding), [N(date), Duration(by)]) => {
+                self.add_to_date(date, by, rounding)
+            }
+            (P::DateFromParts, [N(year), N(month), N(day)]) => {
+                self.date_from_parts(year, month, day)
+            }
+            (P::DateParts, [N(date)]) => self.date_parts(date),
+
+            (P::List, elements) => Value::list(elements.iter().cloned()),
+            (P::Range, [N(first), N(end)]) => self.range(first, end),
+            (P::Length, [list]) if is_list(list) => N(list.length()),
+            (P::Append, [a, b]) if is_list(a) && is_list(b) => self.append(a, b),
+            (P::Zip, lists @ [_, _, ..]) if lists.iter().all(is_list) => self.zip(lists),
+            (P::Reverse, [list]) if is_list(list) => self.reverse(list),
+            (P::Nth, [list, N(position)]) if is_list(list) => self.nth(list, position),
+            (P::RemoveNth, [list, N(position)]) if is_list(list) => self.remove_nth(list, position),
+            (P::Maximum, [list]) if is_list(list) => self.extremum(list, true),
+            (P::Minimum, [list]) if is_list(list) => self.extremum(list, false),
+            (P::Sort { descending }, [list]) if is_list(list) => self.sort(list, descending),
+
+            _ => {
+                self.fail_if(
+                    Term::TRUE,
+                    FailureKind::Primitive,
+                    "an operation is given a value of the wrong kind",
+                );
+                Value::Nothing
+            }
+        }
+    }
+
+    #[inline]
+    fn trouble_if(&mut self, condition: Term, trouble: Trouble) {
+        if condition != Term::FALSE {
+            self.troubles.push((condition, trouble));
+        }
+    }
+
+    #[inline]
+    fn fail_if(&mut self, condition: Term, kind: FailureKind, what: &'static str) {
+        self.trouble_if(condition, Trouble::Fails(kind, what));
+    }
+
+    fn multiply(&mut self, a: &Scalar, b: &Scalar) -> Value {
+        let product = self.algebra.multiply(a, b);
+        self.within_limits(product)
+    }
+
+    fn divide(&mut self, dividend: &Scalar, divisor: &Scalar) -> Value {
+        let is_zero = self.algebra.is_zero(divisor);
+        self.fail_if(is_zero, FailureKind::DivisionByZero, "division by zero");
+        let quotient = self.algebra.divide(dividend, divisor);
+        self.within_limits(quotient)
+    }
+
+    fn within_limits(&mut self, result: Scalar) -> Value {
+        if result.known().is_some_and(|number| number.bits() > MAX_NUMBER_BITS) {
+            self.trouble_if(Term::TRUE, Trouble::Unknown("a number grows past a million bits"));
+            return Value::Nothing;
+        }
+        Value::Number(result)
+    }
+
+    fn truncate(&mut self, a: &Scalar) -> Value {
+        let algebra = &mut *self.algebra;
+        let (floor, negated) = (algebra.floor(a), algebra.negate(a));
+        let floor_of_negated = algebra.floor(&negated);
+        let ceiling = algebra.negate(&floor_of_negated);
+        let is_negative = algebra.less(a, &Scalar::ZERO);
+        Value::Number(algebra.choose(is_negative, &ceiling, &floor))
+    }
+
+    /// Lifted for small exponents only.
+    fn power_of_ten(&mut self, exponent: &Scalar) -> Value {
+        const LIFTED: i64 = 12;
+        let power = |exponent| Number::power_of_ten(exponent).map(Scalar::from);
+        if let Some(known) = exponent.known().and_then(Number::to_i64).and_then(power) {
+            return Value::Number(known);
+        }
+        let is_small = self.algebra.between(&(-LIFTED).into(), exponent, &LIFTED.into());
+        self.trouble_if(
+            !is_small,
+            Trouble::Unknown("a power of ten has a very large or unknown exponent"),
+        );
+        let mut result = Scalar::ONE;
+        for (candidate, power) in (-LIFTED..=LIFTED).filter_map(|e| Some((e, power(e)?))) {
+            let is_it = self.algebra.equal(exponent, &candidate.into());
+            result = self.algebra.choose(is_it, &power, &result);
+        }
+        Value::Number(result)
+    }
+
+    fn any_truth(&mut self) -> Term {
+        self.algebra.fresh(Domain::Bool)
+    }
+}
+
+fn is_list(value: &Value) -> bool {
+    matches!(value, Value::List(_) | Value::Summary(_))
+}
+
+fn duration(part: impl FnMut(usize) -> Scalar) -> Value {
+    Value::Duration(Rc::new(std::array::from_fn(part)))
+}

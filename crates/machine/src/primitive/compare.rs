@@ -1,0 +1,221 @@
+//! Structural comparison, which stops at the first difference.
+
+use casuist_core::FailureKind;
+use casuist_smt::{Domain, Term};
+
+use super::Operation;
+use crate::{Algebra, Item, List, Scalar, Value, Variant};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Question {
+    Order,
+    /// Lists compare lengths first, and identical durations never fail.
+    Equality,
+    /// Durations are the same only part for part, and functions are passed over.
+    Identity,
+}
+
+#[derive(Clone, Copy)]
+struct Outcome {
+    /// Only for [`Question::Order`].
+    less: Term,
+    equal: Term,
+    meets_mixed_durations: Term,
+    meets_function: Term,
+}
+
+const EQUAL: Outcome = Outcome {
+    less: Term::FALSE,
+    equal: Term::TRUE,
+    meets_mixed_durations: Term::FALSE,
+    meets_function: Term::FALSE,
+};
+
+impl Operation<'_> {
+    pub(super) fn equal(&mut self, a: &Value, b: &Value) -> Term {
+        if let (Value::Number(a), Value::Number(b)) = (a, b) {
+            return self.algebra.equal(a, b);
+        }
+        self.checked(Question::Equality, a, b, Term::TRUE).equal
+    }
+
+    /// The comparison can fail only where it is `made`.
+    pub(super) fn less(&mut self, a: &Value, b: &Value, made: Term) -> Term {
+        if let (Value::Number(a), Value::Number(b)) = (a, b) {
+            return self.algebra.less(a, b);
+        }
+        self.checked(Question::Order, a, b, made).less
+    }
+
+    fn checked(&mut self, question: Question, a: &Value, b: &Value, made: Term) -> Outcome {
+        let outcome = self.algebra.compare(question, a, b);
+        let mixed = self.algebra.terms.and(made, outcome.meets_mixed_durations);
+        self.fail_if(mixed, FailureKind::Date, "durations in different units cannot be compared");
+        let function = self.algebra.terms.and(made, outcome.meets_function);
+        self.fail_if(function, FailureKind::Uncomparable, "functions cannot be compared");
+        outcome
+    }
+}
+
+impl Algebra {
+    /// Whether two values are the same data, whatever functions they hold.
+    pub fn identical(&mut self, a: &Value, b: &Value) -> Term {
+        if a.is_same(b) { Term::TRUE } else { self.compare(Question::Identity, a, b).equal }
+    }
+
+    pub fn all_identical(&mut self, a: &[Value], b: &[Value]) -> Term {
+        let each: Vec<Term> = a.iter().zip(b).map(|(a, b)| self.identical(a, b)).collect();
+        self.terms.all(&each)
+    }
+
+    fn compare(&mut self, question: Question, a: &Value, b: &Value) -> Outcome {
+        match (a, b) {
+            _ if question == Question::Identity && a.is_same(b) => EQUAL,
+            (Value::Nothing, _) | (_, Value::Nothing) => EQUAL,
+            (Value::Bool(a), Value::Bool(b)) => {
+                Outcome { less: self.terms.and(!*a, *b), equal: self.terms.equal(*a, *b), ..EQUAL }
+            }
+            (Value::Number(a), Value::Number(b)) => self.compare_numbers(question, a, b),
+            (Value::Duration(a), Value::Duration(b)) => self.compare_durations(question, a, b),
+            (Value::Record(a), Value::Record(b)) => self
+                .in_turn(a.len().min(b.len()), |algebra, i| {
+                    algebra.compare(question, &a[i], &b[i])
+                }),
+            (Value::Variant(a), Value::Variant(b)) => self.compare_variants(question, a, b),
+            (Value::List(a), Value::List(b)) => self.compare_lists(question, a, b),
+            (Value::List(_) | Value::Summary(_), Value::List(_) | Value::Summary(_)) => {
+                self.compare_summaries(question, a, b)
+            }
+            (Value::Either(either), other) => {
+                let sides = [&either.1, &either.2].map(|side| self.compare(question, side, other));
+                self.choose_outcome(either.0, sides[0], sides[1])
+            }
+            (other, Value::Either(either)) => {
+                let sides = [&either.1, &either.2].map(|side| self.compare(question, other, side));
+                self.choose_outcome(either.0, sides[0], sides[1])
+            }
+            (Value::Opaque(a), Value::Opaque(b)) => {
+                Outcome { less: (a < b).into(), equal: (a == b).into(), ..EQUAL }
+            }
+            // The other is the identity of an unknown opaque value, which may or may not be this one.
+            (Value::Opaque(_), _) | (_, Value::Opaque(_)) => {
+                Outcome { less: self.fresh(Domain::Bool), equal: self.fresh(Domain::Bool), ..EQUAL }
+            }
+            _ => Outcome { meets_function: (question != Question::Identity).into(), ..EQUAL },
+        }
+    }
+
+    fn compare_numbers(&mut self, question: Question, a: &Scalar, b: &Scalar) -> Outcome {
+        let less = if question == Question::Order { self.less(a, b) } else { Term::FALSE };
+        Outcome { less, equal: self.equal(a, b), ..EQUAL }
+    }
+
+    fn compare_durations(
+        &mut self,
+        question: Question,
+        a: &[Scalar; 3],
+        b: &[Scalar; 3],
+    ) -> Outcome {
+        let identical =
+            self.in_turn(3, |algebra, i| algebra.compare_numbers(Question::Equality, &a[i], &b[i]));
+        if question == Question::Identity {
+            return identical;
+        }
+        let no_days = [a, b].map(|duration| self.is_zero(&duration[2]));
+        let only_days = [a, b].map(|duration| self.is_in_days(duration));
+        let [no_days, only_days] = [no_days, only_days].map(|both| self.terms.all(&both));
+        let months = [a, b].map(|duration| self.months(&duration[0], &duration[1]));
+        let by_months = self.compare_numbers(question, &months[0], &months[1]);
+        let by_days = self.compare_numbers(question, &a[2], &b[2]);
+        // Where they can be compared at all, only one of the two can differ.
+        let mut outcome = self.in_turn(2, |_, i| [by_months, by_days][i]);
+        let is_excused = if question == Question::Equality { identical.equal } else { Term::FALSE };
+        outcome.meets_mixed_durations = !self.terms.any(&[no_days, only_days, is_excused]);
+        outcome
+    }
+
+    fn compare_variants(&mut self, question: Question, a: &Variant, b: &Variant) -> Outcome {
+        self.in_turn(1 + a.payloads.len(), |algebra, i| {
+            let Some((case, ours)) = i.checked_sub(1).map(|i| &a.payloads[i]) else {
+                return algebra.compare_numbers(question, &a.case, &b.case);
+            };
+            let Some(theirs) = b.payload(*case) else { return EQUAL };
+            let (is_it, payloads) =
+                (algebra.among(&a.case, &[*case]), algebra.compare(question, ours, theirs));
+            algebra.choose_outcome(is_it, payloads, EQUAL)
+        })
+    }
+
+    fn compare_lists(&mut self, question: Question, a: &List, b: &List) -> Outcome {
+        let (ours, theirs) = (self.packed(a), self.packed(b));
+        let lengths = self.compare_numbers(question, &a.length, &b.length);
+        let pairs: Vec<(&Item, &Item)> = ours.iter().zip(theirs.iter()).collect();
+        self.in_turn(pairs.len() + 2, |algebra, i| match i.checked_sub(1).map(|i| pairs.get(i)) {
+            None if question == Question::Order => EQUAL,
+            None | Some(None) => lengths,
+            Some(Some((a, b))) => {
+                let both = algebra.terms.and(a.present, b.present);
+                let elements = algebra.compare(question, &a.value, &b.value);
+                algebra.choose_outcome(both, elements, EQUAL)
+            }
+        })
+    }
+
+    fn compare_summaries(&mut self, question: Question, a: &Value, b: &Value) -> Outcome {
+        let members = [a, b].map(|list| self.arbitrary_member(list));
+        let both = self.terms.and(members[0].present, members[1].present);
+        let of_members = self.compare(question, &members[0].value, &members[1].value);
+        let of_members = self.choose_outcome(both, of_members, EQUAL);
+        // Unequal lists of one length have a pair that differs, and the members may be that pair.
+        let same_length = self.equal(&a.length(), &b.length());
+        Outcome {
+            less: self.fresh(Domain::Bool),
+            equal: self.terms.and(same_length, of_members.equal),
+            ..of_members
+        }
+    }
+
+    /// Compares parts in order, each only while those before it are equal.
+    fn in_turn(
+        &mut self,
+        count: usize,
+        mut part: impl FnMut(&mut Algebra, usize) -> Outcome,
+    ) -> Outcome {
+        let mut whole = EQUAL;
+        for index in 0..count {
+            if whole.equal == Term::FALSE {
+                break;
+            }
+            let next = part(self, index);
+            let mut or_then = |before: Term, now: Term| {
+                let reached = self.terms.and(whole.equal, now);
+                self.terms.or(before, reached)
+            };
+            whole = Outcome {
+                less: or_then(whole.less, next.less),
+                meets_mixed_durations: or_then(
+                    whole.meets_mixed_durations,
+                    next.meets_mixed_durations,
+                ),
+                meets_function: or_then(whole.meets_function, next.meets_function),
+                equal: self.terms.all(&[
+                    whole.equal,
+                    next.equal,
+                    !next.meets_mixed_durations,
+                    !next.meets_function,
+                ]),
+            };
+        }
+        whole
+    }
+
+    fn choose_outcome(&mut self, condition: Term, a: Outcome, b: Outcome) -> Outcome {
+        let mut choose = |part: fn(Outcome) -> Term| self.terms.choose(condition, part(a), part(b));
+        Outcome {
+            less: choose(|outcome| outcome.less),
+            equal: choose(|outcome| outcome.equal),
+            meets_mixed_durations: choose(|outcome| outcome.meets_mixed_durations),
+            meets_function: choose(|outcome| outcome.meets_function),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Dates and durations. A date stays one integer until its month is needed.
+
+use casuist_core::FailureKind;
+use casuist_core::ir::DateRounding;
+
+use super::Operation;
+use crate::{Algebra, Scalar, Value};
+
+impl Algebra {
+    /// Years and months together, in months.
+    pub(super) fn months(&mut self, years: &Scalar, months: &Scalar) -> Scalar {
+        let of_years = self.multiply(years, &12.into());
+        self.add(&of_years, months)
+    }
+
+    pub(super) fn is_in_days(&mut self, duration: &[Scalar; 3]) -> casuist_smt::Term {
+        let (no_years, no_months) = (self.is_zero(&duration[0]), self.is_zero(&duration[1]));
+        self.terms.and(no_years, no_months)
+    }
+
+    /// The month of a date, and how many days into it the date is.
+    fn split_date(&mut self, date: &Scalar) -> (Scalar, Scalar) {
+        let month = self.month_of(date);
+        let start = self.month_start(&month);
+        (month, self.subtract(date, &start))
+    }
+
+    /// The day so far into a month, and the first day of the next month.
+    fn day_and_end(&mut self, month: &Scalar, offset: &Scalar) -> (Scalar, Scalar) {
+        let (start, next) = (self.month_start(month), self.add(month, &Scalar::ONE));
+        (self.add(&start, offset), self.month_start(&next))
+    }
+
+    /// Whether a day that is so far into its month lies past that month's end.
+    fn overflows(&mut self, offset: &Scalar, day: &Scalar, end: &Scalar) -> casuist_smt::Term {
+        // Implied, but it spares the calendar wherever the offset is small.
+        let is_late = self.at_most(&28.into(), offset);
+        let is_past = self.at_most(end, day);
+        self.terms.and(is_late, is_past)
+    }
+}
+
+impl Operation<'_> {
+    pub(super) fn add_to_date(
+        &mut self,
+        date: &Scalar,
+        by: &[Scalar; 3],
+        rounding: DateRounding,
+    ) -> Value {
+        let algebra = &mut *self.algebra;
+        let months = algebra.months(&by[0], &by[1]);
+        if months == Scalar::ZERO {
+            return Value::Number(algebra.add(date, &by[2]));
+        }
+        let (month, offset) = algebra.split_date(date);
+        let month = algebra.add(&month, &months);
+        let (day, end) = algebra.day_and_end(&month, &offset);
+        let no_months = algebra.is_zero(&months);
+        let overflows = algebra.overflows(&offset, &day, &end);
+        let overflows = algebra.terms.and(overflows, !no_months);
+        let rounded = match rounding {
+            DateRounding::Down => algebra.subtract(&end, &Scalar::ONE),
+            DateRounding::Up => end,
+            DateRounding::Ambiguous => day.clone(),
+        };
+        let moved = algebra.choose(overflows, &rounded, &day);
+        let moved = algebra.choose(no_months, date, &moved);
+        let result = algebra.add(&moved, &by[2]);
+        if rounding == DateRounding::Ambiguous {
+            let what =
+                "adding months or years gives a day that does not exist, and no rounding is set";
+            self.fail_if(overflows, FailureKind::Date, what);
+        }
+        Value::Number(result)
+    }
+
+    pub(super) fn date_from_parts(&mut self, year: &Scalar, month: &Scalar, day: &Scalar) -> Value {
+        let algebra = &mut *self.algebra;
+        let [month_offset, offset] = [month, day].map(|part| algebra.subtract(part, &Scalar::ONE));
+        let months = algebra.months(year, &month_offset);
+        let (date, end) = algebra.day_and_end(&months, &offset);
+        let valid = [
+            algebra.between(&Scalar::ONE, month, &12.into()),
+            algebra.at_most(&Scalar::ONE, day),
+            !algebra.overflows(&offset, &date, &end),
+        ];
+        let is_valid = algebra.terms.all(&valid);
+        self.fail_if(!is_valid, FailureKind::Date, "the year, month and day do not make a date");
+        Value::Number(date)
+    }
+
+    pub(super) fn date_parts(&mut self, date: &Scalar) -> Value {
+        let algebra = &mut *self.algebra;
+        let (months, offset) = algebra.split_date(date);
+        let years = algebra.divide(&months, &12.into());
+        let year = algebra.floor(&years);
+        let before_january = algebra.months(&year, &(-1).into());
+        let parts =
+            [year, algebra.subtract(&months, &before_january), algebra.add(&offset, &Scalar::ONE)];
+        Value::Record(parts.map(Value::Number).into())
+    }
+
+    pub(super) fn divide_durations(&mut self, a: &[Scalar; 3], b: &[Scalar; 3]) -> Value {
+        let in_days = [a, b].map(|duration| self.algebra.is_in_days(duration));
+        let in_days = self.algebra.terms.all(&in_days);
+        self.fail_if(
+            !in_days,
+            FailureKind::Date,
+            "durations that are not in days cannot be divided",
+        );
+        self.divide(&a[2], &b[2])
+    }
+}

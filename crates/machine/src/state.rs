@@ -1,0 +1,191 @@
+//! Everything that a run in progress consists of. Cloning it is a snapshot.
+
+use std::rc::Rc;
+
+use casuist_core::Datum;
+use casuist_core::ir::{BlockId, PointId, RuleId};
+use casuist_smt::Term;
+use smallvec::SmallVec;
+
+use crate::value::{Bound, UnknownFunction};
+use crate::{Hazard, Item, OutputCall, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct State {
+    pub(crate) control: Control,
+    pub(crate) frames: Vec<Frame>,
+    /// The slots of every active call. A slot is written once and dies with its block, so the two
+    /// sides of a merge never disagree on a live one.
+    pub(crate) slots: Vec<Value>,
+    pub(crate) activation: Activation,
+    pub(crate) globals: Rc<Vec<Value>>,
+    /// The sides being merged that lead here; `None` outside every merge.
+    pub(crate) guard: Option<Term>,
+    /// To be raised, last first, before the run goes on.
+    pub(crate) hazards: Vec<(Term, Hazard)>,
+    /// Within an assumption, where its test has failed so far.
+    pub(crate) assumption_failure: Option<Term>,
+    /// How many loops over summaries are under way.
+    pub(crate) summary_depth: u32,
+    pub(crate) next_unknown: u32,
+    pub(crate) applications: Vec<Application>,
+    pub(crate) results: Vec<Value>,
+}
+
+/// A call of an unknown function.
+#[derive(Clone, Debug)]
+pub struct Application {
+    pub(crate) function: Rc<UnknownFunction>,
+    pub(crate) arguments: Rc<[Value]>,
+    pub(crate) result: Value,
+    pub(crate) guard: Term,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Activation {
+    /// Where the running function's slots start.
+    pub base: usize,
+    pub captures: Option<Rc<Vec<Value>>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Control {
+    #[default]
+    Done,
+    Run {
+        block: BlockId,
+        next: PointId,
+    },
+    Start(Task),
+    /// [`Value::Nothing`] unwinds to the nearest merge or loop.
+    Return(Value),
+    Branch {
+        condition: Term,
+        point: PointId,
+        sides: Box<[Task; 2]>,
+    },
+    /// An external call whose arguments the driver was asked to make concrete.
+    External {
+        point: PointId,
+        arguments: Vec<Value>,
+    },
+}
+
+/// Work that ends by returning a value.
+#[derive(Clone, Debug)]
+pub(crate) enum Task {
+    Give(Value),
+    Block(BlockId),
+    /// One side of an `if` or a rule.
+    Side {
+        point: PointId,
+        is_true: bool,
+    },
+    /// Tests the arms of a match, from this one on.
+    Arms {
+        point: PointId,
+        from: u32,
+    },
+    Arm {
+        point: PointId,
+        index: u32,
+    },
+    /// The body of the loop on top of the frames, for its current element.
+    Iteration,
+    Apply {
+        callee: Value,
+        arguments: Rc<[Value]>,
+        point: PointId,
+    },
+}
+
+/// What to do with a returned value.
+#[derive(Clone, Debug)]
+pub(crate) enum Frame {
+    /// Runs the remaining globals, then the entry, then the calls of its outputs.
+    Entry {
+        inputs: Rc<[Value]>,
+        calls: Rc<[OutputCall]>,
+    },
+    Bind {
+        block: BlockId,
+        point: PointId,
+    },
+    Call {
+        caller: Activation,
+        point: PointId,
+    },
+    Rule(RuleId),
+    Compete {
+        point: PointId,
+        done: usize,
+        rulings: SmallVec<[Value; 1]>,
+    },
+    Loop(Box<Looping>),
+    Assume {
+        point: PointId,
+        guard: Option<Term>,
+    },
+    FirstSide {
+        condition: Term,
+        guard: Option<Term>,
+        second: Box<Task>,
+    },
+    SecondSide {
+        condition: Term,
+        guard: Option<Term>,
+        first: Value,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Looping {
+    pub point: PointId,
+    pub list: Value,
+    /// How many items have been begun, and the last of them.
+    pub begun: usize,
+    pub item: Item,
+    /// For a summary, where the building of its member began.
+    pub member: Option<Bound>,
+    pub accumulator: Value,
+    /// The mapped, kept or found items so far.
+    pub items: Vec<Item>,
+    pub found: Term,
+}
+
+impl State {
+    /// Answers an [`crate::Event::Branch`].
+    pub fn take(&mut self, holds: bool) {
+        if let Control::Branch { sides, .. } = std::mem::take(&mut self.control) {
+            let [then, otherwise] = *sides;
+            self.control = Control::Start(if holds { then } else { otherwise });
+        }
+    }
+
+    /// Answers an [`crate::Event::Unlifted`].
+    pub fn concretise(&mut self, values: &[Datum]) {
+        if let Control::External { arguments, .. } = &mut self.control {
+            *arguments = values.iter().map(Value::from).collect();
+        }
+    }
+
+    /// The record of outputs, then the result of each call, as far as the run has got.
+    pub fn results(&self) -> &[Value] {
+        &self.results
+    }
+
+    pub fn applications(&self) -> &[Application] {
+        &self.applications
+    }
+
+    /// Whether a rule already applies among those that compete with the one being tried.
+    pub fn has_rival(&self) -> bool {
+        self.frames
+            .iter()
+            .any(|frame| matches!(frame, Frame::Compete { rulings, .. } if !rulings.is_empty()))
+    }
+
+    pub(crate) fn guard(&self) -> Term {
+        self.guard.unwrap_or(Term::TRUE)
+    }
+}

@@ -1,0 +1,217 @@
+//! The stack that a query goes down: a cache, nearby models, and only then the solver's process.
+
+mod nudge;
+mod polish;
+mod process;
+mod refine;
+mod session;
+mod smtlib;
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use casuist_core::Number;
+use rustc_hash::FxHashMap;
+
+use crate::{Evaluator, Model, Term, Terms, Unknown};
+use nudge::Nudger;
+use session::{Allowance, Session};
+
+/// Nodes to compute in looking for a model near the last one.
+const NUDGE_BUDGET: u64 = 3000;
+
+#[derive(Clone, Debug)]
+pub struct SolverSetup {
+    /// A program and its arguments. It reads SMT-LIB 2 from standard input.
+    pub command: Vec<String>,
+    /// No call is made or awaited past this.
+    pub deadline: Instant,
+    pub interrupted: Arc<AtomicBool>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// The constraints were evaluated under this model, and hold.
+    Possible(Model),
+    Impossible,
+    Undecided(Undecided),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Undecided {
+    OutOfTime,
+    GaveUp,
+    Hung,
+    Broke(String),
+}
+
+impl fmt::Display for Undecided {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Undecided::OutOfTime => f.write_str("the time limit was reached"),
+            Undecided::GaveUp => f.write_str("the solver answered `unknown`"),
+            Undecided::Hung => f.write_str("the solver did not answer in time"),
+            Undecided::Broke(why) => write!(f, "the solver failed: {why}"),
+        }
+    }
+}
+
+/// How hard to try before giving up on a query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    /// For what is only nice to have.
+    Glance,
+    Normal,
+    /// For what is left once all else is done.
+    Utmost,
+}
+
+impl Effort {
+    fn allowance(self) -> Allowance {
+        let (steps, seconds) = match self {
+            Effort::Glance => (300_000, 2),
+            Effort::Normal => (5_000_000, 5),
+            Effort::Utmost => (100_000_000, 30),
+        };
+        Allowance { steps, wait: Duration::from_secs(seconds) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SolverStats {
+    pub queries: u64,
+    pub cached: u64,
+    /// Answered by moving a model that was at hand.
+    pub nudged: u64,
+    pub process_calls: u64,
+    pub process_time: Duration,
+}
+
+impl std::ops::AddAssign for SolverStats {
+    fn add_assign(&mut self, other: SolverStats) {
+        self.queries += other.queries;
+        self.cached += other.cached;
+        self.nudged += other.nudged;
+        self.process_calls += other.process_calls;
+        self.process_time += other.process_time;
+    }
+}
+
+/// Values for the unknowns of a query; `None` if there are none that meet it.
+type Solution = Option<Box<[(Unknown, Number)]>>;
+
+/// Answers queries over one term store. The process starts when a query first needs it.
+pub struct Solver {
+    session: Session,
+    evaluator: Evaluator,
+    cache: FxHashMap<Box<[Term]>, Solution>,
+    stats: SolverStats,
+}
+
+impl Solver {
+    pub fn new(setup: SolverSetup) -> Solver {
+        Solver {
+            session: Session::new(setup),
+            evaluator: Evaluator::default(),
+            cache: FxHashMap::default(),
+            stats: SolverStats::default(),
+        }
+    }
+
+    pub fn stats(&self) -> SolverStats {
+        SolverStats {
+            process_calls: self.session.calls,
+            process_time: self.session.time,
+            ..self.stats
+        }
+    }
+
+    /// How many answers are remembered.
+    pub fn size(&self) -> usize {
+        self.cache.len()
+    }
+
+    /// Looks for a round, plausible model of the constraints that is like `near`, and equal to it
+    /// on the unknowns that they do not name. Put first the constraints that queries share.
+    pub fn solve(
+        &mut self,
+        terms: &mut Terms,
+        constraints: &[Term],
+        near: &Model,
+        effort: Effort,
+    ) -> Answer {
+        self.stats.queries += 1;
+        let mut key: Box<[Term]> = constraints.into();
+        key.sort_unstable();
+        let solution = match self.cache.get(&key) {
+            Some(solution) => {
+                self.stats.cached += 1;
+                solution
+            }
+            None => match self.find(terms, constraints, near, effort) {
+                Ok(is_possible) => {
+                    let solution = is_possible.then(|| self.polished(terms, constraints));
+                    self.cache.entry(key).or_insert(solution)
+                }
+                Err(why) => return Answer::Undecided(why),
+            },
+        };
+        solution.as_ref().map_or(Answer::Impossible, |values| {
+            let mut model = near.clone();
+            values.iter().for_each(|(unknown, value)| model.set(*unknown, value.clone()));
+            Answer::Possible(model)
+        })
+    }
+
+    /// As [`Solver::solve`], where the model will not be shown and so need not read well.
+    pub fn solve_roughly(
+        &mut self,
+        terms: &mut Terms,
+        constraints: &[Term],
+        near: &Model,
+        effort: Effort,
+    ) -> Answer {
+        self.stats.queries += 1;
+        match self.find(terms, constraints, near, effort) {
+            Ok(true) => Answer::Possible(self.evaluator.model().clone()),
+            Ok(false) => Answer::Impossible,
+            Err(why) => Answer::Undecided(why),
+        }
+    }
+
+    fn find(
+        &mut self,
+        terms: &mut Terms,
+        constraints: &[Term],
+        near: &Model,
+        effort: Effort,
+    ) -> Result<bool, Undecided> {
+        let together = terms.all(constraints);
+        if together == Term::FALSE {
+            return Ok(false);
+        }
+        self.evaluator.set_model(near.clone());
+        let parts = terms.conjuncts(together);
+        let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints: &parts };
+        if nudger.repair(&[], usize::MAX, NUDGE_BUDGET) {
+            self.stats.nudged += 1;
+            return Ok(true);
+        }
+        self.evaluator.set_model(near.clone());
+        self.decide(terms, constraints, effort.allowance())
+    }
+
+    fn polished(&mut self, terms: &mut Terms, constraints: &[Term]) -> Box<[(Unknown, Number)]> {
+        let mut unknowns: Vec<Term> = Vec::new();
+        constraints
+            .iter()
+            .for_each(|&constraint| unknowns.extend(terms.support(constraint).iter()));
+        unknowns.sort_unstable();
+        unknowns.dedup();
+        self.polish(terms, constraints, &unknowns);
+        let unknowns = unknowns.iter().filter_map(|&term| terms.as_unknown(term));
+        unknowns.map(|unknown| (unknown, self.evaluator.model().get(unknown))).collect()
+    }
+}

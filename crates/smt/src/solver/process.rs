@@ -1,0 +1,106 @@
+//! The solver as a child process that can be stopped at any moment.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+const WATCH_INTERVAL: Duration = Duration::from_millis(20);
+const MAX_REPLY_BYTES: u64 = 64 << 20;
+
+pub(super) struct Process {
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    watched: Arc<Mutex<Watched>>,
+}
+
+struct Watched {
+    child: Child,
+    /// Set while a reply is awaited.
+    deadline: Option<Instant>,
+    is_stopped: bool,
+}
+
+impl Watched {
+    fn stop(&mut self) {
+        if std::mem::replace(&mut self.is_stopped, true) {
+            return;
+        }
+        // The command may be a script, whose own children would keep the pipe open.
+        #[cfg(unix)]
+        let _ = rustix::process::kill_process_group(
+            rustix::process::Pid::from_child(&self.child),
+            rustix::process::Signal::KILL,
+        );
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn lock(watched: &Mutex<Watched>) -> MutexGuard<'_, Watched> {
+    watched.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Process {
+    pub(super) fn start(words: &[String], interrupted: Arc<AtomicBool>) -> io::Result<Process> {
+        let (program, arguments) = words.split_first().ok_or(io::ErrorKind::NotFound)?;
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut child = command.spawn()?;
+        let input = child.stdin.take().expect("piped");
+        let output = BufReader::new(child.stdout.take().expect("piped"));
+        let watched = Arc::new(Mutex::new(Watched { child, deadline: None, is_stopped: false }));
+        let process = Process { input, output, watched };
+        let watched = Arc::downgrade(&process.watched);
+        std::thread::Builder::new().spawn(move || watch(&watched, &interrupted))?;
+        Ok(process)
+    }
+
+    /// Sends commands of which only the last answers, and reads that one expression.
+    ///
+    /// Fails with [`io::ErrorKind::TimedOut`] if the process had to be stopped.
+    pub(super) fn ask(&mut self, commands: &str, deadline: Instant) -> io::Result<String> {
+        lock(&self.watched).deadline = Some(deadline);
+        let reply = self.input.write_all(commands.as_bytes()).and_then(|()| self.read_expression());
+        let mut watched = lock(&self.watched);
+        watched.deadline = None;
+        if watched.is_stopped { Err(io::ErrorKind::TimedOut.into()) } else { reply }
+    }
+
+    fn read_expression(&mut self) -> io::Result<String> {
+        let mut output = (&mut self.output).take(MAX_REPLY_BYTES);
+        let (mut reply, mut depth) = (String::new(), 0i64);
+        while depth > 0 || reply.trim().is_empty() {
+            let start = reply.len();
+            if output.read_line(&mut reply)? == 0 {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+            if reply.starts_with("(error") {
+                break;
+            }
+            let nesting = |byte| i64::from(byte == b'(') - i64::from(byte == b')');
+            depth += reply[start..].bytes().map(nesting).sum::<i64>();
+        }
+        Ok(reply)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        lock(&self.watched).stop();
+    }
+}
+
+fn watch(watched: &Weak<Mutex<Watched>>, interrupted: &AtomicBool) {
+    loop {
+        std::thread::sleep(WATCH_INTERVAL);
+        let Some(watched) = watched.upgrade() else { return };
+        let mut watched = lock(&watched);
+        if watched.deadline.is_some_and(|end| interrupted.load(Relaxed) || Instant::now() > end) {
+            return watched.stop();
+        }
+    }
+}
