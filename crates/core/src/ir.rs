@@ -60,6 +60,11 @@ pub struct Program {
 }
 
 impl Program {
+    /// A point's span; for the caller of the entry, which is no point, the entry's.
+    pub fn span_of(&self, point: PointId) -> Span {
+        self.points.get(point.0 as usize).map_or(self.signature.span, |point| point.span)
+    }
+
     /// Whether a span lies in one of the user's own files.
     pub fn is_users(&self, span: Span) -> bool {
         self.sources.get(span.source).kind == SourceKind::File
@@ -74,7 +79,7 @@ pub struct Signature {
     pub outputs: Vec<Field>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Input {
     /// Its key in JSON.
     pub name: String,
@@ -83,7 +88,7 @@ pub struct Input {
     pub omissible: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     /// Parameters take the first slots.
     pub arity: u32,
@@ -92,7 +97,7 @@ pub struct Function {
 }
 
 /// The points `first..end`, then a result. Slots bound in a block are dead after it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Block {
     pub first: PointId,
     pub end: PointId,
@@ -123,7 +128,7 @@ pub enum Atom {
     Function(FunctionId),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Op {
     /// Runs a block, so that its slots are freed afterwards.
     Block(BlockId),
@@ -202,7 +207,14 @@ pub struct Arm {
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+/// Where an arm is written does not change what it does.
+impl PartialEq for Arm {
+    fn eq(&self, other: &Arm) -> bool {
+        (&self.cases, self.binder, self.body) == (&other.cases, other.binder, other.body)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum LoopKind {
     /// The list of the body's results.
     Map,
@@ -216,7 +228,7 @@ pub enum LoopKind {
     Fold { initial: Atom, accumulator: Slot, shape: Shape },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Constant {
     pub value: Datum,
     pub shape: Shape,

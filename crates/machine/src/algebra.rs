@@ -1,10 +1,13 @@
 //! What operations on values need: a term store, and a supply of unknowns.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
+use casuist_core::ir::External;
 use casuist_smt::{Domain, Term, Terms, Unknown};
 use rustc_hash::FxHashMap;
 
+use crate::value::UnknownFunction;
 use crate::{ListBounds, Scalar};
 
 #[derive(Default)]
@@ -18,9 +21,27 @@ pub struct Algebra {
     pub list_names: FxHashMap<u32, String>,
     /// The index of the next unknown.
     pub next_unknown: u32,
+    /// The external functions met so far, which are the same in every program.
+    externals: Vec<Rc<UnknownFunction>>,
 }
 
 impl Algebra {
+    pub fn new(list_bounds: ListBounds) -> Algebra {
+        Algebra { list_bounds, ..Algebra::default() }
+    }
+
+    pub(crate) fn external(&mut self, external: &External) -> Rc<UnknownFunction> {
+        let is_it = |known: &&Rc<UnknownFunction>| {
+            known.name == external.name && known.shape == external.shape
+        };
+        self.externals.iter().find(is_it).cloned().unwrap_or_else(|| {
+            let (name, shape) = (external.name.clone(), external.shape.clone());
+            let function = Rc::new(UnknownFunction { name, shape, is_memoised: true });
+            self.externals.push(function.clone());
+            function
+        })
+    }
+
     pub fn fresh(&mut self, domain: Domain) -> Term {
         self.next_unknown += 1;
         self.terms.unknown(Unknown { index: self.next_unknown - 1, domain })

@@ -35,6 +35,15 @@ pub enum Hazard {
     Unknown(Limit),
 }
 
+impl Hazard {
+    pub fn span(&self) -> Span {
+        match self {
+            Hazard::Fails(site) => site.span,
+            Hazard::TooLong(limit) | Hazard::Unknown(limit) => limit.span,
+        }
+    }
+}
+
 /// Where and why the machine cannot follow a program.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Limit {

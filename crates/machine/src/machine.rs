@@ -13,7 +13,6 @@ use smallvec::SmallVec;
 
 use crate::primitive::{Operation, Trouble};
 use crate::state::{Control, Frame, Task};
-use crate::value::UnknownFunction;
 use crate::{Algebra, Event, Hazard, Limit, Observation, Site, SiteCause, State, Value};
 
 const STEPS_BETWEEN_PAUSES: u32 = 1 << 16;
@@ -50,17 +49,12 @@ pub struct Machine<'p> {
     constants: Vec<Value>,
     /// The first globals, as far as they are the same in every run.
     globals: Rc<Vec<Value>>,
-    externals: Vec<Rc<UnknownFunction>>,
     rule_orders: rustc_hash::FxHashMap<PointId, Box<[BlockId]>>,
     troubles: Vec<(Term, Trouble)>,
 }
 
 impl<'p> Machine<'p> {
     pub fn new(program: &'p Program, mode: Mode, algebra: Algebra) -> Machine<'p> {
-        let unknown = |external: &casuist_core::ir::External| {
-            let (name, shape) = (external.name.clone(), external.shape.clone());
-            Rc::new(UnknownFunction { name, shape, is_memoised: true })
-        };
         let mut machine = Machine {
             algebra,
             trace: None,
@@ -68,7 +62,6 @@ impl<'p> Machine<'p> {
             mode,
             constants: program.constants.iter().map(|constant| (&constant.value).into()).collect(),
             globals: Rc::default(),
-            externals: program.externals.iter().map(unknown).collect(),
             rule_orders: Default::default(),
             troubles: Vec::new(),
         };
@@ -452,17 +445,11 @@ impl<'p> Machine<'p> {
             Frame::Call { point, .. } => Some(*point),
             _ => None,
         });
-        let mut spans = std::iter::once(point).chain(calls).map(|point| self.span(point));
+        let mut spans =
+            std::iter::once(point).chain(calls).map(|point| self.program.span_of(point));
         let is_outside =
             |span: &Span| self.program.sources.get(span.source).kind != SourceKind::Library;
-        spans.find(is_outside).unwrap_or(self.span(point))
-    }
-
-    fn span(&self, point: PointId) -> Span {
-        self.program
-            .points
-            .get(point.0 as usize)
-            .map_or(self.program.signature.span, |point| point.span)
+        spans.find(is_outside).unwrap_or(self.program.span_of(point))
     }
 
     fn limit(&self, state: &State, point: PointId, reason: String) -> Limit {

@@ -41,6 +41,13 @@ pub struct Application {
     pub(crate) guard: Term,
 }
 
+impl Application {
+    /// Where this call is made, if it is of the external function of that name.
+    pub fn guard_if_of(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Term> {
+        is_wanted(&self.function.name).then_some(self.guard)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Activation {
     /// Where the running function's slots start.
@@ -176,6 +183,11 @@ impl State {
 
     pub fn applications(&self) -> &[Application] {
         &self.applications
+    }
+
+    /// Makes unknown functions answer as they did in another run over the same terms.
+    pub fn recall(&mut self, applications: &[Application]) {
+        self.applications.extend_from_slice(applications);
     }
 
     /// Whether a rule already applies among those that compete with the one being tried.

@@ -1,1 +1,22 @@
+//! The drivers of the machine: concolic search path by path, and merging into one formula.
+//!
+//! Internal to Casuist: nothing here is a stable API.
 
+mod bounds;
+pub mod concolic;
+mod doubts;
+mod explain;
+mod formula;
+mod monitor;
+mod problem;
+mod prover;
+mod threads;
+
+pub use bounds::list_bounds;
+pub use doubts::Doubts;
+pub use explain::{Explanation, explain};
+pub use formula::{Formula, Guarded};
+pub use monitor::{Monitor, Progress};
+pub use problem::{Candidate, FunctionOutput, Problem, Unknowns, function_outputs};
+pub use prover::Prover;
+pub use threads::on_threads;

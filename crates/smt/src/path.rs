@@ -149,13 +149,14 @@ fn pin(terms: &mut Terms, literal: Term) -> Option<(Term, Term)> {
     }
 }
 
-/// The `constraints` that share an unknown with `goal`, directly or through each other.
+/// The `constraints` that share an unknown with a goal, directly or through each other.
 pub fn independent_slice(
     terms: &mut Terms,
     constraints: impl Iterator<Item = Term>,
-    goal: Term,
+    goals: &[Term],
 ) -> Vec<Term> {
-    let mut reached: FxHashSet<Term> = terms.support(goal).iter().copied().collect();
+    let mut reached: FxHashSet<Term> = FxHashSet::default();
+    goals.iter().for_each(|&goal| reached.extend(terms.support(goal).iter()));
     let mut candidates: Vec<_> = constraints.map(|c| (c, terms.support(c), false)).collect();
     let mut grew = true;
     while std::mem::take(&mut grew) {

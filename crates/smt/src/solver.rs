@@ -181,6 +181,20 @@ impl Solver {
         }
     }
 
+    /// Looks for a model only by moving `near` a little, which proves nothing if it fails.
+    pub fn nudge(
+        &mut self,
+        terms: &mut Terms,
+        constraints: &[Term],
+        near: &Model,
+    ) -> Option<Model> {
+        self.evaluator.set_model(near.clone());
+        let parts: Vec<Term> =
+            constraints.iter().flat_map(|&constraint| terms.conjuncts(constraint)).collect();
+        let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints: &parts };
+        nudger.repair(&[], usize::MAX, NUDGE_BUDGET).then(|| self.evaluator.model().clone())
+    }
+
     fn find(
         &mut self,
         terms: &mut Terms,
@@ -188,14 +202,10 @@ impl Solver {
         near: &Model,
         effort: Effort,
     ) -> Result<bool, Undecided> {
-        let together = terms.all(constraints);
-        if together == Term::FALSE {
+        if terms.all(constraints) == Term::FALSE {
             return Ok(false);
         }
-        self.evaluator.set_model(near.clone());
-        let parts = terms.conjuncts(together);
-        let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints: &parts };
-        if nudger.repair(&[], usize::MAX, NUDGE_BUDGET) {
+        if self.nudge(terms, constraints, near).is_some() {
             self.stats.nudged += 1;
             return Ok(true);
         }

@@ -41,6 +41,23 @@ impl Op {
 }
 
 impl Program {
+    /// Whether the two are the same code over the same inputs and outputs, wherever it is written.
+    pub fn is_same_code(&self, other: &Program) -> bool {
+        let code = |program: &'_ Program| {
+            program.points.iter().map(|p| (p.slot, p.op.clone())).collect::<Vec<_>>()
+        };
+        let externals = |program: &Program| {
+            program.externals.iter().map(|e| e.name.clone()).collect::<Vec<_>>()
+        };
+        (&self.signature.inputs, &self.signature.outputs) == (&other.signature.inputs, &other.signature.outputs)
+            && (self.main, &self.globals, &self.functions) == (other.main, &other.globals, &other.functions)
+            && (&self.blocks, &self.constants) == (&other.blocks, &other.constants)
+            && code(self) == code(other)
+            && externals(self) == externals(other)
+            // Two commands may answer differently.
+            && self.externals.iter().chain(&other.externals).all(|external| external.answerer.is_none())
+    }
+
     pub fn points_of(&self, block: BlockId) -> impl DoubleEndedIterator<Item = PointId> + use<> {
         (self[block].first.0..self[block].end.0).map(PointId)
     }

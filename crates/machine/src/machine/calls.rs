@@ -253,12 +253,8 @@ impl Machine<'_> {
                     );
                     unknown(self, state, Term::TRUE, reason);
                 }
-                self.apply_unknown(
-                    state,
-                    self.externals[id.0 as usize].clone(),
-                    arguments.into(),
-                    true,
-                )
+                let function = self.algebra.external(external);
+                self.apply_unknown(state, function, arguments.into(), true)
             }
         };
         state.control = Control::Return(result);

@@ -1,0 +1,88 @@
+//! Two versions merged in one term store, where what did not change is the same node.
+
+use casuist_machine::{Algebra, Hazard};
+use casuist_search::{Candidate, Formula, Problem, Prover, Unknowns};
+use casuist_smt::{Answer, Effort, Term, Undecided};
+
+use super::Versions;
+use super::compare::differs;
+use crate::ladder::{Merged, Missing, merge, restrict};
+
+pub(super) struct Pair {
+    pub prover: Prover,
+    pub formulas: [Formula; 2],
+    pub unknowns: [Unknowns; 2],
+    pub differs: Term,
+}
+
+impl Merged for Pair {
+    type Subject<'a> = &'a Versions<'a>;
+
+    fn new(
+        Versions { problems, matching }: &Versions,
+        mut algebra: Algebra,
+    ) -> Result<Pair, Missing> {
+        let unknowns = matching.unknowns(&mut algebra, problems);
+        let old = merge(Formula::new(&mut algebra, &problems[0], &unknowns[0]), &algebra)?;
+        let new = merge(
+            Formula::after(&old.applications, &mut algebra, &problems[1], &unknowns[1]),
+            &algebra,
+        )?;
+        let (mut accepted, only_old): (Vec<Term>, Vec<Term>) =
+            old.accepted.iter().partition(|a| new.accepted.contains(a));
+        let only_new: Vec<Term> =
+            new.accepted.iter().copied().filter(|a| !old.accepted.contains(a)).collect();
+        let [by_old, by_new] =
+            [only_old, only_new].map(|conditions| algebra.terms.all(&conditions));
+        accepted.push(algebra.terms.or(by_old, by_new));
+        let mut prover = Prover::new(algebra, &problems[1], &unknowns[1]);
+        restrict(&mut prover, &new, &accepted)?;
+        let results_differ =
+            differs(&mut prover, matching, problems.map(|problem| problem.program), [&old, &new]);
+        let differs = prover.algebra.terms.any(&[!by_old, !by_new, results_differ]);
+        Ok(Pair { prover, formulas: [old, new], unknowns, differs })
+    }
+
+    fn prover(&mut self) -> &mut Prover {
+        &mut self.prover
+    }
+}
+
+impl Pair {
+    /// Looks for an input on which the versions differ, and the goal holds.
+    pub(super) fn find(&mut self, goal: Term) -> Answer {
+        match self.prover.find(&[goal, self.differs]) {
+            Answer::Undecided(Undecided::GaveUp) => {
+                self.prover.effort = Effort::Utmost;
+                let answer = self.prover.find(&[goal, self.differs]);
+                self.prover.effort = Effort::Normal;
+                answer
+            }
+            answer => answer,
+        }
+    }
+
+    /// Why not finding a difference would show nothing, if there is a reason.
+    pub(super) fn doubt(&mut self) -> Option<String> {
+        self.formulas.iter().find_map(|formula| unknown_behaviour(&mut self.prover, formula))
+    }
+
+    pub(super) fn candidate(&mut self, problem: &Problem, side: usize) -> Candidate {
+        let Prover { algebra, evaluator, .. } = &mut self.prover;
+        self.unknowns[side].candidate(
+            problem,
+            &algebra.terms,
+            evaluator,
+            &self.formulas[1].applications,
+        )
+    }
+}
+
+/// The first place that an input may get to at which what the program does is not known.
+pub(crate) fn unknown_behaviour(prover: &mut Prover, formula: &Formula) -> Option<String> {
+    formula.hazards.iter().find_map(|guarded| {
+        let Hazard::Unknown(limit) = &guarded.hazard else { return None };
+        let answer = prover.roughly(Effort::Normal, |prover| prover.find(&[guarded.condition]));
+        (!matches!(answer, Answer::Impossible)).then(|| limit.reason.clone())
+    })
+}

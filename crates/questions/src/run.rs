@@ -1,0 +1,147 @@
+//! Concrete runs: of a user's input, and of every candidate before it is reported.
+
+use std::sync::Arc;
+
+use casuist_core::ir::{Program, Signature};
+use casuist_core::{Datum, Diagnostic, Failure, FunctionShape};
+use casuist_machine::{Interpreter, Limit, Observation, OutputCall, Stop, Value};
+use casuist_search::{Candidate, FunctionOutput};
+
+use crate::{Call, Case, Error, sites};
+
+/// The outputs that are functions, each by its name: with dots, a field within an output.
+pub fn function_outputs(signature: &Signature) -> Vec<(String, Arc<FunctionShape>)> {
+    casuist_search::function_outputs(signature)
+        .into_iter()
+        .map(|output| (output.name, output.shape))
+        .collect()
+}
+
+pub struct Runner<'p> {
+    program: &'p Program,
+    interpreter: Interpreter<'p>,
+    functions: Vec<FunctionOutput>,
+}
+
+/// The only source of the cases that a search reports.
+pub(crate) enum Replay {
+    Ran(Case, Option<Failure>),
+    /// The input does not meet the preconditions.
+    Excluded,
+    Stuck(Limit),
+}
+
+pub(crate) const NOT_CONFIRMED: &str =
+    "a candidate input did not give the expected result when it was run";
+
+impl Replay {
+    /// Why a replay that was no witness leaves its question open.
+    pub(crate) fn doubt(&self) -> String {
+        match self {
+            Replay::Stuck(limit) => format!("a candidate input cannot be run: {}", limit.reason),
+            _ => NOT_CONFIRMED.into(),
+        }
+    }
+}
+
+impl<'p> Runner<'p> {
+    pub fn new(program: &'p Program) -> Runner<'p> {
+        Runner::over(program, Interpreter::new(program))
+    }
+
+    /// One that also tests the preconditions.
+    pub(crate) fn screening(program: &'p Program) -> Runner<'p> {
+        Runner::over(program, Interpreter::with_assumptions(program))
+    }
+
+    /// As [`Runner::screening`], keeping a trace of each run.
+    pub(crate) fn tracing(program: &'p Program) -> Runner<'p> {
+        let mut runner = Runner::screening(program);
+        runner.interpreter.keep_trace();
+        runner
+    }
+
+    fn over(program: &'p Program, interpreter: Interpreter<'p>) -> Runner<'p> {
+        Runner {
+            program,
+            interpreter,
+            functions: casuist_search::function_outputs(&program.signature),
+        }
+    }
+
+    /// Runs the entry, and then applies the named function outputs.
+    pub fn run(&mut self, inputs: &[Datum], calls: &[(String, Vec<Datum>)]) -> Result<Case, Error> {
+        let candidate = self.candidate(inputs, calls)?;
+        match self.replay(candidate) {
+            Replay::Ran(case, _) => Ok(case),
+            Replay::Excluded => {
+                Err(Error::Rejected(Diagnostic::new("the input does not meet the preconditions")))
+            }
+            Replay::Stuck(Limit { span, reason }) => Err(Error::Undecided(
+                Diagnostic::new(reason).at(self.program.sources.locate(span), ""),
+            )),
+        }
+    }
+
+    pub(crate) fn candidate(
+        &self,
+        inputs: &[Datum],
+        calls: &[(String, Vec<Datum>)],
+    ) -> Result<Candidate, Error> {
+        let call = |(name, arguments): &(String, Vec<Datum>)| match self
+            .functions
+            .iter()
+            .find(|f| f.name == *name)
+        {
+            Some(function) => Ok((function.fields.clone(), arguments.clone())),
+            None => {
+                let names = self.functions.iter().map(|function| function.name.as_str());
+                let message = format!("`{name}` is not an output that is a function");
+                Err(Error::Rejected(Diagnostic::new(message).suggesting(name, names)))
+            }
+        };
+        Ok(Candidate {
+            inputs: inputs.to_vec(),
+            calls: calls.iter().map(call).collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub(crate) fn trace(&self) -> &[Observation] {
+        self.interpreter.trace()
+    }
+
+    pub(crate) fn replay(&mut self, candidate: Candidate) -> Replay {
+        let call = |(fields, arguments): &(Vec<usize>, Vec<Datum>)| OutputCall {
+            fields: fields.clone(),
+            arguments: arguments.iter().map(Value::from).collect(),
+        };
+        let (results, stop) = self
+            .interpreter
+            .run_with_calls(&candidate.inputs, candidate.calls.iter().map(call).collect());
+        let failure = match stop {
+            Some(Stop::Stuck(limit)) => return Replay::Stuck(limit),
+            Some(Stop::Excluded(_)) => return Replay::Excluded,
+            Some(Stop::Failed(failure)) => Some(failure),
+            None => None,
+        };
+        let fault = failure.as_ref().map(|failure| sites::fault(self.program, failure));
+        let mut results = results.into_iter().map(Ok).chain(fault.map(Err));
+        let outcome = results.next().expect("a result or a failure").map(|outputs| match outputs {
+            Datum::Record(outputs) => outputs,
+            other => vec![other],
+        });
+        let calls =
+            candidate.calls.into_iter().zip(results).filter_map(|((fields, arguments), result)| {
+                let function = self.functions.iter().find(|function| function.fields == fields)?;
+                Some(Call {
+                    function: function.name.clone(),
+                    shape: function.shape.clone(),
+                    arguments,
+                    result,
+                })
+            });
+        let case =
+            Case { inputs: candidate.inputs, outcome, calls: calls.collect(), covers: Vec::new() };
+        Replay::Ran(case, failure)
+    }
+}

@@ -1,0 +1,304 @@
+//! One thread of a concolic search, with a term store and a solver of its own.
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use casuist_core::Span;
+use casuist_core::ir::PointId;
+use casuist_machine::{
+    Algebra, Decoder, Event, Hazard, Limit, ListBounds, Machine, Site, State, Value,
+};
+use casuist_smt::{
+    Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, Term, Undecided, independent_slice,
+};
+use rustc_hash::FxHashSet;
+
+use super::pool::{Pool, Subtree};
+use super::{Aim, Exploration, Visitor};
+use crate::{Problem, Unknowns};
+
+/// A thread forgets its terms and answers when it has this many, which keeps memory flat.
+const MAX_REMEMBERED: usize = 300_000;
+/// In looking for failures, one path in so many starts from the oldest snapshot.
+const TURNS_BETWEEN_JUMPS: u64 = 16;
+const MAX_SNAPSHOTS_FOR_JUMPS: usize = 2000;
+
+/// A side of a branch, and whether a competing rule already applied there.
+type Situation = (PointId, bool, bool);
+
+/// A run in progress, on a path that some model takes.
+#[derive(Clone)]
+struct Run {
+    state: State,
+    path: Path,
+    /// How many decisions the path condition did not settle by itself. It is the same in every
+    /// term store, so a model and a depth name a subtree.
+    depth: u32,
+}
+
+struct Worker<'a, V> {
+    problem: &'a Problem<'a>,
+    aim: Aim,
+    pool: &'a Pool,
+    visitor: &'a mut V,
+    result: &'a mut Exploration,
+    met: &'a mut FxHashSet<Situation>,
+    machine: Machine<'a>,
+    unknowns: Unknowns,
+    solver: Solver,
+    memory: PathMemory,
+    /// Holds the model of the run in progress.
+    evaluator: Evaluator,
+    /// Snapshots of sides that no path has taken yet, which go first.
+    novel: VecDeque<(Run, Model)>,
+    waiting: VecDeque<(Run, Model)>,
+    /// Decisions up to this depth belong to whoever handed over the subtree.
+    given_depth: u32,
+}
+
+pub(super) fn work(
+    problem: &Problem,
+    bounds: &ListBounds,
+    aim: Aim,
+    pool: &Pool,
+    mut visitor: impl Visitor,
+) -> Exploration {
+    let (mut result, mut met) = (Exploration::default(), FxHashSet::default());
+    let mut has_more = true;
+    while has_more {
+        let mut algebra = Algebra::new(bounds.clone());
+        let unknowns = Unknowns::new(&mut algebra, problem);
+        let mut worker = Worker {
+            problem,
+            aim,
+            pool,
+            visitor: &mut visitor,
+            result: &mut result,
+            met: &mut met,
+            machine: Machine::new(problem.program, aim.mode(), algebra),
+            unknowns,
+            solver: problem.new_solver(),
+            memory: PathMemory::default(),
+            evaluator: Evaluator::default(),
+            novel: VecDeque::new(),
+            waiting: VecDeque::new(),
+            given_depth: 0,
+        };
+        has_more = worker.work_until_full();
+        worker.result.stats += worker.solver.stats();
+        worker.result.doubts.bound(&worker.machine.algebra.bounded_lists);
+    }
+    result
+}
+
+fn subtree((run, model): (Run, Model)) -> Subtree {
+    Subtree { model: Some(model), depth: run.depth }
+}
+
+impl<V: Visitor> Worker<'_, V> {
+    /// Says whether it stopped only to forget what it has built.
+    fn work_until_full(&mut self) -> bool {
+        let start = self.machine.start(self.unknowns.inputs.clone(), self.unknowns.calls.clone());
+        let first_model = self.unknowns.starting_model(self.problem, &self.machine.algebra.terms);
+        let full_at = MAX_REMEMBERED + 2 * self.remembered();
+        while let Some((Subtree { model, depth }, _busy)) = self.pool.take() {
+            let run = Run { state: start.clone(), path: Path::default(), depth: 0 };
+            let mut next = Some((run, model.unwrap_or_else(|| first_model.clone())));
+            self.given_depth = depth;
+            while let Some((run, model)) = next {
+                self.evaluator.set_model(model);
+                let _ = self.follow(run);
+                if self.pool.is_closed() {
+                    return false;
+                }
+                if self.remembered() > full_at {
+                    self.pool.give(self.waiting.drain(..).chain(self.novel.drain(..)).map(subtree));
+                    return true;
+                }
+                next = self.next_snapshot();
+                if self.pool.is_wanted() {
+                    let spare = self.waiting.pop_front().or_else(|| self.novel.pop_back());
+                    spare.into_iter().for_each(|spare| self.pool.give([subtree(spare)]));
+                }
+            }
+        }
+        false
+    }
+
+    fn remembered(&self) -> usize {
+        self.machine.algebra.terms.size() + self.memory.size() + self.solver.size()
+    }
+
+    fn next_snapshot(&mut self) -> Option<(Run, Model)> {
+        let jumps = self.aim == Aim::Failures
+            && self.result.paths.is_multiple_of(TURNS_BETWEEN_JUMPS)
+            && self.waiting.len() < MAX_SNAPSHOTS_FOR_JUMPS;
+        self.novel
+            .pop_front()
+            .or_else(|| if jumps { self.waiting.pop_front() } else { self.waiting.pop_back() })
+    }
+
+    /// Runs to the end of one path; breaks if it ends early.
+    fn follow(&mut self, mut run: Run) -> ControlFlow<()> {
+        self.check_time()?;
+        loop {
+            match self.machine.run(&mut run.state) {
+                Event::Branch { condition, point } => self.branch(&mut run, condition, point),
+                Event::Hazard { condition, hazard } => {
+                    self.pass_hazard(&mut run, condition, &hazard)?
+                }
+                Event::Assume { assumption, excluded, failure } => {
+                    let span = self.problem.program[assumption].span;
+                    if self.problem.program[assumption].must_not_fail {
+                        let failure = self.reduce(&run, failure);
+                        if failure != Term::FALSE && self.model_of(&run, failure, span).is_some() {
+                            self.result.failing_assumption = Some(assumption);
+                            return self.stop();
+                        }
+                    }
+                    let accepted = self.reduce(&run, !excluded);
+                    self.insist(&mut run, accepted, span)?;
+                }
+                Event::Unlifted { arguments, limit } => {
+                    self.concretise(&mut run, &arguments, limit)
+                }
+                Event::Pause => self.check_time()?,
+                Event::Finished => return self.report(&run, None),
+            }
+        }
+    }
+
+    fn branch(&mut self, run: &mut Run, condition: Term, point: PointId) {
+        let condition = self.reduce(run, condition);
+        if let Some(holds) = condition.as_bool() {
+            return run.state.take(holds);
+        }
+        let holds = self.evaluator.holds(&self.machine.algebra.terms, condition);
+        let has_rival = run.state.has_rival();
+        self.met.insert((point, holds, has_rival));
+        let span = self.problem.program.span_of(point);
+        if run.depth >= self.given_depth
+            && let Some(model) = self.model_of(run, condition.signed(!holds), span)
+        {
+            let mut other = run.clone();
+            other.state.take(!holds);
+            self.assume(&mut other, condition.signed(!holds));
+            let is_novel = self.met.insert((point, !holds, has_rival));
+            if is_novel { &mut self.novel } else { &mut self.waiting }.push_back((other, model));
+        }
+        run.state.take(holds);
+        self.assume(run, condition.signed(holds));
+    }
+
+    /// Reports the path that ends at the hazard, and goes on along the one that does not.
+    fn pass_hazard(&mut self, run: &mut Run, condition: Term, hazard: &Hazard) -> ControlFlow<()> {
+        let condition = self.reduce(run, condition);
+        if condition == Term::FALSE {
+            return Continue(());
+        }
+        let span = hazard.span();
+        if run.depth >= self.given_depth
+            && let Some(model) = self.model_of(run, condition, span)
+        {
+            match hazard {
+                Hazard::Fails(site) => {
+                    let own = self.evaluator.model().clone();
+                    self.evaluator.set_model(model);
+                    self.report(run, Some(site))?;
+                    self.evaluator.set_model(own);
+                }
+                Hazard::Unknown(limit) => self.result.doubts.leave_open(span, &limit.reason),
+                Hazard::TooLong(_) => {}
+            }
+        }
+        self.insist(run, !condition, span)
+    }
+
+    /// Goes on only where a reduced condition holds, changing the model if it must.
+    fn insist(&mut self, run: &mut Run, condition: Term, span: Span) -> ControlFlow<()> {
+        if condition == Term::TRUE {
+            return Continue(());
+        }
+        if !self.evaluator.holds(&self.machine.algebra.terms, condition) {
+            let Some(model) = self.model_of(run, condition, span) else { return Break(()) };
+            self.evaluator.set_model(model);
+        }
+        self.assume(run, condition);
+        Continue(())
+    }
+
+    fn concretise(&mut self, run: &mut Run, arguments: &[Value], limit: Limit) {
+        self.result.doubts.leave_open(limit.span, limit.reason);
+        let terms = &self.machine.algebra.terms;
+        let applications = run.state.applications();
+        let data = Decoder { terms, evaluator: &mut self.evaluator, applications }.data(arguments);
+        let values: Vec<Value> = data.iter().map(Value::from).collect();
+        let pinned = self.machine.algebra.all_identical(arguments, &values);
+        let pinned = self.reduce(run, pinned);
+        self.assume(run, pinned);
+        run.state.concretise(&data);
+    }
+
+    /// A model of the path on which a reduced condition holds too.
+    fn model_of(&mut self, run: &Run, condition: Term, span: Span) -> Option<Model> {
+        let terms = &mut self.machine.algebra.terms;
+        if self.evaluator.holds(terms, condition) {
+            return Some(self.evaluator.model().clone());
+        }
+        let mut constraints = independent_slice(terms, run.path.constraints(), &[condition]);
+        constraints.push(condition);
+        match self.solver.solve(terms, &constraints, self.evaluator.model(), Effort::Normal) {
+            Answer::Possible(model) => return Some(model),
+            Answer::Impossible => {}
+            Answer::Undecided(Undecided::OutOfTime) => self.leave_the_rest(),
+            Answer::Undecided(why) => self.result.doubts.leave_open(span, why),
+        }
+        None
+    }
+
+    fn reduce(&mut self, run: &Run, condition: Term) -> Term {
+        run.path.reduce(&mut self.machine.algebra.terms, &mut self.memory, condition)
+    }
+
+    fn assume(&mut self, run: &mut Run, condition: Term) {
+        run.depth += 1;
+        run.path.assume(&mut self.machine.algebra.terms, &mut self.memory, condition);
+    }
+
+    fn report(&mut self, run: &Run, site: Option<&Site>) -> ControlFlow<()> {
+        let terms = &self.machine.algebra.terms;
+        let failure = site.map(|site| site.failure(|term| self.evaluator.holds(terms, term)));
+        let candidate = self.unknowns.candidate(
+            self.problem,
+            terms,
+            &mut self.evaluator,
+            run.state.applications(),
+        );
+        self.result.paths += 1;
+        self.problem.monitor.advance();
+        match self.visitor.visit(candidate, failure, &mut self.result.doubts) {
+            Continue(()) => Continue(()),
+            Break(()) => self.stop(),
+        }
+    }
+
+    fn stop(&mut self) -> ControlFlow<()> {
+        self.result.was_stopped = true;
+        self.pool.close();
+        Break(())
+    }
+
+    fn check_time(&mut self) -> ControlFlow<()> {
+        if !self.problem.must_stop() {
+            return Continue(());
+        }
+        self.leave_the_rest();
+        Break(())
+    }
+
+    fn leave_the_rest(&mut self) {
+        let reason = format!("{} with paths left to explore", self.problem.stop_reason());
+        self.result.doubts.leave_open(self.problem.program.signature.span, reason);
+        self.pool.close();
+    }
+}

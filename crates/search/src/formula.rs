@@ -1,0 +1,125 @@
+//! The merge strategy: one run that takes both sides of every branch.
+
+use casuist_core::ir::AssumptionId;
+use casuist_machine::{
+    Algebra, Application, Event, Hazard, Machine, Mode, Observation, State, Value,
+};
+use casuist_smt::Term;
+
+use crate::{Problem, Unknowns};
+
+/// About a gigabyte.
+const MAX_TERMS: usize = 6_000_000;
+
+/// All that a program does, as terms over its unknowns.
+///
+/// Values are total, and so mean nothing past the first hazard that holds: a condition that can
+/// hold is only a candidate, but one that cannot is a proof.
+#[derive(Clone)]
+pub struct Formula {
+    /// In the order in which a run meets them.
+    pub hazards: Vec<Guarded>,
+    /// The input meets the preconditions where all of these hold.
+    pub accepted: Vec<Term>,
+    /// For each assumption that must not fail, where it does, those before it holding.
+    pub assumption_failures: Vec<(AssumptionId, Term)>,
+    /// The record of outputs, then the result of each call. Short if every run fails.
+    pub results: Vec<Value>,
+    pub applications: Vec<Application>,
+    pub trace: Vec<Observation>,
+}
+
+#[derive(Clone)]
+pub struct Guarded {
+    pub condition: Term,
+    pub hazard: Hazard,
+    /// How much of the trace comes before it.
+    pub observed: usize,
+}
+
+impl Formula {
+    /// Fails, with the reason, at the time limit or if the formula would not fit in memory.
+    pub fn new(
+        algebra: &mut Algebra,
+        problem: &Problem,
+        unknowns: &Unknowns,
+    ) -> Result<Formula, &'static str> {
+        Formula::after(&[], algebra, problem, unknowns)
+    }
+
+    /// As [`Formula::new`], with unknown functions answering as they did in an earlier formula.
+    pub fn after(
+        earlier: &[Application],
+        algebra: &mut Algebra,
+        problem: &Problem,
+        unknowns: &Unknowns,
+    ) -> Result<Formula, &'static str> {
+        let mut machine = Machine::new(problem.program, Mode::Merge, std::mem::take(algebra));
+        machine.trace = Some(Vec::new());
+        let mut state = machine.start(unknowns.inputs.clone(), unknowns.calls.clone());
+        state.recall(earlier);
+        let formula = Formula::run(&mut machine, state, problem);
+        *algebra = machine.algebra;
+        formula
+    }
+
+    fn run(
+        machine: &mut Machine,
+        mut state: State,
+        problem: &Problem,
+    ) -> Result<Formula, &'static str> {
+        let (mut hazards, mut accepted, mut assumption_failures) =
+            (Vec::<Guarded>::new(), Vec::new(), Vec::new());
+        loop {
+            let event = machine.run(&mut state);
+            let terms = &mut machine.algebra.terms;
+            match event {
+                _ if terms.size() > MAX_TERMS => {
+                    return Err("the formula is too large; try a smaller `--max-list`");
+                }
+                Event::Hazard { condition, hazard } => {
+                    let observed = machine.trace.as_ref().map_or(0, Vec::len);
+                    hazards.push(Guarded { condition, hazard, observed });
+                }
+                Event::Assume { assumption, excluded, failure } => {
+                    if problem.program[assumption].must_not_fail && failure != Term::FALSE {
+                        assumption_failures
+                            .push((assumption, terms.all(&[&accepted[..], &[failure]].concat())));
+                    }
+                    // An assumption that the run does not get to excludes nothing.
+                    let ended: Vec<Term> =
+                        hazards.iter().map(|guarded| guarded.condition).collect();
+                    let ended = terms.any(&ended);
+                    accepted.push(terms.or(ended, !excluded));
+                }
+                Event::Pause if problem.must_stop() => return Err(problem.stop_reason()),
+                Event::Pause | Event::Unlifted { .. } => {}
+                Event::Branch { .. } => unreachable!("a merge takes both sides"),
+                Event::Finished => break,
+            }
+        }
+        Ok(Formula {
+            hazards,
+            accepted,
+            assumption_failures,
+            results: state.results().to_vec(),
+            applications: state.applications().to_vec(),
+            trace: machine.trace.take().unwrap_or_default(),
+        })
+    }
+
+    /// How many hazards come before an observation of the trace.
+    pub fn hazards_before(&self, observation: usize) -> usize {
+        self.hazards.partition_point(|guarded| guarded.observed <= observation)
+    }
+
+    /// Whether there is a place at which what the program does is not known.
+    pub fn has_unknowns(&self) -> bool {
+        self.hazards.iter().any(|guarded| matches!(guarded.hazard, Hazard::Unknown(_)))
+    }
+
+    /// False if some list could not be summarised, so that the formula proves nothing.
+    pub fn is_within_bounds(&self) -> bool {
+        !self.hazards.iter().any(|guarded| matches!(guarded.hazard, Hazard::TooLong(_)))
+    }
+}

@@ -1,0 +1,140 @@
+//! Asking about a formula, under its preconditions.
+
+use casuist_machine::Algebra;
+use casuist_smt::{
+    Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, SolverStats, Term,
+    independent_slice,
+};
+
+use crate::{Guarded, Problem, Unknowns};
+
+/// After so many rounds of ruling out the hazards that got in the way, all are ruled out at once.
+const LAZY_ROUNDS: usize = 6;
+
+pub struct Prover {
+    pub algebra: Algebra,
+    /// Holds the model of the last answer that had one.
+    pub evaluator: Evaluator,
+    pub effort: Effort,
+    /// Whether models are made round and plausible.
+    pub is_polished: bool,
+    solver: Solver,
+    preconditions: Path,
+    memory: PathMemory,
+    /// Meets the preconditions.
+    base: Model,
+}
+
+impl Prover {
+    pub fn new(algebra: Algebra, problem: &Problem, unknowns: &Unknowns) -> Prover {
+        Prover {
+            base: unknowns.starting_model(problem, &algebra.terms),
+            algebra,
+            evaluator: Evaluator::default(),
+            effort: Effort::Normal,
+            is_polished: true,
+            solver: problem.new_solver(),
+            preconditions: Path::default(),
+            memory: PathMemory::default(),
+        }
+    }
+
+    pub fn stats(&self) -> SolverStats {
+        self.solver.stats()
+    }
+
+    /// Adds preconditions to every later query, if the answer is that they can hold.
+    pub fn restrict(&mut self, conditions: &[Term]) -> Answer {
+        let answer = self.find(conditions);
+        if let Answer::Possible(model) = &answer {
+            self.base = model.clone();
+            let together = self.algebra.terms.all(conditions);
+            let together =
+                self.preconditions.reduce(&mut self.algebra.terms, &mut self.memory, together);
+            self.preconditions.assume(&mut self.algebra.terms, &mut self.memory, together);
+        }
+        answer
+    }
+
+    /// Looks for an input that meets the preconditions and all the goals.
+    pub fn find(&mut self, goals: &[Term]) -> Answer {
+        self.find_near(goals, &self.base.clone())
+    }
+
+    /// As [`Prover::find`], starting from a model that meets the preconditions.
+    pub fn find_near(&mut self, goals: &[Term], near: &Model) -> Answer {
+        let terms = &mut self.algebra.terms;
+        let reduce = |&goal: &Term| self.preconditions.reduce(terms, &mut self.memory, goal);
+        let goals: Vec<Term> =
+            goals.iter().map(reduce).filter(|&goal| goal != Term::TRUE).collect();
+        let together = terms.all(&goals);
+        if together == Term::FALSE {
+            return Answer::Impossible;
+        }
+        let mut constraints = independent_slice(terms, self.preconditions.constraints(), &goals);
+        constraints.extend(goals);
+        let answer = match self.is_polished {
+            true => self.solver.solve(terms, &constraints, near, self.effort),
+            false => self.solver.solve_roughly(terms, &constraints, near, self.effort),
+        };
+        if let Answer::Possible(model) = &answer {
+            self.evaluator.set_model(model.clone());
+        }
+        answer
+    }
+
+    /// As [`Prover::find`], for an input that also meets none of the hazards. Each joins the query
+    /// only once it has got in the way.
+    pub fn find_avoiding(&mut self, goals: &[Term], hazards: &[Guarded]) -> Answer {
+        self.find_avoiding_near(goals, hazards, &self.base.clone())
+    }
+
+    pub fn find_avoiding_near(
+        &mut self,
+        goals: &[Term],
+        hazards: &[Guarded],
+        near: &Model,
+    ) -> Answer {
+        let (mut goals, mut near) = (goals.to_vec(), near.clone());
+        for round in 0.. {
+            let answer = self.find_near(&goals, &near);
+            let Answer::Possible(model) = answer else { return answer };
+            let conditions = hazards.iter().map(|guarded| guarded.condition);
+            let met: Vec<Term> = conditions.filter(|&condition| self.holds(condition)).collect();
+            near = model;
+            if met.is_empty() {
+                break;
+            }
+            let avoided = if round < LAZY_ROUNDS {
+                met
+            } else {
+                hazards.iter().map(|g| g.condition).collect()
+            };
+            goals.push(!self.algebra.terms.any(&avoided));
+        }
+        Answer::Possible(near)
+    }
+
+    /// Looks for such an input only by moving `near`, which proves nothing if it fails.
+    pub fn nudge(&mut self, goals: &[Term], near: &Model) -> Option<Model> {
+        let constraints: Vec<Term> =
+            self.preconditions.constraints().chain(goals.iter().copied()).collect();
+        let model = self.solver.nudge(&mut self.algebra.terms, &constraints, near)?;
+        self.evaluator.set_model(model.clone());
+        Some(model)
+    }
+
+    /// Under the model of the last answer.
+    pub fn holds(&mut self, term: Term) -> bool {
+        self.evaluator.holds(&self.algebra.terms, term)
+    }
+
+    /// Runs `ask` with another effort, and with models that need not read well.
+    pub fn roughly<T>(&mut self, effort: Effort, ask: impl FnOnce(&mut Prover) -> T) -> T {
+        let before = (self.effort, self.is_polished);
+        (self.effort, self.is_polished) = (effort, false);
+        let answer = ask(self);
+        (self.effort, self.is_polished) = before;
+        answer
+    }
+}
