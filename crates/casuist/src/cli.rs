@@ -1,0 +1,279 @@
+//! The commands and their flags.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use casuist_core::frontend::SourceLine;
+use clap::builder::FalseyValueParser;
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, value_parser};
+
+/// Finds the case that breaks a functional program, or proves that there is none.
+#[derive(Parser)]
+#[command(name = "casuist", version, after_help = EXIT_CODES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 all is well, 1 something was found, \
+                          2 bad usage or input, 3 a limit was reached before an answer.";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// What does this input give?
+    #[command(after_help = "Example:\n  casuist run tax.catala_en -s Tax --input @household.json")]
+    Run(Run),
+    /// Is it well formed?
+    #[command(after_help = "Example:\n  casuist typecheck tax.catala_en")]
+    Typecheck(Typecheck),
+    /// Can any input make it fail?
+    #[command(after_help = "Example:\n  casuist check tax.catala_en --ensure 'due <= income'")]
+    Check(Check),
+    /// Which cases exercise it?
+    #[command(after_help = "Example:\n  casuist tests tax.catala_en -s Tax -o suite.jsonl")]
+    Tests(Tests),
+    /// Do these cases still hold?
+    #[command(after_help = "Example:\n  casuist replay suite.jsonl")]
+    Replay(Replay),
+    /// For whom does the result change?
+    #[command(after_help = "Example:\n  casuist diff old/tax.catala_en tax.catala_en -s Tax")]
+    Diff(Diff),
+    /// Would a slip in a rule be noticed?
+    #[command(after_help = "Example:\n  casuist mutate tax.catala_en -s Tax --suite suite.jsonl")]
+    Mutate(Mutate),
+    /// Install the pinned solver
+    #[command(after_help = "Example:\n  casuist setup")]
+    Setup,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command", next_display_order = 100)]
+pub struct Shared {
+    /// How to print the result
+    #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// Another folder in which to look for modules
+    #[arg(short = 'I', global = true, value_name = "DIR")]
+    pub include_dirs: Vec<PathBuf>,
+    /// The project file [default: the nearest casuist.toml above the program]
+    #[arg(long, global = true, value_name = "PATH")]
+    pub config: Option<PathBuf>,
+    /// Run the commands that the project file gives for external modules
+    #[arg(long, global = true)]
+    pub allow_commands: bool,
+    /// A Z3 executable, or a whole command that reads SMT-LIB 2 from standard input
+    #[arg(long, global = true, env = "CASUIST_SOLVER", value_name = "COMMAND")]
+    pub solver: Option<String>,
+    /// Do not install the solver when it is missing
+    #[arg(long, global = true, env = "CASUIST_OFFLINE", value_parser = FalseyValueParser::new())]
+    pub offline: bool,
+    /// Show the time taken and the work done
+    #[arg(long, global = true)]
+    pub stats: bool,
+    /// Show no progress, warnings or notes
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", num_args = 0..=1)]
+    #[arg(default_value_t = ColorChoice::Auto, default_missing_value = "always")]
+    pub color: ColorChoice,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Entry {
+    /// The scope to work on
+    #[arg(short = 'e', long = "entry", visible_short_alias = 's', visible_alias = "scope")]
+    pub name: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub entry: Entry,
+    /// The inputs: a JSON object, @PATH to read a file, or - for standard input
+    #[arg(long, value_name = "JSON")]
+    pub input: Option<String>,
+    /// Applications of outputs that are functions: [{"function": NAME, "arguments": [...]}]
+    #[arg(long, value_name = "JSON")]
+    pub calls: Option<String>,
+    /// A property of the inputs and outputs to assert afterwards
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub ensure: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Typecheck {
+    pub file: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Check {
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub entry: Entry,
+    /// A property of the inputs and outputs that must hold
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub ensure: Vec<String>,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
+pub struct Tests {
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub entry: Entry,
+    /// What the suite exercises
+    #[arg(long, value_enum, default_value_t = Cover::Rules)]
+    pub cover: Cover,
+    /// The form of the suite [default: by the extension of --output, or else jsonl]
+    #[arg(long, value_enum)]
+    pub emit: Option<Emit>,
+    /// Write the suite to this file, and a summary to standard output
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Cover {
+    /// Every definition, and both sides of every condition
+    Rules,
+    /// The rules, and both sides of every threshold
+    Boundaries,
+    /// Every path
+    Paths,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    /// One case on each line, for `casuist replay`
+    Jsonl,
+    /// A table for a spreadsheet
+    Csv,
+    /// Test scopes for `clerk test`
+    Catala,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// A file of cases, or - for standard input
+    pub suite: PathBuf,
+    /// The folder that the cases' files are relative to [default: the current one]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    pub old: PathBuf,
+    pub new: PathBuf,
+    #[command(flatten)]
+    pub entry: Entry,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
+pub struct Mutate {
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub entry: Entry,
+    /// The cases that should notice a slip [default: those of `tests --cover rules`]
+    #[arg(long, value_name = "PATH")]
+    pub suite: Option<PathBuf>,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub struct Search {
+    /// Consider only inputs that meet this condition, written in the program's language
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub assume: Vec<String>,
+    /// Which assertions of the scope are preconditions
+    #[arg(long, value_enum, default_value_t = Assertions::Auto)]
+    pub assertions: Assertions,
+    /// Take the assertion on this line as a precondition
+    #[arg(long, value_name = "FILE:LINE", value_parser = source_line)]
+    pub assume_assertion: Vec<SourceLine>,
+    /// Take the assertion on this line as a property to check
+    #[arg(long, value_name = "FILE:LINE", value_parser = source_line)]
+    pub check_assertion: Vec<SourceLine>,
+    /// Fix some of the inputs: a JSON object, @PATH or -
+    #[arg(long, value_name = "JSON")]
+    pub input: Option<String>,
+    /// A case to explore from: a JSON object of inputs, @PATH or -
+    #[arg(long, value_name = "JSON")]
+    pub start: Option<String>,
+    /// The time allowed for each entry
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    pub timeout: Duration,
+    /// The longest input list [default: 5, or one past a constant its count is compared with]
+    #[arg(long, value_name = "N")]
+    pub max_list: Option<u32>,
+    /// Stop after this many cases; for `mutate`, sample this many mutants
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub max_cases: Option<u64>,
+    /// How to search
+    #[arg(long, value_enum, default_value_t = Strategy::Auto)]
+    pub strategy: Strategy,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// The seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Assertions {
+    /// Those that speak of inputs alone
+    Auto,
+    /// All of them
+    Assume,
+    /// None of them
+    Check,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Strategy {
+    /// Choose by the program and the question
+    Auto,
+    /// One path at a time
+    Concolic,
+    /// All paths in one formula
+    Merge,
+}
+
+/// Long enough to mean "no limit", and short enough to add to any clock.
+const LONGEST_TIMEOUT_SECONDS: f64 = 1e9;
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds > 0.0 => {
+            Ok(Duration::from_secs_f64(seconds.min(LONGEST_TIMEOUT_SECONDS)))
+        }
+        _ => Err("expected a positive number of seconds"),
+    }
+}
+
+fn source_line(text: &str) -> Result<SourceLine, &'static str> {
+    let parsed = text.rsplit_once(':').and_then(|(path, line)| {
+        let line = line.parse().ok().filter(|&line| line > 0)?;
+        Some(SourceLine { path: crate::input::as_spelt_on_disk(path.as_ref()), line })
+    });
+    parsed.ok_or("expected a file and a line, such as tax.catala_en:31")
+}

@@ -1,0 +1,94 @@
+//! `casuist run`.
+
+use casuist_core::Diagnostic;
+use casuist_questions::{Case, Runner};
+use serde_json::json;
+
+use crate::cli::{Format, Run, Shared};
+use crate::exit::{Error, Exit, Result};
+use crate::input::json::{Argument, misfit};
+use crate::subject::{Loaded, Subject};
+use crate::{console, render};
+
+pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
+    let loaded = Loaded::open(&flags.file, shared)?;
+    let entries = loaded.unit.entries();
+    let tests: Vec<usize> = (0..entries.len()).filter(|&entry| entries[entry].is_test).collect();
+    let is_about_one = flags.entry.name.is_some() || flags.input.is_some() || flags.calls.is_some();
+    if !is_about_one && !tests.is_empty() {
+        return run_tests(&loaded, &tests, flags, shared);
+    }
+    let subject =
+        loaded.lower_to_run(loaded.choose(flags.entry.name.as_deref())?, &flags.ensure)?;
+    let case = evaluate(&subject, flags)?;
+    match shared.format {
+        Format::Json => console::print_json(&render::json::case(&subject, &case))?,
+        Format::Text => {
+            let results = render::case::results(&subject, &case);
+            results.iter().try_for_each(|line| console::print(line))?;
+            if results.is_empty() && case.fault().is_none() {
+                console::print(&format!("{} ran without failure", subject.name()))?;
+            }
+            print_fault(&case)?;
+        }
+    }
+    Ok(exit_of(&case))
+}
+
+fn run_tests(loaded: &Loaded, tests: &[usize], flags: &Run, shared: &Shared) -> Result<Exit> {
+    let run_one = |entry: usize| {
+        let subject = loaded.lower_to_run(entry, &flags.ensure)?;
+        let case = evaluate(&subject, flags)?;
+        let exit = exit_of(&case);
+        match shared.format {
+            Format::Json => console::print_json(&render::json::case(&subject, &case))?,
+            Format::Text => {
+                let verdict =
+                    render::verdict(if exit == Exit::Good { "passed" } else { "failed" }, exit);
+                console::print(&format!("{verdict} {}", subject.name()))?;
+                let results = render::case::results(&subject, &case);
+                results.iter().try_for_each(|line| console::print(&format!("  {line}")))?;
+                print_fault(&case)?;
+            }
+        }
+        Ok(exit)
+    };
+    let exits: Vec<Exit> =
+        tests.iter().map(|&entry| run_one(entry).unwrap_or_else(Error::report)).collect();
+    if shared.format == Format::Text {
+        let passed = exits.iter().filter(|&&exit| exit == Exit::Good).count();
+        console::print(&format!("\n{passed} of {} passed", render::count(exits.len(), "test")))?;
+    }
+    Ok(exits.into_iter().fold(Exit::Good, Exit::worst))
+}
+
+fn evaluate(subject: &Subject, flags: &Run) -> Result<Case> {
+    let inputs = match &flags.input {
+        Some(text) => {
+            let argument = Argument::read("--input", text)?;
+            subject.read_inputs(&argument.json).map_err(|error| argument.complain(error))?
+        }
+        None => subject.read_inputs(&json!({})).map_err(|error| {
+            let required = subject.signature().inputs.iter().filter(|input| !input.omissible);
+            let fields: Vec<_> = required.map(|input| format!("\"{}\": ...", input.name)).collect();
+            Diagnostic::new(format!("`{}` needs input: {}", subject.name(), misfit(error).message))
+                .with_help(format!("give it with --input '{{{}}}'", fields.join(", ")))
+        })?,
+    };
+    let calls = match &flags.calls {
+        Some(text) => {
+            let argument = Argument::read("--calls", text)?;
+            subject.read_calls(&argument.json).map_err(|error| argument.complain(error))?
+        }
+        None => Vec::new(),
+    };
+    Ok(Runner::new(&subject.program).run(&inputs, &calls)?)
+}
+
+fn print_fault(case: &Case) -> Result<()> {
+    case.fault().map_or(Ok(()), |fault| console::print(&render::draw(render::case::fault(fault))))
+}
+
+fn exit_of(case: &Case) -> Exit {
+    if case.fault().is_some() { Exit::Found } else { Exit::Good }
+}

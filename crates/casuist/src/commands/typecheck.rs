@@ -1,0 +1,31 @@
+//! `casuist typecheck`.
+
+use serde_json::{Value as Json, json};
+
+use crate::cli::{Format, Shared, Typecheck};
+use crate::exit::{Exit, Result};
+use crate::subject::Loaded;
+use crate::{console, render};
+
+pub fn typecheck(flags: &Typecheck, shared: &Shared) -> Result<Exit> {
+    let Loaded { file, unit, .. } = Loaded::open(&flags.file, shared)?;
+    match shared.format {
+        Format::Text => {
+            let verdict = render::verdict("well formed", Exit::Good);
+            let scopes = render::count(unit.entries().len(), "scope");
+            console::print(&format!("{verdict}: {file} ({scopes})"))?;
+        }
+        Format::Json => {
+            let entries = unit.entries().iter().map(|entry| {
+                json!({"name": entry.name, "at": entry.location.to_string(), "test": entry.is_test})
+            });
+            console::print_json(&json!({
+                "version": render::json::VERSION,
+                "file": file,
+                "entries": entries.collect::<Json>(),
+                "warnings": unit.warnings().iter().map(render::json::diagnostic).collect::<Json>(),
+            }))?;
+        }
+    }
+    Ok(Exit::Good)
+}

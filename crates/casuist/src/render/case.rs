@@ -1,0 +1,148 @@
+//! Cases and failures as text.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Message};
+use casuist_core::condition::Condition;
+use casuist_core::{Datum, FailureKind, Shape};
+use casuist_questions::{Call, Case, Fault, Finding};
+
+use super::{count, draw, excerpt, field, json};
+use crate::subject::Subject;
+
+/// What a compiler would print about a failure: what went wrong, and the source that did it.
+pub fn fault(fault: &Fault) -> Group<'_> {
+    let title = Level::ERROR.primary_title(&fault.message).id(fault.kind.name());
+    let mut group = Group::with_title(title);
+    for (index, at) in fault.at.iter().enumerate() {
+        let label = match (fault.kind, index) {
+            (FailureKind::Conflict, 0) => "this rule applies",
+            (FailureKind::Conflict, _) => "and so does this one",
+            (FailureKind::Gap, _) => "no rule gives this a value",
+            (FailureKind::Assertion, _) => "this does not hold",
+            _ => "",
+        };
+        let context = fault.rules.get(index).unwrap_or(at);
+        group = group.element(excerpt(at, context, AnnotationKind::Primary, label));
+    }
+    match &fault.variable {
+        Some((_, declared))
+            if fault.kind == FailureKind::Gap
+                && fault.at.iter().all(|at| at.to_string() != declared.to_string()) =>
+        {
+            group.element(excerpt(declared, declared, AnnotationKind::Context, "declared here"))
+        }
+        _ => group,
+    }
+}
+
+pub fn finding(subject: &Subject, finding: &Finding) -> String {
+    let Some(first) = finding.witnesses.iter().find_map(|witness| witness.case.fault()) else {
+        return String::new();
+    };
+    let mut group = fault(first);
+    for (index, witness) in finding.witnesses.iter().enumerate() {
+        let failed_call = witness.case.calls.iter().find(|call| call.result.is_err());
+        group = group
+            .elements(when(
+                subject,
+                witness.when.as_ref(),
+                if index == 0 { "when" } else { "also when" },
+            ))
+            .elements(inputs_that_matter(subject, &witness.case, &witness.inputs_that_matter))
+            .elements(failed_call.map(|call| field("call", application(subject, call))))
+            .element(field("reproduce", command(subject, &witness.case)));
+    }
+    draw(group) + "\n"
+}
+
+pub fn when<'a>(subject: &Subject, when: Option<&Condition>, name: &'a str) -> Option<Message<'a>> {
+    let text = match when? {
+        always if always.is_empty() => "always".to_owned(),
+        condition => subject.unit().show_condition(subject.signature(), condition),
+    };
+    Some(field(name, text))
+}
+
+/// The inputs at these indices, with a count of the others.
+pub fn inputs_that_matter(
+    subject: &Subject,
+    case: &Case,
+    matter: &[usize],
+) -> Option<Message<'static>> {
+    let mut lines: Vec<String> = matter.iter().map(|&index| input(subject, case, index)).collect();
+    match (case.inputs.len(), case.inputs.len().saturating_sub(matter.len())) {
+        (0, _) => return None,
+        (_, 0) => {}
+        (all, others) if others == all => lines.push("any".to_owned()),
+        (_, others) => lines.push(format!("({} not shown)", count(others, "other input"))),
+    }
+    Some(field("input", lines.join("\n")))
+}
+
+/// `name = value`.
+pub fn input(subject: &Subject, case: &Case, index: usize) -> String {
+    let input = &subject.signature().inputs[index];
+    let (shape, value) = match (&input.shape, &case.inputs[index]) {
+        (Shape::Optional(given), Datum::Variant(_, payload)) if input.omissible => match payload {
+            Some(value) => (given.as_ref(), value.as_ref()),
+            None => return format!("{} is left out", input.name),
+        },
+        other => other,
+    };
+    format!("{} = {}", input.name, subject.unit().show_value(shape, value))
+}
+
+/// A line for each output and for each call that gave a result.
+pub fn results(subject: &Subject, case: &Case) -> Vec<String> {
+    let show = |shape, value| subject.unit().show_value(shape, value);
+    let outputs = subject.signature().outputs.iter().zip(case.outcome.iter().flatten());
+    let outputs =
+        outputs.map(|(output, value)| format!("{} = {}", output.name, show(&output.shape, value)));
+    let calls = case.calls.iter().filter_map(|call| {
+        let result = show(&call.shape.result, call.result.as_ref().ok()?);
+        Some(format!("{} = {result}", application(subject, call)))
+    });
+    outputs.chain(calls).collect()
+}
+
+/// `conflict at a:1, a:2: two rules ...`.
+pub fn fault_in_a_line(fault: &Fault) -> String {
+    let places: Vec<String> = fault.at.iter().map(ToString::to_string).collect();
+    format!("{} at {}: {}", fault.kind.name(), places.join(", "), fault.message)
+}
+
+/// `function(argument, argument)`.
+pub fn application(subject: &Subject, call: &Call) -> String {
+    let arguments = call.shape.parameters.iter().zip(&call.arguments);
+    let shown: Vec<_> =
+        arguments.map(|(shape, value)| subject.unit().show_value(shape, value)).collect();
+    format!("{}({})", call.function, shown.join(", "))
+}
+
+/// A shell command that runs the case again.
+pub fn command(subject: &Subject, case: &Case) -> String {
+    let mut words: Vec<String> =
+        ["casuist", "run", &subject.loaded.file, "-s", subject.name()].map(str::to_owned).into();
+    words.extend(subject.loaded.flags.iter().cloned());
+    if !case.inputs.is_empty() {
+        let inputs = subject.unit().write_inputs(subject.signature(), &case.inputs);
+        words.extend(["--input".to_owned(), inputs.to_string()]);
+    }
+    if !case.calls.is_empty() {
+        let calls = case.calls.iter().map(|call| json::application(subject, call));
+        words.extend(["--calls".to_owned(), calls.collect::<serde_json::Value>().to_string()]);
+    }
+    for property in &subject.ensure {
+        words.extend(["--ensure".to_owned(), property.clone()]);
+    }
+    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// Single quotes throughout keep JSON legible, where a general quoter would switch between kinds.
+fn quoted(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
