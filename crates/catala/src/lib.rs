@@ -1,1 +1,128 @@
+//! The Catala front end: source text in, core programs out, and values back to text.
+//!
+//! Internal to Casuist: nothing here is a stable API.
 
+mod check;
+mod command;
+mod dialect;
+mod library;
+mod load;
+mod lower;
+mod model;
+mod notation;
+mod problem;
+mod project;
+mod syntax;
+
+use std::path::Path;
+
+use casuist_core::condition::Condition;
+use casuist_core::frontend::*;
+use casuist_core::ir::{Program, Signature};
+use casuist_core::{Datum, Diagnostic, Shape};
+use serde_json::Value as Json;
+
+use dialect::Dialect;
+use model::{ModuleId, ScopeId, World};
+use notation::{JsonReader, JsonWriter, Printer};
+
+/// Enough for the deepest nesting that the parser accepts, even without optimisation.
+const STACK_BYTES: usize = 64 << 20;
+
+pub struct Catala;
+
+impl Language for Catala {
+    fn claims(&self, path: &Path) -> bool {
+        Dialect::of_path(path).is_some()
+    }
+
+    fn load(&self, path: &Path, options: &LoadOptions) -> Result<Box<dyn Unit>, Vec<Diagnostic>> {
+        let (world, root, warnings) = with_deep_stack(|| load::load(path, options))?;
+        let all = (0..world.scopes.len()).map(ScopeId);
+        let scopes: Vec<ScopeId> = all.filter(|&id| world[id].module == root).collect();
+        let entries = scopes.iter().map(|&id| EntryInfo {
+            name: world[id].name.to_string(),
+            location: world.sources.locate(world[id].name.span),
+            is_test: world[id].is_test,
+        });
+        Ok(Box::new(Law { entries: entries.collect(), world, root, scopes, warnings }))
+    }
+}
+
+fn with_deep_stack<T: Send>(
+    work: impl FnOnce() -> Result<T, Vec<Diagnostic>> + Send,
+) -> Result<T, Vec<Diagnostic>> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread =
+            thread.map_err(|e| vec![Diagnostic::new(format!("cannot start a thread: {e}"))])?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+struct Law {
+    world: World,
+    root: ModuleId,
+    entries: Vec<EntryInfo>,
+    /// One for each entry.
+    scopes: Vec<ScopeId>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Law {
+    fn printer(&self) -> Printer<'_> {
+        Printer::new(&self.world, self.root)
+    }
+}
+
+impl Unit for Law {
+    fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    fn entries(&self) -> &[EntryInfo] {
+        &self.entries
+    }
+
+    fn lower(&self, entry: usize, framing: &Framing) -> Result<Program, Vec<Diagnostic>> {
+        with_deep_stack(|| lower::entry(&self.world, self.scopes[entry], framing))
+    }
+
+    fn read_inputs(
+        &self,
+        signature: &Signature,
+        json: &Json,
+        partial: bool,
+    ) -> Result<Vec<Option<Datum>>, JsonError> {
+        JsonReader::INPUT.inputs(signature, json, partial)
+    }
+
+    fn write_inputs(&self, signature: &Signature, inputs: &[Datum]) -> Json {
+        JsonWriter::Input.inputs(signature, inputs)
+    }
+
+    fn read_value(&self, shape: &Shape, json: &Json) -> Result<Datum, JsonError> {
+        JsonReader::OUTPUT.value(shape, json)
+    }
+
+    fn write_value(&self, shape: &Shape, value: &Datum) -> Json {
+        JsonWriter::Output(self.world[self.root].dialect).value(shape, value)
+    }
+
+    fn show_value(&self, shape: &Shape, value: &Datum) -> String {
+        self.printer().value(shape, value)
+    }
+
+    fn show_condition(&self, signature: &Signature, condition: &Condition) -> String {
+        notation::show_condition(&self.printer(), signature, condition)
+    }
+
+    fn write_tests(
+        &self,
+        entry: usize,
+        tests: &[TestCase],
+        destination: Option<&Path>,
+    ) -> Result<String, Diagnostic> {
+        notation::test_file(&self.world, self.scopes[entry], tests, destination)
+    }
+}

@@ -46,6 +46,20 @@ pub fn parts_of_day(day: &Number) -> (Number, i64, i64) {
     (year, month_of_year + 1, offset + 1)
 }
 
+/// Reads `2024-01-31`, or `-0001-12-31`.
+pub fn parse_day(text: &str) -> Option<Number> {
+    let mut parts = text.rsplitn(3, '-').map(|part| part.parse::<i64>().ok());
+    let (day, month, year) = (parts.next()??, parts.next()??, parts.next()??);
+    day_from_parts(year, month, day)
+}
+
+/// The text that [`parse_day`] reads.
+pub fn show_day(day: &Number) -> String {
+    let (year, month, day) = parts_of_day(day);
+    let sign = if year.is_negative() { "-" } else { "" };
+    format!("{sign}{:0>4}-{month:02}-{day:02}", year.abs().to_string())
+}
+
 fn start_within_cycle(month: i64) -> i64 {
     let (year, month) = (month / 12, month % 12);
     let leap_years_begun = year + i64::from(month >= 2);

@@ -12,6 +12,7 @@ pub mod ir;
 mod number;
 mod shape;
 mod source;
+pub mod text;
 
 pub use datum::{Datum, FunctionTable};
 pub use diagnostic::{Diagnostic, Location, nearest_name};

@@ -1,0 +1,403 @@
+//! Checks an expression against the type that its place expects.
+
+use std::sync::Arc;
+
+use casuist_core::ir::Primitive;
+use casuist_core::{Datum, Shape, Sources, Span};
+
+use super::names::require_distinct;
+use super::unify::Unifier;
+use crate::dialect::Builtin;
+use crate::model::*;
+use crate::notation::JsonReader;
+use crate::problem::{Problem, Result};
+use crate::syntax::{self, Form as Written, Name, Qualified};
+
+pub struct Typer<'a> {
+    pub(super) world: &'a World,
+    pub(super) sources: &'a Sources,
+    pub(super) module: ModuleId,
+    pub(super) scope: Option<ScopeId>,
+    pub(super) types: Unifier,
+    pub(super) problems: &'a mut Vec<Problem>,
+    /// How many locals are bound.
+    pub(super) depth: usize,
+    defining: Option<usize>,
+    reads_inputs_as_given: bool,
+    bindings: Vec<Binding>,
+}
+
+struct Binding {
+    name: Arc<str>,
+    ty: Type,
+    holder: Holder,
+}
+
+enum Holder {
+    Parameter(usize),
+    /// The whole local, or one component of it.
+    Local(usize, Option<u32>),
+}
+
+impl<'a> Typer<'a> {
+    pub fn new(world: &'a World, module: ModuleId, problems: &'a mut Vec<Problem>) -> Typer<'a> {
+        Typer {
+            world,
+            sources: &world.sources,
+            module,
+            scope: None,
+            types: Unifier::default(),
+            problems,
+            depth: 0,
+            defining: None,
+            reads_inputs_as_given: false,
+            bindings: Vec::new(),
+        }
+    }
+
+    pub fn within(self, scope: ScopeId) -> Self {
+        Typer { scope: Some(scope), ..self }
+    }
+
+    pub fn defining(self, variable: usize) -> Self {
+        Typer { defining: Some(variable), ..self }
+    }
+
+    /// For an expression that is in `sources` alone, where an input with states means its first.
+    pub fn for_command_line(self, sources: &'a Sources) -> Self {
+        Typer { sources, reads_inputs_as_given: true, ..self }
+    }
+
+    pub fn with_parameters(mut self, names: &[Name], types: &[Type]) -> Self {
+        for (index, (name, ty)) in names.iter().zip(types).enumerate() {
+            self.bind(name, ty, Holder::Parameter(index));
+        }
+        self
+    }
+
+    pub fn check(mut self, written: &syntax::Expr, expected: &Type) -> Expr {
+        let mut checked = self.expression(written, expected);
+        let mut waiting = vec![&mut checked];
+        while let Some(expr) = waiting.pop() {
+            if let Form::Fold(accumulator) = &mut expr.form {
+                *accumulator = self.types.resolved(accumulator);
+            }
+            waiting.extend(&mut expr.parts);
+        }
+        checked
+    }
+
+    pub(super) fn expression(&mut self, written: &syntax::Expr, expected: &Type) -> Expr {
+        self.attempt(written, expected).unwrap_or_else(|problem| {
+            self.problems.push(problem);
+            self.types.unify(expected, &Type::Error);
+            Expr::leaf(Form::Impossible, written.span)
+        })
+    }
+
+    /// With its type, known at least at its top.
+    pub(super) fn inferred(&mut self, written: &syntax::Expr) -> (Expr, Type) {
+        let ty = self.types.fresh();
+        (self.expression(written, &ty), self.types.head(&ty))
+    }
+
+    pub(super) fn require(&mut self, expected: &Type, found: &Type, span: Span) -> Result<()> {
+        if self.types.unify(expected, found) {
+            return Ok(());
+        }
+        let (expected, found) = (self.show(expected), self.show(found));
+        Err(Problem::at(span, format!("expected `{expected}`, found `{found}`")))
+    }
+
+    pub(super) fn show(&self, ty: &Type) -> String {
+        let named = |shape: &Shape| {
+            let (module, name) = match shape {
+                Shape::Record(record) => (&record.module, &*record.name),
+                Shape::Variant(variant) => (&variant.module, &*variant.name),
+                Shape::Opaque(name) => (&None, &**name),
+                _ => (&None, "_"),
+            };
+            module.as_ref().map_or(name.into(), |module| format!("{module}.{name}"))
+        };
+        let shape = self.world.shape(&self.types.resolved(ty));
+        self.world.show_shape(&shape, self.world[self.module].dialect, &named)
+    }
+
+    fn bind(&mut self, name: &Name, ty: &Type, holder: Holder) {
+        self.bindings.push(Binding { name: name.text.clone(), ty: ty.clone(), holder });
+    }
+
+    /// Runs `body` with one more local, whose number it gets. Several names take the local apart.
+    pub(super) fn binding<T>(
+        &mut self,
+        names: &[Name],
+        ty: &Type,
+        body: impl FnOnce(&mut Self, usize) -> T,
+    ) -> T {
+        let (level, outer) = (self.depth, self.bindings.len());
+        if let [first, .., last] = names {
+            let parts: Arc<[Type]> = names.iter().map(|_| self.types.fresh()).collect();
+            let tuple = Type::Tuple(parts.clone());
+            if let Err(problem) = self.require(ty, &tuple, first.span.to(last.span)) {
+                self.problems.push(problem);
+                self.types.unify(&tuple, &Type::Error);
+            }
+            for (index, (name, ty)) in (0..).zip(names.iter().zip(parts.iter())) {
+                self.bind(name, ty, Holder::Local(level, Some(index)));
+            }
+        } else if let [name] = names {
+            self.bind(name, ty, Holder::Local(level, None));
+        }
+        self.depth += 1;
+        let result = body(self, level);
+        self.depth = level;
+        self.bindings.truncate(outer);
+        result
+    }
+
+    fn attempt(&mut self, written: &syntax::Expr, expected: &Type) -> Result<Expr> {
+        let span = written.span;
+        match &written.form {
+            Written::Literal(value, scalar) => {
+                self.require(expected, &Type::Scalar(*scalar), span)?;
+                Ok(Expr::leaf(Form::Constant(value.clone(), Type::Scalar(*scalar)), span))
+            }
+            Written::Json(name, text) => self.json_literal(name, text, expected, span),
+            Written::Name { name, state } => {
+                let (value, ty) = self.named(name, state.as_ref(), span)?;
+                self.require(expected, &ty, span).map(|()| value)
+            }
+            Written::Builtin(Builtin::Impossible) => Ok(Expr::leaf(Form::Impossible, span)),
+            Written::Builtin(_) => Err(Problem::at(span, "this needs exactly one operand")),
+            Written::Parenthesised(inner) => Ok(self.expression(inner, expected)),
+            Written::Tuple(parts) => {
+                let types: Arc<[Type]> = parts.iter().map(|_| self.types.fresh()).collect();
+                self.require(expected, &Type::Tuple(types.clone()), span)?;
+                let parts = parts.iter().zip(types.iter()).map(|(e, ty)| self.expression(e, ty));
+                Ok(Expr::implied(Primitive::Record, parts.collect::<Vec<_>>(), span))
+            }
+            Written::List(elements) => {
+                let element = self.types.fresh();
+                self.require(expected, &element.list(), span)?;
+                let elements = elements.iter().map(|written| self.expression(written, &element));
+                Ok(Expr::implied(Primitive::List, elements.collect::<Vec<_>>(), span))
+            }
+            Written::Structure(name, fields) => {
+                let id = self.world.find_structure(self.module, &name.path, &name.name)?;
+                self.require(expected, &Type::Named(id), span)?;
+                self.structure(id, fields, None, span)
+            }
+            Written::Replace(original, fields) => self.replace(original, fields, expected, span),
+            Written::Constructor(name, payload) => {
+                self.constructor(name, payload.as_deref(), expected, span)
+            }
+            Written::Field(whole, field) => self.field(whole, field, expected, span),
+            Written::Component(whole, position) => self.component(whole, *position, expected, span),
+            Written::Call(callee, arguments) => self.call(callee, arguments, expected, span),
+            Written::CallScope(name, inputs) => self.call_scope(name, inputs, expected, span),
+            Written::Unary(operator, operand) => self.unary(*operator, operand, expected, span),
+            Written::Binary(operator, left, right) => {
+                self.binary(*operator, left, right, expected, span)
+            }
+            Written::If(condition, then, otherwise) => {
+                let parts = [(condition, &Type::BOOLEAN), (then, expected), (otherwise, expected)];
+                let parts = parts.map(|(written, ty)| self.expression(written, ty));
+                Ok(Expr::new(Form::If { is_written: true }, parts, span))
+            }
+            Written::Let(names, value, body) => {
+                let (value, ty) = self.inferred(value);
+                let body = self.binding(names, &ty, |typer, _| typer.expression(body, expected));
+                Ok(Expr::new(Form::Let, [value, body], span))
+            }
+            Written::Match(scrutinee, arms) => self.matching(scrutinee, arms, expected, span),
+            Written::Test(scrutinee, pattern) => {
+                self.test(scrutinee, pattern, None, expected, span)
+            }
+            Written::Assert(condition, at, value) => {
+                let condition = self.expression(condition, &Type::BOOLEAN);
+                Ok(Expr::new(Form::Assert, [condition, self.expression(value, expected)], *at))
+            }
+            Written::Contains(list, sought) => self.contains(list, sought, expected, span),
+            Written::Sum(element, list) => self.sum(element, list, expected, span),
+            Written::Traverse(traversal) => self.traverse(traversal, expected, span),
+        }
+    }
+
+    fn named(
+        &mut self,
+        name: &Qualified,
+        state: Option<&Name>,
+        span: Span,
+    ) -> Result<(Expr, Type)> {
+        let (world, is_bare, text) = (self.world, name.path.is_empty(), &name.name.text);
+        let binding = self.bindings.iter().rfind(|binding| is_bare && binding.name == *text);
+        let scope = self.scope.map(|id| &world[id]);
+        let (form, declared) =
+            match (binding, scope.filter(|s| is_bare && s.states.contains_key(text))) {
+                (None, Some(scope)) => {
+                    let index = self.state_read(scope, &name.name, state)?;
+                    (Form::Variable(index), &scope.variables[index].ty)
+                }
+                _ if state.is_some() => {
+                    return Err(Problem::at(span, "only a scope's variables have states"));
+                }
+                (Some(binding), _) => return Ok((binding.holder.value(span), binding.ty.clone())),
+                (None, None) if is_bare && !world[self.module].globals.contains_key(text) => {
+                    let locals = self.bindings.iter().map(|binding| &binding.name);
+                    let variables = scope.into_iter().flat_map(|scope| scope.states.keys());
+                    let known = locals.chain(variables).chain(world[self.module].globals.keys());
+                    return Err(Problem::unknown("name", &name.name, known.map(|name| &**name)));
+                }
+                (None, None) => {
+                    let id = world.find_global(self.module, name)?;
+                    (Form::Global(id), &world[id].ty)
+                }
+            };
+        Ok((Expr::leaf(form, span), self.types.instance(declared)))
+    }
+
+    /// The bare name is the state before in the variable's own definitions, and elsewhere the last.
+    fn state_read(&self, scope: &Scope, name: &Name, state: Option<&Name>) -> Result<usize> {
+        let states = scope.states_of(name)?;
+        let is_given = scope.variables[states.start].supply != syntax::Supply::Internal;
+        match (state, self.defining.filter(|index| states.contains(index))) {
+            (Some(state), None) => scope.state_named(states, state),
+            (Some(state), Some(_)) => {
+                Err(Problem::at(state.span, "a variable's own definitions cannot name its states"))
+            }
+            (None, Some(defined)) => Ok(defined.saturating_sub(1).max(states.start)),
+            (None, None) if is_given && self.reads_inputs_as_given => Ok(states.start),
+            (None, None) => Ok(states.end - 1),
+        }
+    }
+
+    fn json_literal(
+        &mut self,
+        name: &Qualified,
+        text: &str,
+        expected: &Type,
+        span: Span,
+    ) -> Result<Expr> {
+        let id = self.world.find_type(self.module, &name.path, &name.name)?;
+        self.require(expected, &Type::Named(id), span)?;
+        let json = text.parse().map_err(|error| Problem::at(span, format!("bad JSON: {error}")))?;
+        let value: Datum = (JsonReader::INPUT.value(&self.world[id].shape, &json))
+            .map_err(|error| Problem::at(span, error.message))?;
+        Ok(Expr::leaf(Form::Constant(value, Type::Named(id)), span))
+    }
+
+    /// The fields that are not written come from the local `original`.
+    fn structure(
+        &mut self,
+        id: TypeId,
+        written: &[(Name, syntax::Expr)],
+        original: Option<usize>,
+        span: Span,
+    ) -> Result<Expr> {
+        require_distinct(written.iter().map(|(name, _)| name), self.problems);
+        written.iter().try_for_each(|(name, _)| self.field_index(id, name).map(drop))?;
+        let fields = (0..).zip(self.world[id].fields()).map(|(index, (name, ty))| {
+            match (written.iter().find(|(field, _)| field.text == name.text), original) {
+                (Some((_, value)), _) => Ok(self.expression(value, ty)),
+                (None, Some(level)) => Ok(Holder::Local(level, Some(index)).value(span)),
+                (None, None) => Err(Problem::at(span, format!("the field `{name}` is missing"))),
+            }
+        });
+        Ok(Expr::implied(Primitive::Record, fields.collect::<Result<Vec<_>>>()?, span))
+    }
+
+    fn replace(
+        &mut self,
+        original: &syntax::Expr,
+        fields: &[(Name, syntax::Expr)],
+        expected: &Type,
+        span: Span,
+    ) -> Result<Expr> {
+        let value = self.expression(original, expected);
+        let Some(id) = self.structure_of(expected, &fields[0].0, original.span)? else {
+            return Ok(value);
+        };
+        let changed = self
+            .binding(&[], expected, |typer, level| typer.structure(id, fields, Some(level), span));
+        Ok(Expr::new(Form::Let, [value, changed?], span))
+    }
+
+    fn field_index(&self, id: TypeId, field: &Name) -> Result<usize> {
+        let ty = &self.world[id];
+        let names = || ty.fields().iter().map(|(name, _)| &*name.text);
+        names().position(|name| *name == *field.text).ok_or_else(|| {
+            let part = if ty.scope.is_some() { "output" } else { "field" };
+            Problem::unknown(&format!("{part} of `{}`:", ty.name), field, names())
+        })
+    }
+
+    /// None after an error that is already reported.
+    fn structure_of(&mut self, ty: &Type, field: &Name, span: Span) -> Result<Option<TypeId>> {
+        match self.types.head(ty) {
+            Type::Error => Ok(None),
+            Type::Named(id) if matches!(self.world[id].parts, Parts::Fields(_)) => Ok(Some(id)),
+            Type::Unknown(_) => match self.world.structures_with(self.module, &field.text)[..] {
+                [id] => self.require(ty, &Type::Named(id), span).map(|()| Some(id)),
+                _ => Err(Problem::at(field.span, format!("cannot tell whose field `{field}` is"))),
+            },
+            _ => Err(Problem::at(span, format!("expected a structure, found `{}`", self.show(ty)))),
+        }
+    }
+
+    fn field(
+        &mut self,
+        whole: &syntax::Expr,
+        field: &Qualified,
+        expected: &Type,
+        span: Span,
+    ) -> Result<Expr> {
+        let ty = match field.path.split_last() {
+            Some((name, path)) => {
+                Type::Named(self.world.find_structure(self.module, path, name)?)
+            }
+            None => self.types.fresh(),
+        };
+        let value = self.expression(whole, &ty);
+        let Some(id) = self.structure_of(&ty, &field.name, whole.span)? else {
+            return self.require(expected, &Type::Error, span).map(|()| value);
+        };
+        let index = self.field_index(id, &field.name)?;
+        let found = self.types.instance(&self.world[id].fields()[index].1);
+        self.require(expected, &found, span)?;
+        Ok(Expr::implied(Primitive::Field(index as u32), [value], span))
+    }
+
+    fn component(
+        &mut self,
+        whole: &syntax::Expr,
+        position: usize,
+        expected: &Type,
+        span: Span,
+    ) -> Result<Expr> {
+        let (value, ty) = self.inferred(whole);
+        let found = match &ty {
+            Type::Tuple(parts) if position <= parts.len() => &parts[position - 1],
+            Type::Error => &ty,
+            _ => {
+                return Err(Problem::at(
+                    span,
+                    format!("`{}` has no part {position}", self.show(&ty)),
+                ));
+            }
+        };
+        self.require(expected, found, span)?;
+        Ok(Expr::implied(Primitive::Field(position as u32 - 1), [value], span))
+    }
+}
+
+impl Holder {
+    fn value(&self, span: Span) -> Expr {
+        match *self {
+            Holder::Parameter(index) => Expr::leaf(Form::Parameter(index), span),
+            Holder::Local(level, None) => Expr::leaf(Form::Local(level), span),
+            Holder::Local(level, Some(index)) => {
+                Expr::implied(Primitive::Field(index), [Expr::leaf(Form::Local(level), span)], span)
+            }
+        }
+    }
+}

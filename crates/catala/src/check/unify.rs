@@ -1,0 +1,69 @@
+//! Infers the types that nobody writes.
+
+use crate::model::Type;
+
+#[derive(Default)]
+pub struct Unifier {
+    solutions: Vec<Option<Type>>,
+}
+
+impl Unifier {
+    pub fn fresh(&mut self) -> Type {
+        self.solutions.push(None);
+        Type::Unknown(self.solutions.len() - 1)
+    }
+
+    /// Known at least at its top, as far as anything is.
+    pub fn head(&self, ty: &Type) -> Type {
+        let mut ty = ty;
+        while let Type::Unknown(index) = ty
+            && let Some(solution) = &self.solutions[*index]
+        {
+            ty = solution;
+        }
+        ty.clone()
+    }
+
+    pub fn resolved(&self, ty: &Type) -> Type {
+        self.head(ty).with_parts(|part| self.resolved(part))
+    }
+
+    /// With a fresh unknown for each `anything`.
+    pub fn instance(&mut self, declared: &Type) -> Type {
+        fn replace(ty: &Type, first: usize) -> Type {
+            match ty {
+                Type::Generic(index) => Type::Unknown(first + index),
+                _ => ty.with_parts(|part| replace(part, first)),
+            }
+        }
+        let (first, mut count) = (self.solutions.len(), 0);
+        declared.holds(&mut |part| {
+            count = count.max(if let Type::Generic(index) = part { index + 1 } else { 0 });
+            false
+        });
+        self.solutions.resize(first + count, None);
+        if count == 0 { declared.clone() } else { replace(declared, first) }
+    }
+
+    /// Makes two types the same, if they can be.
+    pub fn unify(&mut self, a: &Type, b: &Type) -> bool {
+        match (self.head(a), self.head(b)) {
+            (a, b) if a == b => true,
+            (Type::Unknown(index), other) | (other, Type::Unknown(index)) => {
+                let is_circular =
+                    self.resolved(&other).holds(&mut |ty| *ty == Type::Unknown(index));
+                self.solutions[index] = Some(if is_circular { Type::Error } else { other });
+                !is_circular
+            }
+            (Type::Error, other) | (other, Type::Error) => {
+                other.parts().all(|part| self.unify(part, &Type::Error))
+            }
+            (a, b) => {
+                std::mem::discriminant(&a) == std::mem::discriminant(&b)
+                    && a.parts().next().is_some()
+                    && a.parts().count() == b.parts().count()
+                    && a.parts().zip(b.parts()).all(|(a, b)| self.unify(a, b))
+            }
+        }
+    }
+}

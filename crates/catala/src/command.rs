@@ -1,0 +1,142 @@
+//! Calls an external module's command: one line of JSON out, one line back.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use casuist_core::ir::{Answerer, CallError};
+use casuist_core::{Datum, FailureKind, FunctionShape};
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+
+use crate::dialect::Dialect;
+use crate::notation::{JsonReader, JsonWriter};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+const MAX_ANSWER_BYTES: u64 = 16 << 20;
+const MAX_REMEMBERED: usize = 10_000;
+
+#[derive(Debug)]
+pub struct Function {
+    pub command: Arc<Command>,
+    pub name: String,
+    pub shape: Arc<FunctionShape>,
+}
+
+impl Answerer for Function {
+    fn call(&self, arguments: &[Datum]) -> Result<Datum, CallError> {
+        let write = |(shape, value)| JsonWriter::Output(Dialect::English).value(shape, value);
+        let arguments: Vec<Json> = self.shape.parameters.iter().zip(arguments).map(write).collect();
+        let module = &self.command.module;
+        let request = json!({"module": module, "function": self.name, "arguments": arguments});
+        let line = self.command.ask(format!("{request}\n")).map_err(CallError::Broken)?;
+        let answer: Json = line.parse().unwrap_or_default();
+        match (answer.get("result"), answer.get("error")) {
+            (Some(result), None) => JsonReader::OUTPUT
+                .value(&self.shape.result, result)
+                .map_err(|error| CallError::Broken(format!("in its result, {}", error.message))),
+            (None, Some(error)) => {
+                let kind = error["kind"].as_str().and_then(FailureKind::from_name);
+                let message = error["message"].as_str().or(error.as_str()).unwrap_or("it failed");
+                Err(CallError::Failed(kind.unwrap_or(FailureKind::Error), message.into()))
+            }
+            _ => Err(CallError::Broken("expected an object with `result` or `error`".into())),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Command {
+    module: String,
+    words: Vec<String>,
+    directory: PathBuf,
+    conversation: Mutex<Conversation>,
+}
+
+#[derive(Debug, Default)]
+struct Conversation {
+    process: Option<Process>,
+    answers: FxHashMap<String, String>,
+    /// A command that hung once is not waited for again.
+    has_hung: bool,
+}
+
+impl Command {
+    pub fn new(module: String, words: Vec<String>, directory: PathBuf) -> Command {
+        Command { module, words, directory, conversation: Mutex::default() }
+    }
+
+    fn ask(&self, request: String) -> Result<String, String> {
+        let mut talk = self.conversation.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = talk.answers.get(&request) {
+            return Ok(known.clone());
+        }
+        while !talk.has_hung {
+            let is_new = talk.process.is_none();
+            let process = talk.process.take().map_or_else(|| self.start(), Ok)?;
+            // A process that has ended shows below, as a closed channel.
+            let _ = process.requests.send(request.clone());
+            match process.answers.recv_timeout(PATIENCE) {
+                Ok(answer) => {
+                    if talk.answers.len() >= MAX_REMEMBERED {
+                        talk.answers.clear();
+                    }
+                    talk.answers.insert(request, answer.clone());
+                    talk.process = Some(process);
+                    return Ok(answer);
+                }
+                Err(RecvTimeoutError::Timeout) => talk.has_hung = true,
+                Err(_) if is_new => return Err("it ended without an answer".into()),
+                Err(_) => {}
+            }
+        }
+        Err(format!("it was silent for {PATIENCE:?}; it must flush each line that it writes"))
+    }
+
+    fn start(&self) -> Result<Process, String> {
+        let program = &self.words[0];
+        let local = std::path::absolute(self.directory.join(program)).ok();
+        let mut child = std::process::Command::new(
+            local.filter(|_| program.contains(std::path::is_separator)).unwrap_or(program.into()),
+        )
+        .args(&self.words[1..])
+        .current_dir(&self.directory)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .map_err(|error| format!("cannot start `{program}`: {error}"))?;
+        let mut input = child.stdin.take().expect("a pipe");
+        let mut output = BufReader::new(child.stdout.take().expect("a pipe"));
+        let ((requests, pending), (replies, answers)) =
+            (mpsc::channel::<String>(), mpsc::channel());
+        std::thread::spawn(move || {
+            for request in pending {
+                let mut line = String::new();
+                // A command may answer without reading.
+                let _ = input.write_all(request.as_bytes());
+                let read = output.by_ref().take(MAX_ANSWER_BYTES).read_line(&mut line);
+                if !matches!(read, Ok(1..)) || replies.send(line).is_err() {
+                    break;
+                }
+            }
+        });
+        Ok(Process { child, requests, answers })
+    }
+}
+
+#[derive(Debug)]
+struct Process {
+    child: Child,
+    requests: Sender<String>,
+    answers: Receiver<String>,
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,308 @@
+//! Reads a file with all that it includes and imports.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use casuist_core::frontend::{ExternalModule, Implementation, LoadOptions, Totality};
+use casuist_core::ir::Answerer;
+use casuist_core::{Diagnostic, Shape, Source, SourceKind, Span, text};
+use rustc_hash::FxHashMap;
+
+use crate::check;
+use crate::command::{Command, Function};
+use crate::dialect::Dialect;
+use crate::library::Library;
+use crate::model::*;
+use crate::problem::{self, Problem};
+use crate::project::{Project, folder_of, module_key, tidy};
+use crate::syntax::{self, Directive, Item, Name, Part};
+
+const MAX_OPEN_FILES: usize = 100;
+const MAX_FILES: usize = 10_000;
+
+/// The world, the module of `path`, and warnings.
+pub fn load(
+    path: &Path,
+    options: &LoadOptions,
+) -> Result<(World, ModuleId, Vec<Diagnostic>), Vec<Diagnostic>> {
+    let mut loader = Loader {
+        options,
+        project: Project::around(path, &options.include_dirs).map_err(|error| vec![error])?,
+        world: World { root_path: path.to_owned(), ..World::default() },
+        library: Library::default(),
+        modules: FxHashMap::default(),
+        open: Vec::new(),
+        problems: Vec::new(),
+        unreadable: Vec::new(),
+        warnings: Vec::new(),
+    };
+    let root = loader.module(&tidy(path), Purpose::Root);
+    let Loader { world, problems, mut unreadable, warnings, .. } = loader;
+    unreadable.extend(problem::diagnose(problems, &world.sources));
+    let warnings = problem::diagnose(warnings, &world.sources);
+    root.filter(|_| unreadable.is_empty()).map(|root| (world, root, warnings)).ok_or(unreadable)
+}
+
+struct Loader<'a> {
+    options: &'a LoadOptions,
+    project: Project,
+    world: World,
+    library: Library,
+    /// By real path. None for a module that could not be read.
+    modules: FxHashMap<PathBuf, Option<ModuleId>>,
+    /// The real paths of the files that are being read, each for the one before.
+    open: Vec<PathBuf>,
+    problems: Vec<Problem>,
+    unreadable: Vec<Diagnostic>,
+    warnings: Vec<Problem>,
+}
+
+#[derive(Clone, Copy)]
+enum Purpose<'a> {
+    Root,
+    Import(&'a Name),
+    /// In place of the external module that is declared here.
+    StandIn(&'a Name),
+}
+
+/// A file and those that it includes.
+#[derive(Default)]
+struct Contents {
+    name: Option<Name>,
+    is_external: bool,
+    /// The module, its alias, and the file that asks for it.
+    imports: Vec<(Name, Name, PathBuf)>,
+    items: Vec<(Item, bool)>,
+}
+
+impl Loader<'_> {
+    fn complaints(&self) -> usize {
+        self.problems.len() + self.unreadable.len()
+    }
+
+    fn module(&mut self, path: &Path, purpose: Purpose) -> Option<ModuleId> {
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if let Some(known) = self.modules.get(&real) {
+            return *known;
+        }
+        let asked = match purpose {
+            Purpose::Root => None,
+            Purpose::Import(name) | Purpose::StandIn(name) => Some(name.span),
+        };
+        let id = self.within(path, asked, |loader| loader.new_module(path, purpose, asked))?;
+        *self.modules.entry(real).or_insert(id)
+    }
+
+    /// Runs `work` with a file marked as open, unless it already is.
+    fn within<T>(
+        &mut self,
+        path: &Path,
+        asked: Option<Span>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let refusal = if self.open.contains(&real) {
+            format!("`{}` ends up including or using itself", path.display())
+        } else if self.open.len() >= MAX_OPEN_FILES {
+            format!("files include or use each other over {MAX_OPEN_FILES} deep")
+        } else if self.world.sources.next_id().0 as usize >= MAX_FILES {
+            format!("the program has over {MAX_FILES} files")
+        } else {
+            self.open.push(real);
+            let result = work(self);
+            self.open.pop();
+            return Some(result);
+        };
+        self.problems.extend(asked.map(|span| Problem::at(span, refusal)));
+        None
+    }
+
+    fn new_module(
+        &mut self,
+        path: &Path,
+        purpose: Purpose,
+        asked: Option<Span>,
+    ) -> Option<ModuleId> {
+        let (before, mut contents) = (self.complaints(), Contents::default());
+        let dialect = self.read(path, asked, false, &mut contents)?;
+        self.check_name(path, purpose, contents.name.as_ref());
+        let is_readable = self.complaints() == before;
+        let imports = self.imports(&contents, dialect).filter(|_| is_readable)?;
+        let module = Module {
+            name: contents.name.as_ref().map(|name| name.text.clone()),
+            dialect,
+            role: if let Purpose::Root = purpose { Role::Root } else { Role::Imported },
+            imports,
+            types: Names::default(),
+            globals: Names::default(),
+            constructors: Names::default(),
+        };
+        match contents.name.filter(|_| contents.is_external) {
+            Some(name) => self.external_module(module, &name, &contents.items),
+            None => {
+                let (world, problems) = (&mut self.world, &mut self.problems);
+                Some(check::add_module(world, module, &contents.items, None, problems))
+            }
+        }
+    }
+
+    fn check_name(&mut self, path: &Path, purpose: Purpose, declared: Option<&Name>) {
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        let stem = Dialect::split_file_name(&file).map_or("", |(stem, _)| stem);
+        self.problems.push(match (purpose, declared) {
+            (Purpose::Import(asked), None) => {
+                Problem::at(asked.span, format!("`{}` declares no module", path.display()))
+                    .with_help(format!("start it with `> Module {asked}`"))
+            }
+            (Purpose::Root | Purpose::Import(_), Some(name))
+                if module_key(&name.text) != module_key(stem) =>
+            {
+                Problem::at(name.span, format!("the module `{name}` is in a file named `{file}`"))
+                    .with_help("give the file the name of its module")
+            }
+            _ => return,
+        });
+    }
+
+    fn read(
+        &mut self,
+        path: &Path,
+        asked: Option<Span>,
+        is_included: bool,
+        contents: &mut Contents,
+    ) -> Option<Dialect> {
+        let not_catala = || Diagnostic::new(format!("`{}` is not a Catala file", path.display()));
+        let read = text::read(path)
+            .and_then(|text| Ok((text, Dialect::of_path(path).ok_or_else(not_catala)?)));
+        let (text, dialect) = read
+            .map_err(|mut error| {
+                error
+                    .labels
+                    .extend(asked.map(|span| (self.world.sources.locate(span), String::new())));
+                self.unreadable.push(error);
+            })
+            .ok()?;
+        let id = self.world.sources.next_id();
+        let file = syntax::parse_file(&text, id, dialect, |name| name, &mut self.problems);
+        let mut source = Source::new(path.display().to_string(), text, SourceKind::File);
+        source.headings = file.headings;
+        self.world.sources.add(source);
+        for part in file.parts {
+            match part {
+                Part::Item { item, is_public } => contents.items.push((item, is_public)),
+                Part::Directive(Directive::Using { module, alias }) => {
+                    contents.imports.push((module, alias, path.to_owned()));
+                }
+                Part::Directive(Directive::Include(Name { text, span })) => {
+                    let included = tidy(&text::as_spelt_on_disk(&folder_of(path).join(&*text)));
+                    let read =
+                        |loader: &mut Self| loader.read(&included, Some(span), true, contents);
+                    self.within(&included, Some(span), read);
+                }
+                Part::Directive(Directive::Module { name, .. }) if is_included => {
+                    let message = format!("`{name}` is a module, so it is used and not included");
+                    self.problems.push(Problem::at(asked.unwrap_or(name.span), message));
+                }
+                Part::Directive(Directive::Module { name, is_external }) => {
+                    let again = Problem::at(name.span, "a file declares at most one module");
+                    self.problems.extend(contents.name.replace(name).map(|_| again));
+                    contents.is_external = is_external;
+                }
+            }
+        }
+        Some(dialect)
+    }
+
+    fn imports(&mut self, contents: &Contents, dialect: Dialect) -> Option<Names<ModuleId>> {
+        let mut imports = self.library.modules(&mut self.world, dialect).clone();
+        let mut is_whole = true;
+        for (name, alias, user) in &contents.imports {
+            match self.import(name, user) {
+                Some(id) => drop(imports.insert(alias.text.clone(), id)),
+                None => is_whole = false,
+            }
+        }
+        is_whole.then_some(imports)
+    }
+
+    fn import(&mut self, name: &Name, user: &Path) -> Option<ModuleId> {
+        let problem = match &self.project.find(&name.text, user)[..] {
+            [path] => return self.module(path, Purpose::Import(name)),
+            [] => match self.library.module_named(&mut self.world, &name.text) {
+                Some(id) => return Some(id),
+                None => Problem::at(name.span, format!("cannot find the module `{name}`"))
+                    .with_help(
+                        "add its folder to `include_dirs` in clerk.toml, or give it with -I",
+                    ),
+            },
+            [first, second, ..] => {
+                let (first, second) = (first.display(), second.display());
+                Problem::at(name.span, format!("`{name}` may be `{first}` or `{second}`"))
+            }
+        };
+        self.problems.push(problem);
+        None
+    }
+
+    fn external_module(
+        &mut self,
+        module: Module,
+        name: &Name,
+        items: &[(Item, bool)],
+    ) -> Option<ModuleId> {
+        let unset = ExternalModule::default();
+        let settings = self.options.externals.get(&*name.text).unwrap_or(&unset);
+        let command = match &settings.implementation {
+            Some(Implementation::Command { words, directory }) if self.options.allow_commands => {
+                Some(Arc::new(Command::new(name.to_string(), words.clone(), directory.clone())))
+            }
+            Some(Implementation::Command { .. }) => {
+                let warning =
+                    Problem::at(name.span, format!("the command for `{name}` is not run"));
+                self.warnings.push(warning.with_help("pass --allow-commands if you trust it"));
+                None
+            }
+            _ => None,
+        };
+        let supply = |world: &World, global: &Global| Body::External {
+            total: match &settings.total {
+                Totality::None => false,
+                Totality::All => true,
+                Totality::Functions(names) => names.iter().any(|name| **name == *global.name.text),
+            },
+            answerer: command.clone().map(|command| {
+                let (name, shape) = (global.name.to_string(), world.function_shape(&global.ty));
+                Arc::new(Function { command, name, shape }) as Arc<dyn Answerer>
+            }),
+        };
+        let is_root = module.role == Role::Root;
+        let id =
+            check::add_module(&mut self.world, module, items, Some(&supply), &mut self.problems);
+        match &settings.implementation {
+            Some(Implementation::StandIn(path)) if !is_root => {
+                let stand_in = self.module(&tidy(path), Purpose::StandIn(name))?;
+                self.problems.extend(departures(&self.world, id, stand_in));
+                Some(stand_in)
+            }
+            _ => Some(id),
+        }
+    }
+}
+
+/// Where a stand-in does not offer what its external module declares.
+fn departures(world: &World, external: ModuleId, stand_in: ModuleId) -> Vec<Problem> {
+    let declared = world[external].globals.values().map(|&id| &world[id]).filter(|g| g.is_public);
+    let departure = |global: &Global| {
+        let (name, shape) = (&global.name, world.shape(&global.ty));
+        let Some(offered) = world[stand_in].globals.get(&name.text).map(|&id| &world[id]) else {
+            return Some(Problem::at(name.span, format!("the stand-in does not define `{name}`")));
+        };
+        // A stand-in is free to choose what an external type is made of.
+        let is_free = shape.holds(&|part| matches!(part, Shape::Opaque(_)));
+        (!is_free && shape != world.shape(&offered.ty)).then(|| {
+            Problem::at(offered.name.span, format!("the stand-in gives `{name}` another type"))
+                .also(name.span, "as declared")
+        })
+    };
+    declared.filter_map(departure).collect()
+}

@@ -1,0 +1,160 @@
+//! Lowers expressions, strictly and from left to right.
+
+use casuist_core::ir::*;
+use casuist_core::{Datum, FailureKind, Span};
+
+use super::{Callee, Lowerer};
+use crate::model::{self, Expr, Form, GlobalId, ScopeId, Type, Visit};
+use crate::syntax::Supply;
+
+impl Lowerer<'_> {
+    pub(super) fn expression(&mut self, expr: &Expr) -> Var {
+        let (parts, span) = (&expr.parts[..], expr.span());
+        match &expr.form {
+            Form::Constant(value, ty) => self.ir.constant(value.clone(), self.world.shape(ty)),
+            Form::Parameter(index) => self.env.parameters[*index],
+            Form::Local(level) => self.env.locals[*level],
+            Form::Variable(index) => self.read(*index, span),
+            Form::Global(id) => self.global(*id, span),
+            Form::Primitive(primitive) => {
+                let operands = self.expressions(parts);
+                let operands = self.ir.atoms(&operands);
+                self.written(Op::Primitive(*primitive, operands), span)
+            }
+            Form::Implied(primitive) => {
+                let operands = self.expressions(parts);
+                self.primitive(*primitive, &operands, span)
+            }
+            Form::Cast => self.expression(&parts[0]),
+            Form::If { is_written } => {
+                let condition = self.operand(&parts[0]);
+                let [then, otherwise] = [1, 2].map(|i| self.block(|l| l.expression(&parts[i])));
+                let op = Op::If { condition, then, otherwise };
+                if *is_written { self.written(op, span) } else { self.ir.emit_plumbing(op, span) }
+            }
+            Form::Let => {
+                let value = self.expression(&parts[0]);
+                self.env.locals.push(value);
+                let result = self.expression(&parts[1]);
+                self.env.locals.pop();
+                result
+            }
+            Form::Match(arms) => self.matching(arms, parts, span),
+            Form::Visit(visit) => {
+                let list = self.operand(&parts[0]);
+                let ([element], body) = self.binding(&parts[1]);
+                let kind = match visit {
+                    Visit::Map => LoopKind::Map,
+                    Visit::Filter => LoopKind::Filter,
+                    Visit::Any => LoopKind::Any,
+                    Visit::Find => LoopKind::Find,
+                };
+                self.written(Op::Loop { kind, list, element, body }, span)
+            }
+            Form::Fold(ty) => {
+                let (initial, list) = (self.operand(&parts[0]), self.operand(&parts[1]));
+                let ([accumulator, element], body) = self.binding(&parts[2]);
+                let kind = LoopKind::Fold { initial, accumulator, shape: self.world.shape(ty) };
+                self.written(Op::Loop { kind, list, element, body }, span)
+            }
+            Form::Call { spread, implicit } => self.application(parts, *spread, implicit, span),
+            Form::CallScope { scope, given } => self.direct_call(*scope, given, parts, span),
+            Form::Assert => {
+                if self.frame.is_assumed_inline(span) {
+                    self.assume(span, false, |lowerer| lowerer.expression(&parts[0]));
+                }
+                let condition = self.operand(&parts[0]);
+                self.written(Op::Assert(condition), span);
+                self.expression(&parts[1])
+            }
+            Form::Impossible => self.written(Op::Fail(FailureKind::Impossible), span),
+        }
+    }
+
+    pub(super) fn operand(&mut self, expr: &Expr) -> Atom {
+        let value = self.expression(expr);
+        self.ir.atom(value)
+    }
+
+    fn expressions(&mut self, all: &[Expr]) -> Vec<Var> {
+        all.iter().map(|expr| self.expression(expr)).collect()
+    }
+
+    /// A block with `N` more locals.
+    fn binding<const N: usize>(&mut self, body: &Expr) -> ([Slot; N], BlockId) {
+        let mut slots = [Slot(0); N];
+        let block = self.block(|lowerer| {
+            for slot in &mut slots {
+                let (bound, local) = lowerer.ir.binder();
+                *slot = bound;
+                lowerer.env.locals.push(local);
+            }
+            lowerer.expression(body)
+        });
+        (slots, block)
+    }
+
+    fn matching(&mut self, arms: &[model::Arm], parts: &[Expr], span: Span) -> Var {
+        let scrutinee = self.operand(&parts[0]);
+        let arms = arms.iter().zip(&parts[1..]).map(|(arm, body)| {
+            let (binder, body) = if arm.binds {
+                let ([slot], body) = self.binding(body);
+                (Some(slot), body)
+            } else {
+                (None, self.binding::<0>(body).1)
+            };
+            Arm { cases: arm.cases[..].into(), binder, body, span: arm.at.0 }
+        });
+        let op = Op::Match { scrutinee, arms: arms.collect() };
+        self.written(op, span)
+    }
+
+    fn global(&mut self, id: GlobalId, span: Span) -> Var {
+        match self.constants.get(&id) {
+            Some(constant) => *constant,
+            None if self.world[id].ty.parameters().is_empty() => self.call_global(id, &[], span),
+            None => self.function(Callee::Global(id)).into(),
+        }
+    }
+
+    fn application(
+        &mut self,
+        parts: &[Expr],
+        spread: Option<usize>,
+        implicit: &[(usize, Datum)],
+        span: Span,
+    ) -> Var {
+        // Named functions are called in place, so that an external one fails at its call.
+        let callee = match parts[0].form {
+            Form::Global(id) => Err(id),
+            _ => Ok(self.expression(&parts[0])),
+        };
+        let mut arguments = self.expressions(&parts[1..]);
+        if let Some(count) = spread {
+            let part = |index| self.primitive(Primitive::Field(index), &arguments, span);
+            arguments = (0..count as u32).map(part).collect();
+        }
+        for (position, place) in implicit {
+            let shape = self.world.shape(&Type::Location);
+            arguments.insert(*position, self.ir.constant(place.clone(), shape));
+        }
+        match callee {
+            Ok(function) => self.call(function, &arguments, span),
+            Err(id) => self.call_global(id, &arguments, span),
+        }
+    }
+
+    fn direct_call(&mut self, id: ScopeId, given: &[bool], parts: &[Expr], span: Span) -> Var {
+        let (world, mut parts) = (self.world, parts.iter());
+        let inputs = world[id].inputs().zip(given).map(|(input, is_given)| {
+            let value = is_given.then(|| self.expression(parts.next().expect("a part for each")));
+            match (value, input.supply) {
+                (Some(value), Supply::Input) => value,
+                _ => self.overriding(&input.ty, value, span),
+            }
+        });
+        let inputs: Vec<Var> = inputs.collect();
+        let callee = self.function(Callee::Scope(id));
+        self.call(callee.into(), &inputs, span)
+    }
+}

@@ -1,0 +1,134 @@
+//! What the user adds to an entry, and which assertions are preconditions.
+
+use std::path::Path;
+
+use casuist_core::frontend::{AssertionPolicy, Framing, SourceLine};
+use casuist_core::{Diagnostic, Source, SourceKind, Sources, Span, text};
+
+use crate::check::Typer;
+use crate::model::*;
+use crate::problem::{self, Problem};
+use crate::syntax::{self, Supply};
+
+pub struct Frame<'a> {
+    world: &'a World,
+    pub assumed: Vec<Expr>,
+    pub ensured: Vec<Expr>,
+    policy: AssertionPolicy,
+    always_assumed: Vec<Span>,
+    always_checked: Vec<Span>,
+}
+
+impl<'a> Frame<'a> {
+    /// Adds the text of each expression to `sources`.
+    pub fn new(
+        world: &'a World,
+        entry: ScopeId,
+        framing: &Framing,
+        sources: &mut Sources,
+    ) -> Result<Frame<'a>, Vec<Diagnostic>> {
+        let (scope, mut problems) = (&world[entry], Vec::new());
+        let mut read = |flag: &str, texts: &[String]| -> Vec<Expr> {
+            let mut read = |text: &String| {
+                let source = Source::new(flag.into(), text::composed(text), SourceKind::Argument);
+                let (id, dialect) = (sources.add(source), world[scope.module].dialect);
+                let parsed = syntax::parse_expression(&sources.get(id).text, id, dialect);
+                let written = parsed.map_err(|problem| problems.push(problem)).ok()?;
+                let typer = Typer::new(world, scope.module, &mut problems).within(entry);
+                Some(typer.for_command_line(sources).check(&written, &Type::BOOLEAN))
+            };
+            texts.iter().filter_map(&mut read).collect()
+        };
+        let (assumed, ensured) =
+            (read("--assume", &framing.assume), read("--ensure", &framing.ensure));
+        for (index, span) in assumed.iter().flat_map(Expr::reads) {
+            if let Variable { supply: Supply::Internal, name, .. } = &scope.variables[index] {
+                let problem = Problem::at(span, format!("`{name}` is not an input"));
+                problems.push(problem.with_help("an assumption is a condition on the inputs"));
+            }
+        }
+        if !problems.is_empty() {
+            return Err(problem::diagnose(problems, sources));
+        }
+        let find = |lines: &[SourceLine]| -> Result<Vec<Span>, Vec<Diagnostic>> {
+            lines
+                .iter()
+                .map(|line| assertion_at(world, line).map_err(|error| vec![error]))
+                .collect()
+        };
+        Ok(Frame {
+            world,
+            assumed,
+            ensured,
+            policy: framing.assertions,
+            always_assumed: find(&framing.assume_assertions)?,
+            always_checked: find(&framing.check_assertions)?,
+        })
+    }
+
+    pub fn is_assumed_inline(&self, span: Span) -> bool {
+        self.always_assumed.contains(&span) && !self.always_checked.contains(&span)
+    }
+
+    /// If it is one, the context variables that must be given for it to count.
+    pub fn precondition(
+        &self,
+        scope: &Scope,
+        assertion: &Assertion,
+        is_entry: bool,
+    ) -> Option<Vec<usize>> {
+        match self.policy {
+            _ if self.always_checked.contains(&assertion.span) => None,
+            _ if self.always_assumed.contains(&assertion.span) => Some(Vec::new()),
+            AssertionPolicy::Assume if is_entry => Some(Vec::new()),
+            AssertionPolicy::Auto if is_entry => {
+                self.inputs_named_alone(scope, &assertion.condition)
+            }
+            _ => None,
+        }
+    }
+
+    /// The inputs that a condition names, if it names some and computes nothing of the law's.
+    fn inputs_named_alone(&self, scope: &Scope, condition: &Expr) -> Option<Vec<usize>> {
+        let is_library = |id: GlobalId| self.world[self.world[id].module].role == Role::Library;
+        let is_plain = condition.all().all(|expr| match expr.form {
+            Form::Variable(index) => {
+                let variable = &scope.variables[index];
+                variable.supply != Supply::Internal && scope.states[&variable.name.text].len() == 1
+            }
+            Form::Call { .. } => matches!(expr.parts[0].form, Form::Global(id) if is_library(id)),
+            Form::CallScope { .. } => false,
+            _ => true,
+        });
+        let inputs: Vec<usize> = condition.reads().map(|(index, _)| index).collect();
+        (is_plain && !inputs.is_empty()).then_some(inputs)
+    }
+}
+
+/// The file may be named by its path, or by the end of it.
+fn assertion_at(world: &World, place: &SourceLine) -> Result<Span, Diagnostic> {
+    let wanted = text::as_spelt_on_disk(&place.path).canonicalize().ok();
+    let ending = text::composed(&place.path.to_string_lossy());
+    let is_there = |span: &Span| {
+        let at = world.sources.locate(*span);
+        let is_file = || match &wanted {
+            Some(wanted) => {
+                Path::new(&at.source.path).canonicalize().is_ok_and(|own| own == *wanted)
+            }
+            None => Path::new(&text::composed(&at.source.path)).ends_with(&ending),
+        };
+        (at.line()..=at.last_line()).contains(&place.line) && is_file()
+    };
+    let assertions = || world.scopes.iter().flat_map(|scope| &scope.assertions);
+    let bodies = world.globals.iter().filter_map(|global| match &global.body {
+        Body::Written(body) => Some(body),
+        _ => None,
+    });
+    let definitions =
+        world.scopes.iter().flat_map(|s| &s.variables).flat_map(Variable::expressions);
+    let all = bodies.chain(definitions).chain(assertions().flat_map(Assertion::expressions));
+    let inline = all.flat_map(Expr::all).filter(|expr| expr.form == Form::Assert).map(Expr::span);
+    assertions().map(|assertion| assertion.span).chain(inline).find(is_there).ok_or_else(|| {
+        Diagnostic::new(format!("there is no assertion at {}:{}", place.path.display(), place.line))
+    })
+}

@@ -1,0 +1,17 @@
+//! Values, conditions and tests as JSON and as Catala.
+
+mod conditions;
+mod json_reader;
+mod json_writer;
+mod printer;
+mod test_file;
+
+pub use conditions::show_condition;
+pub use json_reader::JsonReader;
+pub use json_writer::JsonWriter;
+pub use printer::Printer;
+pub use test_file::test_file;
+
+/// How JSON names the parts of a duration.
+const DURATION_KEYS: [&str; 3] = ["years", "months", "days"];
+const FUNCTION: &str = "<function>";
