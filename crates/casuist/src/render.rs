@@ -61,11 +61,14 @@ pub fn excerpt<'a>(
     let furthest = mark.end.max(shown.end);
     let end = end_of(source.line_of(furthest as u32)).max(furthest).min(source.text.len());
     let relative = |span: std::ops::Range<usize>| span.start - start..span.end.min(end) - start;
-    let label = (!label.is_empty()).then(|| label.to_owned());
+    let label = match (label, article(marked).filter(|_| kind == AnnotationKind::Primary)) {
+        ("", None) => None,
+        (_, None) => Some(label.to_owned()),
+        (_, Some(article)) => Some(format!("{label} ({article})").trim_start().to_owned()),
+    };
     let snippet = Snippet::source(&source.text[start..end])
         .line_start(first_line as usize)
         .path(&source.path)
-        .section(article(marked))
         .annotation(kind.span(relative(mark.clone())).label(label));
     // One for each line, since the middle of a long annotation is folded away.
     let lines = (shown != mark).then(|| context.line()..=source.line_of(shown.end as u32));

@@ -18,6 +18,20 @@ pub fn month_start(month: &Number) -> Number {
     &(&cycles * &DAYS_PER_CYCLE.into()) + &start_within_cycle(month).into()
 }
 
+pub fn month_length(month: &Number) -> Number {
+    let (_, month) = split(month, MONTHS_PER_CYCLE);
+    (start_within_cycle(month + 1) - start_within_cycle(month)).into()
+}
+
+/// The fewest and the most days that so many months in a row can have.
+pub fn days_in_months(count: &Number) -> (Number, Number) {
+    let (cycles, count) = split(count, MONTHS_PER_CYCLE);
+    let spans = (0..MONTHS_PER_CYCLE).map(|m| start_within_cycle(m + count) - start_within_cycle(m));
+    let (fewest, most) = spans.fold((i64::MAX, 0), |(low, high), it| (low.min(it), high.max(it)));
+    let whole = &cycles * &DAYS_PER_CYCLE.into();
+    (&whole + &fewest.into(), &whole + &most.into())
+}
+
 /// The month in which a day lies.
 pub fn month_of(day: &Number) -> Number {
     let (cycles, day) = split(day, DAYS_PER_CYCLE);

@@ -55,6 +55,7 @@ operations! {
     floor(a) -> Scalar = a.floor(), Terms::floor;
     round(a) -> Scalar = a.round(), Terms::round;
     month_start(a) -> Scalar = calendar::month_start(a), Terms::month_start;
+    month_length(a) -> Scalar = calendar::month_length(a), Terms::month_length;
     month_of(a) -> Scalar = calendar::month_of(a), Terms::month_of;
     less(a, b) -> Term = a < b, Terms::less;
     at_most(a, b) -> Term = a <= b, Terms::at_most;

@@ -2,6 +2,7 @@
 
 mod changes;
 pub(crate) mod compare;
+pub(crate) mod divergence;
 pub(crate) mod pair;
 
 use std::time::Instant;
@@ -83,7 +84,7 @@ impl Differ<'_> {
         if !ladder.is_exact() {
             let _ = ladder.rung(Rung::Short).map(|pair| self.search_rung(pair));
             let is_same = |pair: &mut Pair| {
-                pair.doubt().is_none() && matches!(pair.find(Term::TRUE), Answer::Impossible)
+                pair.doubt().is_none() && matches!(pair.find(self.versions, Term::TRUE), Answer::Impossible)
             };
             if self.differences.is_empty() && ladder.rung(Rung::AnyLength).is_ok_and(is_same) {
                 return;
@@ -104,7 +105,7 @@ impl Differ<'_> {
         let programs = self.versions.problems.map(|problem| problem.program);
         let applying = [0, 1].map(|side| self.changes.applying(pair, programs[side], side));
         let mut doubt = pair.doubt();
-        if matches!(pair.find(Term::TRUE), Answer::Impossible) {
+        if matches!(pair.find(self.versions, Term::TRUE), Answer::Impossible) {
             return doubt.map_or(Ok(()), Err);
         }
         for side in [1, 0] {
@@ -112,6 +113,9 @@ impl Differ<'_> {
                 if self.shown[side].contains(&rule) {
                     continue;
                 }
+                let variable = |side: usize, rule: RuleId| &programs[side][programs[side][rule].variable].name;
+                let twins = applying[1 - side].iter().filter(|(other, _)| variable(1 - side, *other) == variable(side, rule));
+                let is_replaced = pair.prover.algebra.terms.any(&twins.map(|(_, applies)| *applies).collect::<Vec<_>>());
                 let others: Vec<Term> = applying[side]
                     .iter()
                     .filter(|(other, _)| *other != rule)
@@ -121,7 +125,7 @@ impl Differ<'_> {
                 let alone = pair.prover.algebra.terms.and(applies, !others);
                 let found = [alone, applies]
                     .into_iter()
-                    .map(|goal| self.record(pair, goal, Some(applies), &applying))
+                    .map(|goal| self.record(pair, goal, Some((applies, is_replaced)), &applying))
                     .find(|r| *r != Ok(false));
                 doubt = doubt.or(found.clone().and_then(Result::err));
                 self.shown[side].extend((found == Some(Ok(true))).then_some(rule));
@@ -137,15 +141,16 @@ impl Differ<'_> {
         doubt.map_or(Ok(()), Err)
     }
 
-    /// Looks for a difference where the goal holds, and says whether there is one.
+    /// Looks for a difference where the goal holds, and says whether there is one. `rule` is
+    /// where the changed rule that it is to show applies, and where a counterpart of that rule does.
     fn record(
         &mut self,
         pair: &mut Pair,
         goal: Term,
-        reason: Option<Term>,
+        rule: Option<(Term, Term)>,
         applying: &[Vec<(RuleId, Term)>; 2],
     ) -> Result<bool, String> {
-        let model = match pair.find(goal) {
+        let model = match pair.find(self.versions, goal) {
             Answer::Possible(model) => model,
             Answer::Impossible => return Ok(false),
             Answer::Undecided(why) => return Err(why.to_string()),
@@ -168,7 +173,12 @@ impl Differ<'_> {
             rules.into_iter().map(|rule| program.sources.locate(program[rule].span)).collect()
         });
         let inputs = &self.versions.problems[1].program.signature.inputs;
-        let (target, values) = (reason.unwrap_or(pair.differs), pair.unknowns[1].inputs.clone());
+        let values = pair.unknowns[1].inputs.clone();
+        let target = match rule {
+            None => pair.differs(self.versions, goal).condition,
+            Some((applies, is_replaced)) if pair.prover.holds(is_replaced) => applies,
+            Some((applies, is_replaced)) => pair.prover.algebra.terms.and(applies, !is_replaced),
+        };
         let explanation = pair
             .prover
             .roughly(Effort::Glance, |prover| explain(prover, inputs, &values, &model, target));

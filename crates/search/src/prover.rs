@@ -43,6 +43,11 @@ impl Prover {
         self.solver.stats()
     }
 
+    /// A model of the preconditions.
+    pub fn base(&self) -> &Model {
+        &self.base
+    }
+
     /// Adds preconditions to every later query, if the answer is that they can hold.
     pub fn restrict(&mut self, conditions: &[Term]) -> Answer {
         let answer = self.find(conditions);
@@ -122,6 +127,12 @@ impl Prover {
         let model = self.solver.nudge(&mut self.algebra.terms, &constraints, near)?;
         self.evaluator.set_model(model.clone());
         Some(model)
+    }
+
+    /// As [`Prover::nudge`], going much further.
+    pub fn wander(&mut self, goals: &[Term], near: &Model) -> Option<Model> {
+        let constraints: Vec<Term> = self.preconditions.constraints().chain(goals.iter().copied()).collect();
+        self.solver.wander(&mut self.algebra.terms, &constraints, near)
     }
 
     /// Under the model of the last answer.

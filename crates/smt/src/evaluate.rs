@@ -50,9 +50,7 @@ impl Evaluator {
     }
 
     pub fn number(&mut self, terms: &Terms, term: Term) -> Number {
-        if self.values.len() < terms.size() {
-            self.values.resize(terms.size(), (u32::MAX, Number::ZERO));
-        }
+        self.make_room(terms);
         self.pending.push(term);
         while let Some(&next) = self.pending.last() {
             if self.known(next).is_err() {
@@ -70,12 +68,50 @@ impl Evaluator {
         self.values[term.index()].1.clone()
     }
 
+    /// Takes a node to have this value, whatever its operands are, until the model changes.
+    pub(crate) fn suppose(&mut self, terms: &Terms, term: Term, value: Number) {
+        self.make_room(terms);
+        self.values[term.index()] = (self.epoch, value);
+    }
+
+    /// The nodes that the values of `roots` rest on: no side that is not chosen, and of a false
+    /// conjunction only one part.
+    pub(crate) fn reasons(&mut self, terms: &Terms, roots: &[Term]) -> Vec<Term> {
+        let (mut pending, mut seen) = (roots.to_vec(), rustc_hash::FxHashSet::default());
+        let mut reasons = Vec::new();
+        while let Some(term) = pending.pop().map(Term::positive) {
+            if !seen.insert(term) {
+                continue;
+            }
+            reasons.push(term);
+            self.work += 1;
+            match *terms.node(term) {
+                Node::Choose(condition, a, b) => {
+                    pending.extend([condition, if self.holds(terms, condition) { a } else { b }]);
+                }
+                Node::All(ref parts) => match parts.iter().find(|&&part| !self.holds(terms, part)) {
+                    Some(part) => pending.push(*part),
+                    None => pending.extend(parts),
+                },
+                ref node => pending.extend(node.operands()),
+            }
+        }
+        reasons
+    }
+
+    #[inline]
+    fn make_room(&mut self, terms: &Terms) {
+        if self.values.len() < terms.size() {
+            self.values.resize(terms.size(), (u32::MAX, Number::ZERO));
+        }
+    }
+
     /// How many nodes have been computed in all.
     pub(crate) fn work(&self) -> u64 {
         self.work
     }
 
-    fn forget(&mut self) {
+    pub(crate) fn forget(&mut self) {
         self.read.clear();
         self.epoch += 1;
         if self.epoch == u32::MAX {
@@ -136,6 +172,7 @@ impl Evaluator {
             Node::Floor(a) => self.known(*a)?.floor(),
             Node::Round(a) => self.known(*a)?.round(),
             Node::MonthStart(a) => calendar::month_start(self.known(*a)?),
+            Node::MonthLength(a) => calendar::month_length(self.known(*a)?),
             Node::MonthOf(a) => calendar::month_of(self.known(*a)?),
         })
     }

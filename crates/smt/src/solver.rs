@@ -1,11 +1,13 @@
 //! The stack that a query goes down: a cache, nearby models, and only then the solver's process.
 
+mod months;
 mod nudge;
 mod polish;
 mod process;
 mod refine;
 mod session;
 mod smtlib;
+mod walk;
 
 use std::fmt;
 use std::sync::Arc;
@@ -21,6 +23,7 @@ use session::{Allowance, Session};
 
 /// Nodes to compute in looking for a model near the last one.
 const NUDGE_BUDGET: u64 = 3000;
+const WANDER_BUDGET: u64 = 1_000_000;
 
 #[derive(Clone, Debug)]
 pub struct SolverSetup {
@@ -69,9 +72,14 @@ pub enum Effort {
 }
 
 impl Effort {
+    /// How many evaluations of a query to spend on a walk once the solver has given up.
+    fn last_walk(self) -> u64 {
+        [1000, 10_000, 50_000][self as usize]
+    }
+
     fn allowance(self) -> Allowance {
         let (steps, seconds) = match self {
-            Effort::Glance => (300_000, 2),
+            Effort::Glance => (300_000, 1),
             Effort::Normal => (5_000_000, 5),
             Effort::Utmost => (100_000_000, 30),
         };
@@ -195,6 +203,13 @@ impl Solver {
         nudger.repair(&[], usize::MAX, NUDGE_BUDGET).then(|| self.evaluator.model().clone())
     }
 
+    /// As [`Solver::nudge`], going much further.
+    pub fn wander(&mut self, terms: &mut Terms, constraints: &[Term], near: &Model) -> Option<Model> {
+        self.evaluator.set_model(near.clone());
+        let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints };
+        nudger.walk(WANDER_BUDGET).then(|| self.evaluator.model().clone())
+    }
+
     fn find(
         &mut self,
         terms: &mut Terms,
@@ -210,7 +225,7 @@ impl Solver {
             return Ok(true);
         }
         self.evaluator.set_model(near.clone());
-        self.decide(terms, constraints, effort.allowance())
+        self.decide(terms, constraints, effort)
     }
 
     fn polished(&mut self, terms: &mut Terms, constraints: &[Term]) -> Box<[(Unknown, Number)]> {

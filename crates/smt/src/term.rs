@@ -108,6 +108,7 @@ pub enum Node {
     /// Halves away from zero.
     Round(Term),
     MonthStart(Term),
+    MonthLength(Term),
     MonthOf(Term),
 }
 
@@ -124,6 +125,7 @@ impl Node {
             | Node::Floor(a)
             | Node::Round(a)
             | Node::MonthStart(a)
+ | Node::MonthLength(a)
             | Node::MonthOf(a) => smallvec![a],
         }
     }
@@ -143,7 +145,7 @@ impl Node {
     pub(crate) fn is_hard(&self) -> bool {
         matches!(
             self,
-            Node::Product(..) | Node::Quotient(..) | Node::MonthStart(_) | Node::MonthOf(_)
+            Node::Product(..) | Node::Quotient(..) | Node::MonthStart(_) | Node::MonthLength(_) | Node::MonthOf(_)
         )
     }
 }
@@ -311,6 +313,7 @@ impl Terms {
             Node::Floor(a) => whole(self.range(a).map(Number::floor)),
             Node::Round(a) => whole(self.range(a).map(Number::round)),
             Node::MonthStart(a) => whole(self.range(a).map(casuist_core::calendar::month_start)),
+            Node::MonthLength(_) => whole(Range { low: Some(28.into()), high: Some(31.into()) }),
             Node::MonthOf(a) => whole(self.range(a).map(casuist_core::calendar::month_of)),
         }
     }

@@ -46,6 +46,11 @@ impl Typer<'_> {
         span: Span,
     ) -> Result<Expr> {
         let primitive = operator.primitive;
+        // A failure belongs to the operator's line.
+        let line = |span: Span| self.sources.get(span.source).line_of(span.start);
+        let is_logical = matches!(primitive, P::And | P::Or | P::Xor);
+        let stays = is_logical || line(span) == line(operator.span);
+        let span = if stays { span } else { operator.span.to(span) };
         let (operands, result) = match (primitive, &left.form) {
             (P::And, Written::Test(scrutinee, pattern)) => {
                 return self.test(scrutinee, pattern, Some(right), expected, span);

@@ -25,18 +25,10 @@ impl Algebra {
         (month, self.subtract(date, &start))
     }
 
-    /// The day so far into a month, and the first day of the next month.
-    fn day_and_end(&mut self, month: &Scalar, offset: &Scalar) -> (Scalar, Scalar) {
-        let (start, next) = (self.month_start(month), self.add(month, &Scalar::ONE));
-        (self.add(&start, offset), self.month_start(&next))
-    }
-
-    /// Whether a day that is so far into its month lies past that month's end.
-    fn overflows(&mut self, offset: &Scalar, day: &Scalar, end: &Scalar) -> casuist_smt::Term {
-        // Implied, but it spares the calendar wherever the offset is small.
-        let is_late = self.at_most(&28.into(), offset);
-        let is_past = self.at_most(end, day);
-        self.terms.and(is_late, is_past)
+    /// The day so far into a month, the first day after that month, and whether it has no such day.
+    fn day_of(&mut self, month: &Scalar, offset: &Scalar) -> (Scalar, Scalar, casuist_smt::Term) {
+        let (start, length) = (self.month_start(month), self.month_length(month));
+        (self.add(&start, offset), self.add(&start, &length), self.at_most(&length, offset))
     }
 }
 
@@ -54,9 +46,8 @@ impl Operation<'_> {
         }
         let (month, offset) = algebra.split_date(date);
         let month = algebra.add(&month, &months);
-        let (day, end) = algebra.day_and_end(&month, &offset);
+        let (day, end, overflows) = algebra.day_of(&month, &offset);
         let no_months = algebra.is_zero(&months);
-        let overflows = algebra.overflows(&offset, &day, &end);
         let overflows = algebra.terms.and(overflows, !no_months);
         let rounded = match rounding {
             DateRounding::Down => algebra.subtract(&end, &Scalar::ONE),
@@ -78,11 +69,11 @@ impl Operation<'_> {
         let algebra = &mut *self.algebra;
         let [month_offset, offset] = [month, day].map(|part| algebra.subtract(part, &Scalar::ONE));
         let months = algebra.months(year, &month_offset);
-        let (date, end) = algebra.day_and_end(&months, &offset);
+        let (date, _, overflows) = algebra.day_of(&months, &offset);
         let valid = [
             algebra.between(&Scalar::ONE, month, &12.into()),
             algebra.at_most(&Scalar::ONE, day),
-            !algebra.overflows(&offset, &date, &end),
+            !overflows,
         ];
         let is_valid = algebra.terms.all(&valid);
         self.fail_if(!is_valid, FailureKind::Date, "the year, month and day do not make a date");

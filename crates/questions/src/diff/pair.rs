@@ -4,15 +4,20 @@ use casuist_machine::{Algebra, Hazard};
 use casuist_search::{Candidate, Formula, Problem, Prover, Unknowns};
 use casuist_smt::{Answer, Effort, Term, Undecided};
 
+use rustc_hash::FxHashMap;
+
 use super::Versions;
-use super::compare::differs;
+use super::divergence::{Divergence, differs};
 use crate::ladder::{Merged, Missing, merge, restrict};
 
 pub(super) struct Pair {
     pub prover: Prover,
     pub formulas: [Formula; 2],
     pub unknowns: [Unknowns; 2],
-    pub differs: Term,
+    /// Where only one version accepts the input.
+    one_sided: Term,
+    /// For each goal so far, where it holds and the versions differ.
+    differs: FxHashMap<Term, Divergence>,
 }
 
 impl Merged for Pair {
@@ -37,10 +42,8 @@ impl Merged for Pair {
         accepted.push(algebra.terms.or(by_old, by_new));
         let mut prover = Prover::new(algebra, &problems[1], &unknowns[1]);
         restrict(&mut prover, &new, &accepted)?;
-        let results_differ =
-            differs(&mut prover, matching, problems.map(|problem| problem.program), [&old, &new]);
-        let differs = prover.algebra.terms.any(&[!by_old, !by_new, results_differ]);
-        Ok(Pair { prover, formulas: [old, new], unknowns, differs })
+        let one_sided = prover.algebra.terms.or(!by_old, !by_new);
+        Ok(Pair { prover, formulas: [old, new], unknowns, one_sided, differs: FxHashMap::default() })
     }
 
     fn prover(&mut self) -> &mut Prover {
@@ -49,12 +52,24 @@ impl Merged for Pair {
 }
 
 impl Pair {
+    /// Built anew for each goal, since under it more of the two versions is the same.
+    pub(super) fn differs(&mut self, versions: &Versions, goal: Term) -> Divergence {
+        let known = self.differs.entry(goal).or_insert_with(|| {
+            let (programs, formulas) = (versions.problems.map(|it| it.program), self.formulas.each_ref());
+            let results = differs(&mut self.prover, &versions.matching, programs, formulas, goal);
+            Divergence { condition: self.prover.algebra.terms.or(self.one_sided, results.condition), ..results }
+        });
+        known.clone()
+    }
+
     /// Looks for an input on which the versions differ, and the goal holds.
-    pub(super) fn find(&mut self, goal: Term) -> Answer {
-        match self.prover.find(&[goal, self.differs]) {
+    pub(super) fn find(&mut self, versions: &Versions, goal: Term) -> Answer {
+        let Divergence { condition, near } = self.differs(versions, goal);
+ let goals = [goal, condition];
+        match self.prover.find_near(&goals, &near) {
             Answer::Undecided(Undecided::GaveUp) => {
                 self.prover.effort = Effort::Utmost;
-                let answer = self.prover.find(&[goal, self.differs]);
+                let answer = self.prover.find_near(&goals, &near);
                 self.prover.effort = Effort::Normal;
                 answer
             }

@@ -38,7 +38,7 @@ impl Solver {
                 continue;
             }
             let is_possible = terms.all(granted) != Term::FALSE;
-            if is_possible && self.decide(terms, granted, Effort::Glance.allowance()) == Ok(true) {
+            if is_possible && self.decide(terms, granted, Effort::Glance) == Ok(true) {
                 changed = true;
             } else {
                 granted.pop();

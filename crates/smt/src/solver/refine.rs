@@ -10,12 +10,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::nudge::Nudger;
 use super::session::Allowance;
 use super::smtlib::{self, Assertion};
-use super::{Solver, Undecided};
+use super::{Effort, Solver, Undecided, months};
 use crate::{Comparison, Node, Range, Term, Terms};
 
 const MAX_REFINEMENTS: usize = 12;
-/// Nodes to compute in moving the solver's rough model onto a real one.
-const REPAIR_BUDGET: u64 = 20_000;
+/// The solver decides a linear query of fewer nodes at once.
+const LARGE_QUERY: usize = 200;
+/// Walks are measured in evaluations of the whole query.
+const FIRST_WALK: u64 = 60;
+const REPAIR_WALK: u64 = 200;
+const MAX_WALKED_NODES: u64 = 30_000_000;
 
 struct Query<'a> {
     constraints: &'a [Term],
@@ -23,6 +27,7 @@ struct Query<'a> {
     levels: Vec<Vec<Assertion>>,
     unknowns: Vec<Term>,
     hard: Vec<Term>,
+    nodes: usize,
 }
 
 impl Solver {
@@ -31,37 +36,74 @@ impl Solver {
         &mut self,
         terms: &mut Terms,
         constraints: &[Term],
-        allowance: Allowance,
+        effort: Effort,
     ) -> Result<bool, Undecided> {
-        let mut query = Query::new(terms, constraints, allowance);
-        for round in 0..MAX_REFINEMENTS {
-            if !self.session.check(terms, &query.levels, allowance)? {
-                return Ok(false);
+        let mut query = Query::new(terms, constraints);
+        let near = self.evaluator.model().clone();
+        if (query.nodes > LARGE_QUERY || !query.hard.is_empty()) && self.walk(terms, &query, FIRST_WALK) {
+            return Ok(true);
+        }
+        // Each stays with a query for longer than the one before it.
+        let mut answer = Err(Undecided::GaveUp);
+        for stage in [Effort::Glance, Effort::Normal, Effort::Utmost].into_iter().filter(|&it| it <= effort) {
+            self.evaluator.set_model(near.clone());
+            query.allowance = stage.allowance();
+            answer = self.refine(terms, &mut query);
+            if !matches!(answer, Err(Undecided::GaveUp | Undecided::Hung)) {
+                break;
             }
-            if self.read_model(terms, &query)? {
+            if self.walk(terms, &query, stage.last_walk()) {
                 return Ok(true);
             }
-            let corrections = self.corrections(terms, &query)?;
+        }
+        answer
+    }
+
+    fn walk(&mut self, terms: &mut Terms, query: &Query, evaluations: u64) -> bool {
+        let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints: query.constraints };
+        let is_found = nudger.walk((evaluations * query.nodes as u64).min(MAX_WALKED_NODES));
+        self.stats.nudged += u64::from(is_found);
+        is_found
+    }
+
+    fn refine(&mut self, terms: &mut Terms, query: &mut Query) -> Result<bool, Undecided> {
+        for round in 0..MAX_REFINEMENTS {
+            if !self.session.check(terms, &query.levels, query.allowance)? {
+                return Ok(false);
+            }
+            if self.read_model(terms, query)? {
+                return Ok(true);
+            }
+            let corrections = self.corrections(terms, query)?;
             if corrections.is_empty() {
                 return Err(self.session.lose("its model does not meet the query".into()));
             }
             let rough = self.evaluator.model().clone();
-            let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints };
-            if nudger.repair(&[], usize::MAX, REPAIR_BUDGET) {
+            if self.walk(terms, query, REPAIR_WALK) {
                 return Ok(true);
             }
             self.evaluator.set_model(rough);
-            if round % 4 == 1 && self.holds_with_fixed_factors(terms, &mut query)? {
+            if round % 4 == 1 && self.holds_with_fixed_factors(terms, query)? {
                 return Ok(true);
             }
             query.levels.push(corrections);
         }
-        query.levels.push(query.hard.iter().map(|&term| Assertion::Exact(term)).collect());
-        match self.session.check(terms, &query.levels, allowance)? {
-            true if self.read_model(terms, &query)? => Ok(true),
+        if query.allowance == Effort::Glance.allowance() {
+            return Err(Undecided::GaveUp);
+        }
+        let exact = query.hard.iter().map(|&term| Assertion::Exact(term)).collect();
+        match self.check_with(terms, query, exact)? {
+            true if self.read_model(terms, query)? => Ok(true),
             true => Err(self.session.lose("its model does not meet the query".into())),
             false => Ok(false),
         }
+    }
+
+    fn check_with(&mut self, terms: &mut Terms, query: &mut Query, more: Vec<Assertion>) -> Result<bool, Undecided> {
+        query.levels.push(more);
+        let answer = self.session.check(terms, &query.levels, query.allowance);
+        query.levels.pop();
+        answer
     }
 
     /// Takes the solver's values for the unknowns, and says whether the constraints really hold.
@@ -78,32 +120,70 @@ impl Solver {
         Ok(self.evaluator.all_hold(terms, query.constraints))
     }
 
-    /// Facts that rule out each value that the solver's model wrongly gave to a hard node.
-    fn corrections(&mut self, terms: &Terms, query: &Query) -> Result<Vec<Assertion>, Undecided> {
+    /// Facts that rule out the wrong values of hard nodes on which the solver's model rests.
+    fn corrections(&mut self, terms: &mut Terms, query: &Query) -> Result<Vec<Assertion>, Undecided> {
         let with_operands = |&term| terms.node(term).operands().into_iter().chain([term]);
         let mut wanted: Vec<Term> = query.hard.iter().flat_map(with_operands).collect();
         wanted.retain(|&term| terms.as_number(term).is_none());
         let values = self.session.values(terms, &wanted, query.allowance)?;
         let values: FxHashMap<Term, Number> = wanted.into_iter().zip(values).collect();
-        let value = |term| terms.as_number(term).unwrap_or_else(|| &values[&term]);
-        let correction = |&term: &Term| {
-            let real = match *terms.node(term) {
-                Node::Product(a, b) => value(a) * value(b),
-                Node::Quotient(a, b) => value(a).div_or_zero(value(b)),
-                Node::MonthStart(month) => calendar::month_start(value(month)),
-                Node::MonthOf(day) => calendar::month_of(value(day)),
+
+        self.evaluator.forget();
+        query.hard.iter().for_each(|&term| self.evaluator.suppose(terms, term, values[&term].clone()));
+        let mut used = self.evaluator.reasons(terms, query.constraints);
+        used.retain(|&term| terms.node(term).is_hard());
+        for month in used.clone() {
+            if let Node::MonthOf(_) = terms.node(month) {
+                used.extend([terms.month_start(month), terms.month_length(month)]);
+            }
+        }
+        used.sort_unstable();
+        used.dedup();
+        self.evaluator.forget();
+
+        let known = &*terms;
+        let value = |term| known.as_number(term).unwrap_or_else(|| &values[&term]).clone();
+        let tangent = |&term: &Term| {
+            let real = match *known.node(term) {
+                Node::Product(a, b) => &value(a) * &value(b),
+                Node::Quotient(a, b) => value(a).div_or_zero(&value(b)),
                 _ => return None,
             };
-            (real != *value(term)).then(|| match smtlib::factors(terms, term) {
-                Some([a, b]) if a == term => Assertion::Tangent(term, real, value(b).clone()),
-                Some([a, b]) => Assertion::Tangent(term, value(a).clone(), value(b).clone()),
-                None => Assertion::Exact(term),
-            })
+            let [a, b] = smtlib::factors(known, term).filter(|_| real != value(term))?;
+            let (a, b) = (if a == term { real } else { value(a) }, value(b));
+            // Around zero for the other factor, a fact holds for every size of it.
+            let around = [(a.clone(), Number::ZERO), (Number::ZERO, b.clone()), (a, b)];
+            Some(around.map(|(a, b)| Assertion::Tangent(term, a, b)))
         };
-        Ok(query.hard.iter().filter_map(correction).collect())
+        let mut corrections: Vec<Assertion> = used.iter().filter_map(tangent).flatten().collect();
+        corrections.extend(months::corrections(known, &used, &value));
+        let mut alike = FxHashMap::default();
+        for &term in &used {
+            let node = known.node(term);
+            let mut operands: Vec<Number> = node.operands().into_iter().map(value).collect();
+            if let Node::Product(..) = node {
+                operands.sort();
+            }
+            let twin = *alike.entry((std::mem::discriminant(node), operands)).or_insert(term);
+            corrections.extend((value(twin) != value(term)).then_some(Assertion::Congruent(twin, term)));
+        }
+        self.keep_days_of_the_month(terms, &used, &values);
+        Ok(corrections)
     }
 
-    /// Looks for a model in which one factor of every product keeps its present value.
+    /// Moves each date to the month, and the day of the month, that the solver took it to have.
+    fn keep_days_of_the_month(&mut self, terms: &mut Terms, hard: &[Term], values: &FxHashMap<Term, Number>) {
+        for &month in hard {
+            let Node::MonthOf(day) = *terms.node(month) else { continue };
+            let offset = &values[&day] - &values[&terms.month_start(month)];
+            let meant = &calendar::month_start(&values[&month]) + &offset;
+            if let Some(unknown) = terms.as_unknown(day).filter(|it| it.domain.contains(&meant)) {
+                self.evaluator.set(unknown, meant);
+            }
+        }
+    }
+
+    /// Looks for a model in which every month, and one factor of every product, keeps its value.
     fn holds_with_fixed_factors(
         &mut self,
         terms: &mut Terms,
@@ -112,7 +192,7 @@ impl Solver {
         let mut fixed = Vec::new();
         for &term in &query.hard {
             let Some(factors @ [left, right]) = smtlib::factors(terms, term) else {
-                fixed.push(Assertion::Exact(term));
+                fixed.extend(months::fixed(terms, term, &mut |it| self.evaluator.number(terms, it)));
                 continue;
             };
             let [a, b] = factors.map(|factor| self.evaluator.number(terms, factor));
@@ -122,10 +202,7 @@ impl Solver {
             fixed.push(Assertion::Holds(terms.compare(Comparison::Equal, factor, value)));
             fixed.push(Assertion::Tangent(term, a, b));
         }
-        query.levels.push(fixed);
-        let answer = self.session.check(terms, &query.levels, query.allowance);
-        query.levels.pop();
-        match answer {
+        match self.check_with(terms, query, fixed) {
             Ok(true) => self.read_model(terms, query),
             Ok(false) | Err(Undecided::GaveUp) => Ok(false),
             Err(other) => Err(other),
@@ -134,31 +211,33 @@ impl Solver {
 }
 
 impl<'a> Query<'a> {
-    fn new(terms: &mut Terms, constraints: &'a [Term], allowance: Allowance) -> Query<'a> {
+    fn new(terms: &mut Terms, constraints: &'a [Term]) -> Query<'a> {
         let (mut unknowns, mut hard, mut levels) = (Vec::new(), Vec::new(), Vec::new());
         let mut seen = FxHashSet::default();
         for &constraint in constraints {
-            let mut level = Vec::new();
-            for term in terms.cone(&[constraint], |term| seen.contains(&term)) {
-                seen.insert(term);
-                let is_bounded = *terms.range(term) != Range::default();
-                match terms.node(term) {
-                    node @ Node::Unknown(_) => {
-                        unknowns.push(term);
-                        level.extend(
-                            (is_bounded && !node.is_boolean()).then_some(Assertion::Loose(term)),
-                        );
+            let (mut level, mut facts) = (Vec::new(), vec![constraint]);
+            while let Some(fact) = facts.pop() {
+                for term in terms.cone(&[fact], |term| seen.contains(&term)) {
+                    seen.insert(term);
+                    facts.extend(months::day_in_its_month(terms, term));
+                    let is_bounded = *terms.range(term) != Range::default();
+                    match terms.node(term) {
+                        node @ Node::Unknown(_) => {
+                            unknowns.push(term);
+                            level.extend((is_bounded && !node.is_boolean()).then_some(Assertion::Loose(term)));
+                        }
+                        node if node.is_hard() => {
+                            hard.push(term);
+                            level.push(Assertion::Loose(term));
+                        }
+                        _ => {}
                     }
-                    node if node.is_hard() => {
-                        hard.push(term);
-                        level.push(Assertion::Loose(term));
-                    }
-                    _ => {}
                 }
+                level.push(Assertion::Holds(fact));
             }
-            level.push(Assertion::Holds(constraint));
             levels.push(level);
         }
-        Query { constraints, allowance, levels, unknowns, hard }
+        let allowance = Effort::Glance.allowance();
+        Query { constraints, allowance, levels, unknowns, hard, nodes: seen.len() }
     }
 }

@@ -68,7 +68,9 @@ impl Session {
             let _ = writeln!(live.unsent, "(set-option :rlimit {})", allowance.steps);
         }
         self.calls += 1;
-        match self.ask("(check-sat)\n", allowance.wait)?.trim() {
+        let t0 = Instant::now(); let reply = self.ask("(check-sat)\n", allowance.wait); // TRACE
+        if std::env::var_os("TRACE").is_some() { let r: Vec<Term> = levels.iter().flatten().filter_map(|a| if let Assertion::Holds(t) = a { Some(*t) } else { None }).collect(); let c = terms.cone(&r, |_| false); eprintln!("Z {:?} {}ms steps={} nodes={} hard={} exact={} tang={} levels={}", reply.as_ref().map(|s| s.trim().to_owned()), t0.elapsed().as_millis(), allowance.steps, c.len(), c.iter().filter(|t| terms.node(**t).is_hard()).count(), levels.iter().flatten().filter(|a| matches!(a, Assertion::Exact(_))).count(), levels.iter().flatten().filter(|a| matches!(a, Assertion::Tangent(..))).count(), levels.len()); } // TRACE
+        match reply?.trim() {
             "sat" => Ok(true),
             "unsat" => Ok(false),
             "unknown" => Err(Undecided::GaveUp),
@@ -147,9 +149,10 @@ impl Live {
             Assertion::Holds(term)
             | Assertion::Loose(term)
             | Assertion::Exact(term)
-            | Assertion::Tangent(term, ..) => term,
+            | Assertion::Tangent(term, ..) => Some(term),
+ Assertion::Congruent(..) | Assertion::Text(_) => None,
         };
-        let roots: Vec<Term> = level.iter().map(named).collect();
+        let roots: Vec<Term> = level.iter().filter_map(named).collect();
         self.is_defined.resize(terms.size(), false);
         for term in terms.cone(&roots, |term| self.is_defined[term.index()]) {
             self.is_defined[term.index()] = true;

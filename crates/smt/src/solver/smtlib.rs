@@ -27,6 +27,10 @@ pub(super) enum Assertion {
     Exact(Term),
     /// The linear facts that are true of a product around one value of each factor.
     Tangent(Term, Number, Number),
+    /// Two hard nodes of one kind, which the query names, are equal if their operands are.
+    Congruent(Term, Term),
+    /// A formula over nodes that the query already names.
+    Text(String),
 }
 
 pub(super) struct Writer<'a>(pub &'a Terms);
@@ -48,6 +52,10 @@ fn literal(value: &Number, is_real: bool) -> String {
         (true, false) => format!("(/ {}.0 {}.0)", size.numerator(), size.denominator()),
     };
     if value.is_negative() { format!("(- {text})") } else { text }
+}
+
+pub(super) fn integer(value: &Number) -> String {
+    literal(value, false)
 }
 
 fn scaled(factor: &Number, text: String, is_real: bool) -> String {
@@ -109,6 +117,8 @@ impl Writer<'_> {
     pub(super) fn formula(&self, assertion: &Assertion) -> String {
         match assertion {
             Assertion::Holds(term) => self.name(*term),
+            Assertion::Text(text) => text.clone(),
+            Assertion::Congruent(a, b) => self.congruent(*a, *b),
             Assertion::Loose(term) => self.loose(*term),
             Assertion::Exact(term) => self.exact(*term),
             Assertion::Tangent(term, left, right) => self.tangent(*term, [left, right]),
@@ -141,7 +151,7 @@ impl Writer<'_> {
         }
     }
 
-    fn whole(&self, term: Term) -> String {
+    pub(super) fn whole(&self, term: Term) -> String {
         self.measure(term, &Number::ONE, Some(&Number::ONE))
     }
 
@@ -204,12 +214,9 @@ impl Writer<'_> {
         let high =
             range.high.iter().map(|high| format!("(<= {name} {})", steps(high, Number::floor)));
         // A month starts within three days of where months of the mean length would put it.
-        let near = |day: String, month: String, late_by: i64| {
-            format!("(<= (- 14400) (- (* 4800 {day}) (* 146097 {month})) {})", 4800 * (3 + late_by))
-        };
+        let near = |month| format!("(<= (- 14400) (- (* 4800 {name}) (* 146097 {month})) 14400)");
         let particular = match *self.0.node(term) {
-            Node::MonthStart(month) => Some(near(name.clone(), self.whole(month), 0)),
-            Node::MonthOf(day) => Some(near(self.whole(day), name.clone(), 30)),
+            Node::MonthStart(month) => Some(near(self.whole(month))),
             Node::Product(..) | Node::Quotient(..) => Some(self.tangent(term, [&Number::ZERO; 2])),
             _ => None,
         };
@@ -225,14 +232,38 @@ impl Writer<'_> {
             (&Node::MonthStart(month), _) => {
                 format!("(= {name} (month-start {}))", self.whole(month))
             }
-            (&Node::MonthOf(day), _) => {
-                let day = self.whole(day);
-                format!(
-                    "(and (<= (month-start {name}) {day}) (< {day} (month-start (+ {name} 1))))"
-                )
-            }
+            (&Node::MonthLength(month), _) => format!("(= {name} {})", self.month_length(month)),
             _ => "true".into(),
         }
+    }
+
+    fn congruent(&self, a: Term, b: Term) -> String {
+        let equal = |(&x, &y): (&Term, &Term)| {
+            let unit = self.0.grain(x).zip(self.0.grain(y)).map(|(x, y)| x.gcd(y));
+            let [x, y] = [x, y].map(|it| self.measure(it, &Number::ONE, unit.as_ref()));
+            format!("(= {x} {y})")
+        };
+        let [ours, theirs] = [a, b].map(|term| self.0.node(term).operands());
+        let mut same = self.apply("and", ours.iter().zip(&theirs).map(equal));
+        if let Node::Product(..) = self.0.node(a) {
+            let crossed = self.apply("and", ours.iter().zip(theirs.iter().rev()).map(equal));
+            same = format!("(or {same} {crossed})");
+        }
+        format!("(=> {same} {})", equal((&a, &b)))
+    }
+
+    /// Months that are a constant apart share their remainders, which the solver would not see.
+    fn month_length(&self, month: Term) -> String {
+        let (base, shift) = match self.0.node(month) {
+            Node::Sum(parts, shift) if shift.to_i64().is_some() => {
+ let parts = parts.iter().map(|(by, part)| self.measure(*part, by, Some(&Number::ONE)));
+ (self.apply("+", parts), shift.to_i64().unwrap_or(0)) }
+            _ => (self.whole(month), 0),
+        };
+        let is = |period: i64, rest: i64| format!("(= (mod {base} {period}) {})", (rest - shift % period).rem_euclid(period));
+        let short = [3, 5, 8, 10].map(|rest| is(12, rest)).join(" ");
+        let is_leap = format!("(and {} (or (not {}) {}))", is(48, 1), is(1200, 1), is(4800, 1));
+        format!("(ite {} (ite {is_leap} 29 28) (ite (or {short}) 30 31))", is(12, 1))
     }
 
     /// The sign of `(left - a) * (right - b)`, multiplied out.

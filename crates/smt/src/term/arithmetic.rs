@@ -77,6 +77,12 @@ impl Terms {
         self.apply(Node::MonthStart, calendar::month_start, month)
     }
 
+    /// How many days a month has.
+    pub fn month_length(&mut self, month: Term) -> Term {
+        let month = self.floor(month);
+        self.apply(Node::MonthLength, calendar::month_length, month)
+    }
+
     /// The month of a day, both being integers.
     pub fn month_of(&mut self, day: Term) -> Term {
         let day = self.floor(day);

@@ -41,6 +41,7 @@ impl Terms {
             Node::Floor(a) => self.floor(new(a)),
             Node::Round(a) => self.round(new(a)),
             Node::MonthStart(a) => self.month_start(new(a)),
+            Node::MonthLength(a) => self.month_length(new(a)),
             Node::MonthOf(a) => self.month_of(new(a)),
         }
     }
