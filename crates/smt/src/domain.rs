@@ -95,6 +95,12 @@ impl Domain {
         implausible + unround
     }
 
+    /// A value that reads well, near this one if there is any.
+    pub(crate) fn nice_near(self, value: &Number) -> Number {
+        let nice = self.values_near(value).into_iter().find(|near| self.ugliness(near) == 0);
+        nice.unwrap_or_else(|| self.usual())
+    }
+
     /// The values of this domain on either side of `target`, at each degree of roundness.
     pub(crate) fn values_near(self, target: &Number) -> SmallVec<[Number; 16]> {
         let mut values: SmallVec<[Number; 16]> = SmallVec::new();

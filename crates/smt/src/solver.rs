@@ -1,5 +1,6 @@
 //! The stack that a query goes down: a cache, nearby models, and only then the solver's process.
 
+mod cores;
 mod months;
 mod nudge;
 mod polish;
@@ -18,6 +19,7 @@ use casuist_core::Number;
 use rustc_hash::FxHashMap;
 
 use crate::{Evaluator, Model, Term, Terms, Unknown};
+use cores::Cores;
 use nudge::Nudger;
 use session::{Allowance, Session};
 
@@ -64,6 +66,8 @@ impl fmt::Display for Undecided {
 /// How hard to try before giving up on a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effort {
+    /// For what can be asked again later.
+    Blink,
     /// For what is only nice to have.
     Glance,
     Normal,
@@ -72,13 +76,19 @@ pub enum Effort {
 }
 
 impl Effort {
+    /// How many times the solver's model is corrected before it is told the exact terms.
+    fn refinements(self) -> usize {
+        [1, 12, 12, 12][self as usize]
+    }
+
     /// How many evaluations of a query to spend on a walk once the solver has given up.
     fn last_walk(self) -> u64 {
-        [1000, 10_000, 50_000][self as usize]
+        [0, 1000, 10_000, 50_000][self as usize]
     }
 
     fn allowance(self) -> Allowance {
         let (steps, seconds) = match self {
+            Effort::Blink => (30_000, 1),
             Effort::Glance => (300_000, 1),
             Effort::Normal => (5_000_000, 5),
             Effort::Utmost => (100_000_000, 30),
@@ -115,6 +125,9 @@ pub struct Solver {
     session: Session,
     evaluator: Evaluator,
     cache: FxHashMap<Box<[Term]>, Solution>,
+    /// The most effort that each query has been given up at.
+    given_up: FxHashMap<Box<[Term]>, Effort>,
+    cores: Cores,
     stats: SolverStats,
 }
 
@@ -124,6 +137,8 @@ impl Solver {
             session: Session::new(setup),
             evaluator: Evaluator::default(),
             cache: FxHashMap::default(),
+            given_up: FxHashMap::default(),
+            cores: Cores::default(),
             stats: SolverStats::default(),
         }
     }
@@ -138,7 +153,7 @@ impl Solver {
 
     /// How many answers are remembered.
     pub fn size(&self) -> usize {
-        self.cache.len()
+        self.cache.len() + self.given_up.len()
     }
 
     /// Looks for a round, plausible model of the constraints that is like `near`, and equal to it
@@ -158,12 +173,18 @@ impl Solver {
                 self.stats.cached += 1;
                 solution
             }
+            None if self.given_up.get(&key).is_some_and(|&spent| spent >= effort) => {
+ return Answer::Undecided(Undecided::GaveUp);
+}
             None => match self.find(terms, constraints, near, effort) {
                 Ok(is_possible) => {
                     let solution = is_possible.then(|| self.polished(terms, constraints));
                     self.cache.entry(key).or_insert(solution)
                 }
-                Err(why) => return Answer::Undecided(why),
+                Err(why) => {
+                    self.given_up.extend(matches!(why, Undecided::GaveUp | Undecided::Hung).then_some((key, effort)));
+                    return Answer::Undecided(why);
+                }
             },
         };
         solution.as_ref().map_or(Answer::Impossible, |values| {
@@ -217,7 +238,8 @@ impl Solver {
         near: &Model,
         effort: Effort,
     ) -> Result<bool, Undecided> {
-        if terms.all(constraints) == Term::FALSE {
+        if std::env::var_os("TRACE").is_some() { eprintln!("FIND"); } // TRACE
+        if self.cores.refute(constraints) || terms.all(constraints) == Term::FALSE {
             return Ok(false);
         }
         if self.nudge(terms, constraints, near).is_some() {

@@ -167,6 +167,8 @@ pub struct Terms {
     nodes: IndexSet<Node, FxBuildHasher>,
     traits: Vec<Traits>,
     supports: FxHashMap<Term, Rc<[Term]>>,
+    /// What each quotient was compared with, since the comparison no longer names it.
+    quotient_bounds: FxHashMap<Term, Vec<Number>>,
     /// For traversals: the last one that saw each node.
     seen: Vec<u32>,
     traversal: u32,
@@ -178,6 +180,7 @@ impl Default for Terms {
             nodes: IndexSet::default(),
             traits: Vec::new(),
             supports: FxHashMap::default(),
+            quotient_bounds: FxHashMap::default(),
             seen: Vec::new(),
             traversal: 0,
         };
@@ -259,6 +262,10 @@ impl Terms {
             cone.into_iter().filter(|&t| self.as_unknown(t).is_some()).collect();
         self.supports.insert(term.positive(), support.clone());
         support
+    }
+
+    pub(crate) fn bounds_of(&self, quotient: Term) -> &[Number] {
+        self.quotient_bounds.get(&quotient).map_or(&[], Vec::as_slice)
     }
 
     fn leaves(&self, term: Term) -> u32 {

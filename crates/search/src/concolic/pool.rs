@@ -5,12 +5,16 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use casuist_smt::Model;
 
+const MAX_PUT_OFF: usize = 100_000;
+
 /// The paths that share their first `depth` decisions with the path of `model`.
 #[derive(Clone, Debug)]
 pub(super) struct Subtree {
     /// `None` for the whole tree, which starts from the problem's own first case.
     pub model: Option<Model>,
     pub depth: u32,
+    /// Only those that leave that path at its next decision, which was too hard to settle at once.
+    pub is_put_off: bool,
 }
 
 pub(super) struct Pool {
@@ -22,6 +26,8 @@ pub(super) struct Pool {
 
 struct Shelf {
     subtrees: Vec<Subtree>,
+    /// Taken up when nothing else is left, so that no hard corner holds up the rest.
+    put_off: Vec<Subtree>,
     /// How many threads hold a subtree.
     busy: usize,
 }
@@ -29,7 +35,7 @@ struct Shelf {
 impl Default for Pool {
     fn default() -> Pool {
         Pool {
-            shelf: Mutex::new(Shelf { subtrees: vec![Subtree { model: None, depth: 0 }], busy: 0 }),
+            shelf: Mutex::new(Shelf { subtrees: vec![Subtree { model: None, depth: 0, is_put_off: false }], put_off: Vec::new(), busy: 0 }),
             changed: Condvar::new(),
             is_wanted: AtomicBool::new(false),
             is_closed: AtomicBool::new(false),
@@ -57,7 +63,12 @@ impl Pool {
                 return Some((subtree, Busy(self)));
             }
             if shelf.busy == 0 {
-                break;
+                if shelf.put_off.is_empty() {
+                    break;
+                }
+                shelf.subtrees = std::mem::take(&mut shelf.put_off);
+                self.changed.notify_all();
+                continue;
             }
             self.is_wanted.store(true, Relaxed);
             shelf = self.changed.wait(shelf).unwrap_or_else(PoisonError::into_inner);
@@ -70,6 +81,14 @@ impl Pool {
         shelf.subtrees.extend(subtrees);
         self.is_wanted.store(false, Relaxed);
         self.changed.notify_all();
+    }
+
+    /// Says whether there was room.
+    pub(super) fn put_off(&self, model: &Model, depth: u32) -> bool {
+        let mut shelf = self.shelf();
+        let has_room = shelf.put_off.len() < MAX_PUT_OFF;
+        shelf.put_off.extend(has_room.then(|| Subtree { model: Some(model.clone()), depth, is_put_off: true }));
+        has_room
     }
 
     /// Whether a thread is waiting for work.

@@ -54,6 +54,8 @@ struct Worker<'a, V> {
     waiting: VecDeque<(Run, Model)>,
     /// Decisions up to this depth belong to whoever handed over the subtree.
     given_depth: u32,
+    /// Whether the run in progress only leads to a decision that was put off.
+    is_returning: bool,
 }
 
 pub(super) fn work(
@@ -83,6 +85,7 @@ pub(super) fn work(
             novel: VecDeque::new(),
             waiting: VecDeque::new(),
             given_depth: 0,
+ is_returning: false,
         };
         has_more = worker.work_until_full();
         worker.result.stats += worker.solver.stats();
@@ -92,7 +95,7 @@ pub(super) fn work(
 }
 
 fn subtree((run, model): (Run, Model)) -> Subtree {
-    Subtree { model: Some(model), depth: run.depth }
+    Subtree { model: Some(model), depth: run.depth, is_put_off: false }
 }
 
 impl<V: Visitor> Worker<'_, V> {
@@ -101,13 +104,14 @@ impl<V: Visitor> Worker<'_, V> {
         let start = self.machine.start(self.unknowns.inputs.clone(), self.unknowns.calls.clone());
         let first_model = self.unknowns.starting_model(self.problem, &self.machine.algebra.terms);
         let full_at = MAX_REMEMBERED + 2 * self.remembered();
-        while let Some((Subtree { model, depth }, _busy)) = self.pool.take() {
+        while let Some((Subtree { model, depth, is_put_off }, _busy)) = self.pool.take() {
             let run = Run { state: start.clone(), path: Path::default(), depth: 0 };
             let mut next = Some((run, model.unwrap_or_else(|| first_model.clone())));
-            self.given_depth = depth;
+            (self.given_depth, self.is_returning) = (depth, is_put_off);
             while let Some((run, model)) = next {
                 self.evaluator.set_model(model);
                 let _ = self.follow(run);
+                self.is_returning = false;
                 if self.pool.is_closed() {
                     return false;
                 }
@@ -143,7 +147,7 @@ impl<V: Visitor> Worker<'_, V> {
         self.check_time()?;
         loop {
             match self.machine.run(&mut run.state) {
-                Event::Branch { condition, point } => self.branch(&mut run, condition, point),
+                Event::Branch { condition, point } => self.branch(&mut run, condition, point)?,
                 Event::Hazard { condition, hazard } => {
                     self.pass_hazard(&mut run, condition, &hazard)?
                 }
@@ -168,26 +172,50 @@ impl<V: Visitor> Worker<'_, V> {
         }
     }
 
-    fn branch(&mut self, run: &mut Run, condition: Term, point: PointId) {
+    fn branch(&mut self, run: &mut Run, condition: Term, point: PointId) -> ControlFlow<()> {
         let condition = self.reduce(run, condition);
         if let Some(holds) = condition.as_bool() {
-            return run.state.take(holds);
+            run.state.take(holds);
+            return Continue(());
         }
         let holds = self.evaluator.holds(&self.machine.algebra.terms, condition);
         let has_rival = run.state.has_rival();
         self.met.insert((point, holds, has_rival));
         let span = self.problem.program.span_of(point);
-        if run.depth >= self.given_depth
-            && let Some(model) = self.model_of(run, condition.signed(!holds), span)
-        {
+        if let Some(model) = self.turn_off(run, condition.signed(!holds), span) {
             let mut other = run.clone();
             other.state.take(!holds);
             self.assume(&mut other, condition.signed(!holds));
             let is_novel = self.met.insert((point, !holds, has_rival));
             if is_novel { &mut self.novel } else { &mut self.waiting }.push_back((other, model));
         }
+        self.end_if_returned(run)?;
         run.state.take(holds);
         self.assume(run, condition.signed(holds));
+        Continue(())
+    }
+
+    /// The rest of a path that leads to a decision that was put off has been explored before.
+    fn end_if_returned(&self, run: &Run) -> ControlFlow<()> {
+        if self.is_returning && run.depth >= self.given_depth { Break(()) } else { Continue(()) }
+    }
+
+    /// A model that leaves the path here, unless finding one is for another thread or for later.
+    fn turn_off(&mut self, run: &Run, condition: Term, span: Span) -> Option<Model> {
+        if run.depth < self.given_depth {
+            return None;
+        }
+        if !self.is_returning {
+            match self.ask(run, condition, Effort::Blink) {
+                Answer::Undecided(Undecided::GaveUp | Undecided::Hung) => {
+                    if self.pool.put_off(self.evaluator.model(), run.depth) {
+                        return None;
+                    }
+                }
+                answer => return self.accept(answer, span),
+            }
+        }
+        self.model_of(run, condition, span)
     }
 
     /// Reports the path that ends at the hazard, and goes on along the one that does not.
@@ -197,9 +225,7 @@ impl<V: Visitor> Worker<'_, V> {
             return Continue(());
         }
         let span = hazard.span();
-        if run.depth >= self.given_depth
-            && let Some(model) = self.model_of(run, condition, span)
-        {
+        if let Some(model) = self.turn_off(run, condition, span) {
             match hazard {
                 Hazard::Fails(site) => {
                     let own = self.evaluator.model().clone();
@@ -211,6 +237,7 @@ impl<V: Visitor> Worker<'_, V> {
                 Hazard::TooLong(_) => {}
             }
         }
+        self.end_if_returned(run)?;
         self.insist(run, !condition, span)
     }
 
@@ -241,13 +268,22 @@ impl<V: Visitor> Worker<'_, V> {
 
     /// A model of the path on which a reduced condition holds too.
     fn model_of(&mut self, run: &Run, condition: Term, span: Span) -> Option<Model> {
+        let answer = self.ask(run, condition, Effort::Normal);
+        self.accept(answer, span)
+    }
+
+    fn ask(&mut self, run: &Run, condition: Term, effort: Effort) -> Answer {
         let terms = &mut self.machine.algebra.terms;
         if self.evaluator.holds(terms, condition) {
-            return Some(self.evaluator.model().clone());
+            return Answer::Possible(self.evaluator.model().clone());
         }
         let mut constraints = independent_slice(terms, run.path.constraints(), &[condition]);
         constraints.push(condition);
-        match self.solver.solve(terms, &constraints, self.evaluator.model(), Effort::Normal) {
+        self.solver.solve(terms, &constraints, self.evaluator.model(), effort)
+    }
+
+    fn accept(&mut self, answer: Answer, span: Span) -> Option<Model> {
+        match answer {
             Answer::Possible(model) => return Some(model),
             Answer::Impossible => {}
             Answer::Undecided(Undecided::OutOfTime) => self.leave_the_rest(),

@@ -4,48 +4,78 @@ use casuist_core::Number;
 
 use super::nudge::Nudger;
 use super::{Effort, Solver};
-use crate::{Comparison, Domain, Term, Terms, Unknown};
+use crate::{Comparison, Domain, Node, Term, Terms, Unknown};
 
 /// Nodes to compute in making up for one rounded value with the other unknowns.
 const REPAIR_BUDGET: u64 = 2000;
 /// With more unknowns to improve than this, they are not asked about one by one.
 const MAX_SINGLE_WISHES: usize = 12;
 
+/// In evaluations of the whole query.
+const WISH_WALK: u64 = 60;
+
+/// What reads well of an unknown, in the order in which it matters.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wish {
+    Plausible,
+    NotNegative,
+    Round,
+}
+
+impl Wish {
+    fn of(self, terms: &mut Terms, unknown: Term) -> Term {
+        [plausible, not_negative, round][self as usize](terms, unknown)
+    }
+}
+
 impl Solver {
     /// Improves the evaluator's model of the constraints, over their `unknowns`.
     pub(super) fn polish(&mut self, terms: &mut Terms, constraints: &[Term], unknowns: &[Term]) {
+        if std::env::var_os("TRACE").is_some() { eprintln!("POLISH"); } // TRACE
         self.try_values(terms, constraints, unknowns);
         let mut granted = constraints.to_vec();
-        for wish in [plausible, not_negative, round] {
-            let wishes: Vec<Term> = unknowns.iter().map(|&unknown| wish(terms, unknown)).collect();
-            if self.grant(terms, &mut granted, &wishes) {
+        for wish in [Wish::Plausible, Wish::NotNegative, Wish::Round] {
+            if self.grant(terms, &mut granted, wish, unknowns) {
                 self.try_values(terms, constraints, unknowns);
             }
         }
     }
 
-    /// Adds as many wishes as can hold to `granted`, and says whether the model changed for them.
-    fn grant(&mut self, terms: &mut Terms, granted: &mut Vec<Term>, wishes: &[Term]) -> bool {
-        let (met, unmet): (Vec<Term>, Vec<Term>) =
-            wishes.iter().partition(|&&wish| self.evaluator.holds(terms, wish));
-        granted.push(terms.all(&met));
-        let together = (unmet.len() > 1).then(|| terms.all(&unmet));
+    /// Adds to `granted` the wish for as many unknowns as can have it, and says whether the model
+    /// changed for that.
+    fn grant(&mut self, terms: &mut Terms, granted: &mut Vec<Term>, wish: Wish, unknowns: &[Term]) -> bool {
+        let wishes: Vec<(Term, Term)> = unknowns.iter().map(|&it| (it, wish.of(terms, it))).collect();
+        let (met, unmet): (Vec<_>, Vec<_>) = wishes.iter().partition(|(_, it)| self.evaluator.holds(terms, *it));
+        granted.extend(met.iter().map(|(_, it)| *it).filter(|&it| it != Term::TRUE));
+        let together = (unmet.len() > 1).then_some(&unmet[..]);
         let mut changed = false;
-        for wish in together.into_iter().chain(unmet.into_iter().take(MAX_SINGLE_WISHES)) {
-            let before = self.evaluator.model().clone();
-            granted.push(wish);
-            if self.evaluator.holds(terms, wish) {
+        for group in together.into_iter().chain(unmet.chunks(1).take(MAX_SINGLE_WISHES)) {
+            let (before, settled) = (self.evaluator.model().clone(), granted.len());
+            granted.extend(group.iter().map(|(_, it)| *it));
+            if self.evaluator.all_hold(terms, &granted[settled..]) {
                 continue;
             }
-            let is_possible = terms.all(granted) != Term::FALSE;
-            if is_possible && self.decide(terms, granted, Effort::Glance) == Ok(true) {
+            for unknown in group.iter().filter_map(|(it, _)| terms.as_unknown(*it)) {
+                self.evaluator.set(unknown, unknown.domain.nice_near(&before.get(unknown)));
+            }
+            if terms.all(granted) != Term::FALSE && self.can_have(terms, granted, wish) {
                 changed = true;
             } else {
-                granted.pop();
+                granted.truncate(settled);
                 self.evaluator.set_model(before);
             }
         }
         changed
+    }
+
+    fn can_have(&mut self, terms: &mut Terms, constraints: &[Term], wish: Wish) -> bool {
+        let cone = terms.cone(constraints, |_| false);
+        let budget = WISH_WALK * cone.len() as u64;
+        // Multiples on top of rounding are what the solver is slowest at.
+        let is_simple = |&term: &Term| !terms.node(term).is_hard() && !matches!(terms.node(term), Node::Round(_));
+        let is_worth_asking = wish != Wish::Round || cone.iter().all(is_simple);
+        Nudger { terms, evaluator: &mut self.evaluator, constraints }.walk(budget)
+            || is_worth_asking && self.decide(terms, constraints, Effort::Glance) == Ok(true)
     }
 
     fn try_values(&mut self, terms: &mut Terms, constraints: &[Term], unknowns: &[Term]) {

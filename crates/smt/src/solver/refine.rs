@@ -13,7 +13,6 @@ use super::smtlib::{self, Assertion};
 use super::{Effort, Solver, Undecided, months};
 use crate::{Comparison, Node, Range, Term, Terms};
 
-const MAX_REFINEMENTS: usize = 12;
 /// The solver decides a linear query of fewer nodes at once.
 const LARGE_QUERY: usize = 200;
 /// Walks are measured in evaluations of the whole query.
@@ -38,6 +37,9 @@ impl Solver {
         constraints: &[Term],
         effort: Effort,
     ) -> Result<bool, Undecided> {
+        if self.cores.refute(constraints) {
+ return Ok(false);
+ }
         let mut query = Query::new(terms, constraints);
         let near = self.evaluator.model().clone();
         if (query.nodes > LARGE_QUERY || !query.hard.is_empty()) && self.walk(terms, &query, FIRST_WALK) {
@@ -45,10 +47,11 @@ impl Solver {
         }
         // Each stays with a query for longer than the one before it.
         let mut answer = Err(Undecided::GaveUp);
-        for stage in [Effort::Glance, Effort::Normal, Effort::Utmost].into_iter().filter(|&it| it <= effort) {
+        let stages = [Effort::Glance.min(effort), Effort::Normal, Effort::Utmost];
+ for stage in stages.into_iter().filter(|&it| it <= effort) {
             self.evaluator.set_model(near.clone());
             query.allowance = stage.allowance();
-            answer = self.refine(terms, &mut query);
+            answer = self.refine(terms, &mut query, stage);
             if !matches!(answer, Err(Undecided::GaveUp | Undecided::Hung)) {
                 break;
             }
@@ -66,9 +69,10 @@ impl Solver {
         is_found
     }
 
-    fn refine(&mut self, terms: &mut Terms, query: &mut Query) -> Result<bool, Undecided> {
-        for round in 0..MAX_REFINEMENTS {
+    fn refine(&mut self, terms: &mut Terms, query: &mut Query, stage: Effort) -> Result<bool, Undecided> {
+        for round in 0..stage.refinements() {
             if !self.session.check(terms, &query.levels, query.allowance)? {
+                self.cores.add(self.session.core(query.allowance).unwrap_or_default(), query.constraints);
                 return Ok(false);
             }
             if self.read_model(terms, query)? {
@@ -88,7 +92,7 @@ impl Solver {
             }
             query.levels.push(corrections);
         }
-        if query.allowance == Effort::Glance.allowance() {
+        if stage < Effort::Normal {
             return Err(Undecided::GaveUp);
         }
         let exact = query.hard.iter().map(|&term| Assertion::Exact(term)).collect();
@@ -152,8 +156,12 @@ impl Solver {
             let [a, b] = smtlib::factors(known, term).filter(|_| real != value(term))?;
             let (a, b) = (if a == term { real } else { value(a) }, value(b));
             // Around zero for the other factor, a fact holds for every size of it.
-            let around = [(a.clone(), Number::ZERO), (Number::ZERO, b.clone()), (a, b)];
-            Some(around.map(|(a, b)| Assertion::Tangent(term, a, b)))
+            let bounds = known.bounds_of(term).iter().filter(|&bound| {
+                bound.cmp(&a) != bound.cmp(&value(term))
+            });
+            let mut around: Vec<_> = bounds.map(|bound| (bound.clone(), Number::ZERO)).collect();
+            around.extend([(a.clone(), Number::ZERO), (Number::ZERO, b.clone()), (a, b)]);
+            Some(around.into_iter().map(move |(a, b)| Assertion::Tangent(term, a, b)))
         };
         let mut corrections: Vec<Assertion> = used.iter().filter_map(tangent).flatten().collect();
         corrections.extend(months::corrections(known, &used, &value));
@@ -233,7 +241,7 @@ impl<'a> Query<'a> {
                         _ => {}
                     }
                 }
-                level.push(Assertion::Holds(fact));
+                level.push(if fact == constraint { Assertion::Constraint(fact) } else { Assertion::Holds(fact) });
             }
             levels.push(level);
         }

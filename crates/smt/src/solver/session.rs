@@ -36,6 +36,8 @@ struct Live {
     /// One level of the solver's stack each.
     levels: Vec<Vec<Assertion>>,
     steps: u64,
+    /// Each constraint that was asserted, by the number in its label.
+    labelled: Vec<Term>,
 }
 
 impl Session {
@@ -69,7 +71,7 @@ impl Session {
         }
         self.calls += 1;
         let t0 = Instant::now(); let reply = self.ask("(check-sat)\n", allowance.wait); // TRACE
-        if std::env::var_os("TRACE").is_some() { let r: Vec<Term> = levels.iter().flatten().filter_map(|a| if let Assertion::Holds(t) = a { Some(*t) } else { None }).collect(); let c = terms.cone(&r, |_| false); eprintln!("Z {:?} {}ms steps={} nodes={} hard={} exact={} tang={} levels={}", reply.as_ref().map(|s| s.trim().to_owned()), t0.elapsed().as_millis(), allowance.steps, c.len(), c.iter().filter(|t| terms.node(**t).is_hard()).count(), levels.iter().flatten().filter(|a| matches!(a, Assertion::Exact(_))).count(), levels.iter().flatten().filter(|a| matches!(a, Assertion::Tangent(..))).count(), levels.len()); } // TRACE
+        if std::env::var_os("TRACE").is_some() { let r: Vec<Term> = levels.iter().flatten().filter_map(|a| if let Assertion::Constraint(t) = a { Some(*t) } else { None }).collect(); let c = terms.cone(&r, |_| false); eprintln!("Z {:?} {:.2}ms steps={} nodes={} hard={} exact={} tang={} levels={}", reply.as_ref().map(|s| s.trim().to_owned()), t0.elapsed().as_secs_f64()*1000., allowance.steps, c.len(), c.iter().filter(|t| terms.node(**t).is_hard()).count(), levels.iter().flatten().filter(|a| matches!(a, Assertion::Exact(_))).count(), levels.iter().flatten().filter(|a| matches!(a, Assertion::Tangent(..))).count(), levels.len()); } // TRACE
         match reply?.trim() {
             "sat" => Ok(true),
             "unsat" => Ok(false),
@@ -101,6 +103,14 @@ impl Session {
         Ok(counts.iter().zip(wanted).map(value).collect())
     }
 
+    /// Some of the constraints of the last call, which cannot hold together either.
+    pub(super) fn core(&mut self, allowance: Allowance) -> Option<Vec<Term>> {
+        let reply = self.ask("(get-unsat-core)\n", allowance.wait).ok()?;
+        let labels = reply.trim().strip_prefix('(')?.strip_suffix(')')?.split_whitespace();
+        let labelled = &self.live.as_ref()?.labelled;
+        labels.map(|label| labelled.get(label.strip_prefix('c')?.parse::<usize>().ok()?).copied()).collect()
+    }
+
     /// Ends the process, so that the next call starts a new one.
     pub(super) fn lose(&mut self, why: String) -> Undecided {
         self.live = None;
@@ -119,6 +129,7 @@ impl Session {
                 is_defined: Vec::new(),
                 levels: Vec::new(),
                 steps: 0,
+ labelled: Vec::new(),
             },
         };
         Ok(self.live.insert(live))
@@ -146,7 +157,7 @@ impl Session {
 impl Live {
     fn push(&mut self, terms: &mut Terms, level: &[Assertion]) {
         let named = |assertion: &Assertion| match *assertion {
-            Assertion::Holds(term)
+            Assertion::Holds(term) | Assertion::Constraint(term)
             | Assertion::Loose(term)
             | Assertion::Exact(term)
             | Assertion::Tangent(term, ..) => Some(term),
@@ -160,7 +171,12 @@ impl Live {
         }
         self.unsent.push_str("(push 1)\n");
         for assertion in level {
-            let _ = writeln!(self.unsent, "(assert {})", Writer(terms).formula(assertion));
+            let mut formula = Writer(terms).formula(assertion);
+            if let Assertion::Constraint(term) = assertion {
+                formula = format!("(! {formula} :named c{})", self.labelled.len());
+                self.labelled.push(*term);
+            }
+            let _ = writeln!(self.unsent, "(assert {formula})");
         }
         self.levels.push(level.to_vec());
     }

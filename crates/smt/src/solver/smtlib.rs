@@ -11,6 +11,7 @@ use crate::{Comparison, Node, Term, Terms};
 pub(super) const PRELUDE: &str = "\
 (set-option :global-declarations true)
 (set-option :produce-models true)
+(set-option :produce-unsat-cores true)
 (set-logic ALL)
 (define-fun month-start ((month Int)) Int
  (let ((y (div (- month 2) 12)) (m (mod (- month 2) 12)))
@@ -21,6 +22,8 @@ pub(super) const PRELUDE: &str = "\
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Assertion {
     Holds(Term),
+    /// One of the query's own constraints, which the solver can name as a reason.
+    Constraint(Term),
     /// Linear facts that are true of an unknown or a hard node whatever its operands.
     Loose(Term),
     /// The definition of a hard node.
@@ -116,7 +119,7 @@ impl Writer<'_> {
 
     pub(super) fn formula(&self, assertion: &Assertion) -> String {
         match assertion {
-            Assertion::Holds(term) => self.name(*term),
+            Assertion::Holds(term) | Assertion::Constraint(term) => self.name(*term),
             Assertion::Text(text) => text.clone(),
             Assertion::Congruent(a, b) => self.congruent(*a, *b),
             Assertion::Loose(term) => self.loose(*term),

@@ -144,6 +144,8 @@ impl Terms {
                 self.compare(AtMost, month, &calendar::month_of(bound))
             }
             (_, Node::Quotient(dividend, divisor)) => {
+                let bounds = self.quotient_bounds.entry(subject).or_default();
+                bounds.extend((!bounds.contains(bound)).then(|| bound.clone()));
                 let excess = [(Number::ONE, dividend), (-bound, divisor)];
                 let if_positive = self.sign(comparison, &excess, Number::ZERO);
                 let shortfall = excess.map(|(factor, part)| (-&factor, part));
