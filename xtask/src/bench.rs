@@ -16,7 +16,7 @@ use crate::usage;
 
 /// The inputs of the rental scope that are money.
 const AMOUNTS: [&str; 3] =
-    ["loyer_principal", "ressources_ménage_arrondies", "réduction_loyer_solidarité"];
+    ["loyer_principal#base", "ressources_ménage_arrondies", "réduction_loyer_solidarité"];
 
 pub fn bench(binary: &Binary, corpus: &Corpus, cases: u64) -> Result<bool> {
     binary.install_solver()?;
@@ -81,9 +81,9 @@ impl Bench<'_> {
         })
     }
 
-    fn each_input(&self, mut visit: impl FnMut(&Json)) -> Result<()> {
+    fn each_case(&self, mut visit: impl FnMut(&Json)) -> Result<()> {
         for line in BufReader::new(File::open(&self.suite)?).lines() {
-            visit(&line?.parse::<Json>()?["input"]);
+            visit(&line?.parse::<Json>()?);
         }
         Ok(())
     }
@@ -131,11 +131,11 @@ impl Bench<'_> {
         );
 
         let (hasher, mut distinct) = (RandomState::new(), HashSet::new());
-        self.each_input(|input| {
-            distinct.insert(hasher.hash_one(input));
+        self.each_case(|case| {
+            distinct.insert(hasher.hash_one([&case["input"], &case["calls"]]));
         })?;
         section.target(
-            "distinct inputs",
+            "distinct inputs, with the arguments of the function output",
             distinct.len(),
             "all",
             distinct.len() as u64 == two.cases,
@@ -151,8 +151,8 @@ impl Bench<'_> {
         let mut section = Section::of_targets("Amounts in the paths for mainland France");
         let cases = self.list_paths(&["--assume", "résidence = Métropole"])?.cases;
         let (mut round, mut negative, mut zero) = (0, [0; 3], [0; 3]);
-        self.each_input(|input| {
-            let amounts = AMOUNTS.map(|name| text(&input[name]));
+        self.each_case(|case| {
+            let amounts = AMOUNTS.map(|name| text(&case["input"][name]));
             round += u64::from(
                 amounts.iter().all(|&amount| amount == "0.00" || amount.ends_with("00.00")),
             );

@@ -95,6 +95,15 @@ impl Domain {
         implausible + unround
     }
 
+    /// Whether a reader would look twice at `value`, and more so than at `before`.
+    pub(crate) fn is_odder(self, value: &Number, before: &Number) -> bool {
+        self.ugliness(value) > self.ugliness(before) && match self {
+            Domain::Bool | Domain::Cases(_) | Domain::Length(_) => false,
+            Domain::Amount => self.ugliness(value) > 0,
+            _ => !self.plausible().contains(value),
+        }
+    }
+
     /// A value that reads well, near this one if there is any.
     pub(crate) fn nice_near(self, value: &Number) -> Number {
         let nice = self.values_near(value).into_iter().find(|near| self.ugliness(near) == 0);

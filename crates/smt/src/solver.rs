@@ -66,7 +66,9 @@ impl fmt::Display for Undecided {
 /// How hard to try before giving up on a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effort {
-    /// For what can be asked again later.
+    /// As [`Effort::Blink`], without the solver's process.
+    Local,
+    /// For what can be asked again later. It gives no model that reads worse than the one at hand.
     Blink,
     /// For what is only nice to have.
     Glance,
@@ -78,17 +80,17 @@ pub enum Effort {
 impl Effort {
     /// How many times the solver's model is corrected before it is told the exact terms.
     fn refinements(self) -> usize {
-        [1, 12, 12, 12][self as usize]
+        if self <= Effort::Blink { 1 } else { 12 }
     }
 
     /// How many evaluations of a query to spend on a walk once the solver has given up.
     fn last_walk(self) -> u64 {
-        [0, 1000, 10_000, 50_000][self as usize]
+        [0, 0, 1000, 10_000, 50_000][self as usize]
     }
 
     fn allowance(self) -> Allowance {
         let (steps, seconds) = match self {
-            Effort::Blink => (30_000, 1),
+            Effort::Local | Effort::Blink => (5000, 1),
             Effort::Glance => (300_000, 1),
             Effort::Normal => (5_000_000, 5),
             Effort::Utmost => (100_000_000, 30),
@@ -176,11 +178,8 @@ impl Solver {
             None if self.given_up.get(&key).is_some_and(|&spent| spent >= effort) => {
  return Answer::Undecided(Undecided::GaveUp);
 }
-            None => match self.find(terms, constraints, near, effort) {
-                Ok(is_possible) => {
-                    let solution = is_possible.then(|| self.polished(terms, constraints));
-                    self.cache.entry(key).or_insert(solution)
-                }
+            None => match self.find_polished(terms, constraints, near, effort) {
+                Ok(solution) => self.cache.entry(key).or_insert(solution),
                 Err(why) => {
                     self.given_up.extend(matches!(why, Undecided::GaveUp | Undecided::Hung).then_some((key, effort)));
                     return Answer::Undecided(why);
@@ -250,15 +249,21 @@ impl Solver {
         self.decide(terms, constraints, effort)
     }
 
-    fn polished(&mut self, terms: &mut Terms, constraints: &[Term]) -> Box<[(Unknown, Number)]> {
+    fn find_polished(&mut self, terms: &mut Terms, constraints: &[Term], near: &Model, effort: Effort) -> Result<Solution, Undecided> {
+        if !self.find(terms, constraints, near, effort)? {
+            return Ok(None);
+        }
         let mut unknowns: Vec<Term> = Vec::new();
-        constraints
-            .iter()
-            .for_each(|&constraint| unknowns.extend(terms.support(constraint).iter()));
+        constraints.iter().for_each(|&constraint| unknowns.extend(terms.support(constraint).iter()));
         unknowns.sort_unstable();
         unknowns.dedup();
-        self.polish(terms, constraints, &unknowns);
+        self.polish(terms, constraints, &unknowns, effort);
         let unknowns = unknowns.iter().filter_map(|&term| terms.as_unknown(term));
-        unknowns.map(|unknown| (unknown, self.evaluator.model().get(unknown))).collect()
+        let values: Box<[_]> = unknowns.map(|it| (it, self.evaluator.model().get(it))).collect();
+        let is_odder = |(unknown, value): &(Unknown, Number)| unknown.domain.is_odder(value, &near.get(*unknown));
+        match effort <= Effort::Blink && values.iter().any(is_odder) {
+            true => Err(Undecided::GaveUp),
+            false => Ok(Some(values)),
+        }
     }
 }

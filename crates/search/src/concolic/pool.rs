@@ -1,20 +1,20 @@
 //! The subtrees that threads hand to each other.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use casuist_smt::Model;
 
-const MAX_PUT_OFF: usize = 100_000;
+const MAX_PUT_OFF: usize = 500_000;
 
 /// The paths that share their first `depth` decisions with the path of `model`.
 #[derive(Clone, Debug)]
 pub(super) struct Subtree {
     /// `None` for the whole tree, which starts from the problem's own first case.
-    pub model: Option<Model>,
+    pub model: Option<Arc<Model>>,
     pub depth: u32,
     /// Only those that leave that path at its next decision, which was too hard to settle at once.
-    pub is_put_off: bool,
+    pub turns_off: bool,
 }
 
 pub(super) struct Pool {
@@ -26,7 +26,7 @@ pub(super) struct Pool {
 
 struct Shelf {
     subtrees: Vec<Subtree>,
-    /// Taken up when nothing else is left, so that no hard corner holds up the rest.
+    /// Taken up when nothing else is left, so that no hard or odd corner holds up the rest.
     put_off: Vec<Subtree>,
     /// How many threads hold a subtree.
     busy: usize,
@@ -35,7 +35,7 @@ struct Shelf {
 impl Default for Pool {
     fn default() -> Pool {
         Pool {
-            shelf: Mutex::new(Shelf { subtrees: vec![Subtree { model: None, depth: 0, is_put_off: false }], put_off: Vec::new(), busy: 0 }),
+            shelf: Mutex::new(Shelf { subtrees: vec![Subtree { model: None, depth: 0, turns_off: false }], put_off: Vec::new(), busy: 0 }),
             changed: Condvar::new(),
             is_wanted: AtomicBool::new(false),
             is_closed: AtomicBool::new(false),
@@ -84,10 +84,10 @@ impl Pool {
     }
 
     /// Says whether there was room.
-    pub(super) fn put_off(&self, model: &Model, depth: u32) -> bool {
+    pub(super) fn put_off(&self, subtree: Subtree) -> bool {
         let mut shelf = self.shelf();
         let has_room = shelf.put_off.len() < MAX_PUT_OFF;
-        shelf.put_off.extend(has_room.then(|| Subtree { model: Some(model.clone()), depth, is_put_off: true }));
+        shelf.put_off.extend(has_room.then_some(subtree));
         has_room
     }
 

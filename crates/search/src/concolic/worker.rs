@@ -1,6 +1,7 @@
 //! One thread of a concolic search, with a term store and a solver of its own.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use casuist_core::Span;
@@ -11,7 +12,7 @@ use casuist_machine::{
 use casuist_smt::{
     Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, Term, Undecided, independent_slice,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pool::{Pool, Subtree};
 use super::{Aim, Exploration, Visitor};
@@ -22,6 +23,7 @@ const MAX_REMEMBERED: usize = 300_000;
 /// In looking for failures, one path in so many starts from the oldest snapshot.
 const TURNS_BETWEEN_JUMPS: u64 = 16;
 const MAX_SNAPSHOTS_FOR_JUMPS: usize = 2000;
+const MAX_WASTE: i32 = 8;
 
 /// A side of a branch, and whether a competing rule already applied there.
 type Situation = (PointId, bool, bool);
@@ -54,6 +56,10 @@ struct Worker<'a, V> {
     waiting: VecDeque<(Run, Model)>,
     /// Decisions up to this depth belong to whoever handed over the subtree.
     given_depth: u32,
+    /// The model of the last decision that was put off, which the next on its path shares.
+    shared_model: Arc<Model>,
+    /// For each place, by how many the solver's wasted calls outnumber its useful ones.
+    waste: FxHashMap<Span, i32>,
     /// Whether the run in progress only leads to a decision that was put off.
     is_returning: bool,
 }
@@ -85,6 +91,8 @@ pub(super) fn work(
             novel: VecDeque::new(),
             waiting: VecDeque::new(),
             given_depth: 0,
+ shared_model: Arc::default(),
+ waste: FxHashMap::default(),
  is_returning: false,
         };
         has_more = worker.work_until_full();
@@ -95,7 +103,7 @@ pub(super) fn work(
 }
 
 fn subtree((run, model): (Run, Model)) -> Subtree {
-    Subtree { model: Some(model), depth: run.depth, is_put_off: false }
+    Subtree { model: Some(model.into()), depth: run.depth, turns_off: false }
 }
 
 impl<V: Visitor> Worker<'_, V> {
@@ -104,13 +112,17 @@ impl<V: Visitor> Worker<'_, V> {
         let start = self.machine.start(self.unknowns.inputs.clone(), self.unknowns.calls.clone());
         let first_model = self.unknowns.starting_model(self.problem, &self.machine.algebra.terms);
         let full_at = MAX_REMEMBERED + 2 * self.remembered();
-        while let Some((Subtree { model, depth, is_put_off }, _busy)) = self.pool.take() {
+        while let Some((Subtree { model, depth, turns_off }, _busy)) = self.pool.take() {
             let run = Run { state: start.clone(), path: Path::default(), depth: 0 };
-            let mut next = Some((run, model.unwrap_or_else(|| first_model.clone())));
-            (self.given_depth, self.is_returning) = (depth, is_put_off);
+            let mut next = Some((run, model.as_deref().unwrap_or(&first_model).clone()));
+            (self.given_depth, self.is_returning) = (depth, turns_off);
             while let Some((run, model)) = next {
                 self.evaluator.set_model(model);
+                let (waited, calls) = (self.waiting.len(), self.solver.stats().process_calls);
                 let _ = self.follow(run);
+                if self.solver.stats().process_calls > calls && !self.is_returning {
+                    self.put_off_neighbours(waited);
+                }
                 self.is_returning = false;
                 if self.pool.is_closed() {
                     return false;
@@ -127,6 +139,16 @@ impl<V: Visitor> Worker<'_, V> {
             }
         }
         false
+    }
+
+    /// The paths that branch off one that needed the solver are likely to need it too.
+    fn put_off_neighbours(&mut self, kept: usize) {
+        while let Some((run, model)) = self.waiting.back().filter(|_| self.waiting.len() > kept) {
+            if !self.pool.put_off(Subtree { model: Some(model.clone().into()), depth: run.depth, turns_off: false }) {
+                break;
+            }
+            self.waiting.pop_back();
+        }
     }
 
     fn remembered(&self) -> usize {
@@ -182,11 +204,12 @@ impl<V: Visitor> Worker<'_, V> {
         let has_rival = run.state.has_rival();
         self.met.insert((point, holds, has_rival));
         let span = self.problem.program.span_of(point);
+        let is_novel = !self.met.contains(&(point, !holds, has_rival));
         if let Some(model) = self.turn_off(run, condition.signed(!holds), span) {
+            self.met.insert((point, !holds, has_rival));
             let mut other = run.clone();
             other.state.take(!holds);
             self.assume(&mut other, condition.signed(!holds));
-            let is_novel = self.met.insert((point, !holds, has_rival));
             if is_novel { &mut self.novel } else { &mut self.waiting }.push_back((other, model));
         }
         self.end_if_returned(run)?;
@@ -206,9 +229,13 @@ impl<V: Visitor> Worker<'_, V> {
             return None;
         }
         if !self.is_returning {
-            match self.ask(run, condition, Effort::Blink) {
+            match self.ask_briefly(run, condition, span) {
                 Answer::Undecided(Undecided::GaveUp | Undecided::Hung) => {
-                    if self.pool.put_off(self.evaluator.model(), run.depth) {
+                    if *self.shared_model != *self.evaluator.model() {
+ self.shared_model = self.evaluator.model().clone().into();
+ }
+ let model = Some(self.shared_model.clone());
+ if self.pool.put_off(Subtree { model, depth: run.depth, turns_off: true }) {
                         return None;
                     }
                 }
@@ -270,6 +297,17 @@ impl<V: Visitor> Worker<'_, V> {
     fn model_of(&mut self, run: &Run, condition: Term, span: Span) -> Option<Model> {
         let answer = self.ask(run, condition, Effort::Normal);
         self.accept(answer, span)
+    }
+
+    /// Leaves the solver out of it at a place where that has seldom helped.
+    fn ask_briefly(&mut self, run: &Run, condition: Term, span: Span) -> Answer {
+        let is_futile = self.waste.get(&span).is_some_and(|&waste| waste > MAX_WASTE);
+        let calls = self.solver.stats().process_calls;
+        let answer = self.ask(run, condition, if is_futile { Effort::Local } else { Effort::Blink });
+        if self.solver.stats().process_calls > calls {
+            *self.waste.entry(span).or_default() += if let Answer::Undecided(_) = answer { 1 } else { -1 };
+        }
+        answer
     }
 
     fn ask(&mut self, run: &Run, condition: Term, effort: Effort) -> Answer {

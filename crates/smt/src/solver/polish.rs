@@ -30,12 +30,12 @@ impl Wish {
 
 impl Solver {
     /// Improves the evaluator's model of the constraints, over their `unknowns`.
-    pub(super) fn polish(&mut self, terms: &mut Terms, constraints: &[Term], unknowns: &[Term]) {
+    pub(super) fn polish(&mut self, terms: &mut Terms, constraints: &[Term], unknowns: &[Term], effort: Effort) {
         if std::env::var_os("TRACE").is_some() { eprintln!("POLISH"); } // TRACE
         self.try_values(terms, constraints, unknowns);
         let mut granted = constraints.to_vec();
         for wish in [Wish::Plausible, Wish::NotNegative, Wish::Round] {
-            if self.grant(terms, &mut granted, wish, unknowns) {
+            if self.grant(terms, &mut granted, wish, unknowns, effort) {
                 self.try_values(terms, constraints, unknowns);
             }
         }
@@ -43,7 +43,7 @@ impl Solver {
 
     /// Adds to `granted` the wish for as many unknowns as can have it, and says whether the model
     /// changed for that.
-    fn grant(&mut self, terms: &mut Terms, granted: &mut Vec<Term>, wish: Wish, unknowns: &[Term]) -> bool {
+    fn grant(&mut self, terms: &mut Terms, granted: &mut Vec<Term>, wish: Wish, unknowns: &[Term], effort: Effort) -> bool {
         let wishes: Vec<(Term, Term)> = unknowns.iter().map(|&it| (it, wish.of(terms, it))).collect();
         let (met, unmet): (Vec<_>, Vec<_>) = wishes.iter().partition(|(_, it)| self.evaluator.holds(terms, *it));
         granted.extend(met.iter().map(|(_, it)| *it).filter(|&it| it != Term::TRUE));
@@ -58,7 +58,7 @@ impl Solver {
             for unknown in group.iter().filter_map(|(it, _)| terms.as_unknown(*it)) {
                 self.evaluator.set(unknown, unknown.domain.nice_near(&before.get(unknown)));
             }
-            if terms.all(granted) != Term::FALSE && self.can_have(terms, granted, wish) {
+            if terms.all(granted) != Term::FALSE && self.can_have(terms, granted, wish, effort) {
                 changed = true;
             } else {
                 granted.truncate(settled);
@@ -68,12 +68,12 @@ impl Solver {
         changed
     }
 
-    fn can_have(&mut self, terms: &mut Terms, constraints: &[Term], wish: Wish) -> bool {
+    fn can_have(&mut self, terms: &mut Terms, constraints: &[Term], wish: Wish, effort: Effort) -> bool {
         let cone = terms.cone(constraints, |_| false);
         let budget = WISH_WALK * cone.len() as u64;
         // Multiples on top of rounding are what the solver is slowest at.
         let is_simple = |&term: &Term| !terms.node(term).is_hard() && !matches!(terms.node(term), Node::Round(_));
-        let is_worth_asking = wish != Wish::Round || cone.iter().all(is_simple);
+        let is_worth_asking = effort > Effort::Blink && (wish != Wish::Round || cone.iter().all(is_simple));
         Nudger { terms, evaluator: &mut self.evaluator, constraints }.walk(budget)
             || is_worth_asking && self.decide(terms, constraints, Effort::Glance) == Ok(true)
     }

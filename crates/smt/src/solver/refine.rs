@@ -48,7 +48,7 @@ impl Solver {
         // Each stays with a query for longer than the one before it.
         let mut answer = Err(Undecided::GaveUp);
         let stages = [Effort::Glance.min(effort), Effort::Normal, Effort::Utmost];
- for stage in stages.into_iter().filter(|&it| it <= effort) {
+ for stage in stages.into_iter().filter(|&it| Effort::Local < it && it <= effort) {
             self.evaluator.set_model(near.clone());
             query.allowance = stage.allowance();
             answer = self.refine(terms, &mut query, stage);

@@ -20,6 +20,9 @@ pub(super) struct Allowance {
     pub wait: Duration,
 }
 
+/// The solver never forgets a definition by itself.
+const CALLS_BETWEEN_RESETS: u32 = 300;
+
 pub(super) struct Session {
     setup: SolverSetup,
     live: Option<Live>,
@@ -38,6 +41,7 @@ struct Live {
     steps: u64,
     /// Each constraint that was asserted, by the number in its label.
     labelled: Vec<Term>,
+    calls: u32,
 }
 
 impl Session {
@@ -60,6 +64,10 @@ impl Session {
             return Err(Undecided::OutOfTime);
         }
         let live = self.live()?;
+        live.calls += 1;
+        if live.calls > CALLS_BETWEEN_RESETS {
+            live.forget();
+        }
         let kept = live.levels.iter().zip(levels).take_while(|(old, new)| old == new).count();
         if kept < live.levels.len() {
             let _ = writeln!(live.unsent, "(pop {})", live.levels.len() - kept);
@@ -130,6 +138,7 @@ impl Session {
                 levels: Vec::new(),
                 steps: 0,
  labelled: Vec::new(),
+ calls: 0,
             },
         };
         Ok(self.live.insert(live))
@@ -155,6 +164,14 @@ impl Session {
 }
 
 impl Live {
+    fn forget(&mut self) {
+        self.unsent = format!("(reset)\n{}", smtlib::PRELUDE);
+        (self.steps, self.calls) = (0, 0);
+        self.is_defined.clear();
+        self.levels.clear();
+        self.labelled.clear();
+    }
+
     fn push(&mut self, terms: &mut Terms, level: &[Assertion]) {
         let named = |assertion: &Assertion| match *assertion {
             Assertion::Holds(term) | Assertion::Constraint(term)
