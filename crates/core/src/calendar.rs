@@ -26,7 +26,8 @@ pub fn month_length(month: &Number) -> Number {
 /// The fewest and the most days that so many months in a row can have.
 pub fn days_in_months(count: &Number) -> (Number, Number) {
     let (cycles, count) = split(count, MONTHS_PER_CYCLE);
-    let spans = (0..MONTHS_PER_CYCLE).map(|m| start_within_cycle(m + count) - start_within_cycle(m));
+    let spans =
+        (0..MONTHS_PER_CYCLE).map(|m| start_within_cycle(m + count) - start_within_cycle(m));
     let (fewest, most) = spans.fold((i64::MAX, 0), |(low, high), it| (low.min(it), high.max(it)));
     let whole = &cycles * &DAYS_PER_CYCLE.into();
     (&whole + &fewest.into(), &whole + &most.into())

@@ -84,7 +84,8 @@ impl Differ<'_> {
         if !ladder.is_exact() {
             let _ = ladder.rung(Rung::Short).map(|pair| self.search_rung(pair));
             let is_same = |pair: &mut Pair| {
-                pair.doubt().is_none() && matches!(pair.find(self.versions, Term::TRUE), Answer::Impossible)
+                pair.doubt().is_none()
+                    && matches!(pair.find(self.versions, Term::TRUE), Answer::Impossible)
             };
             if self.differences.is_empty() && ladder.rung(Rung::AnyLength).is_ok_and(is_same) {
                 return;
@@ -113,9 +114,16 @@ impl Differ<'_> {
                 if self.shown[side].contains(&rule) {
                     continue;
                 }
-                let variable = |side: usize, rule: RuleId| &programs[side][programs[side][rule].variable].name;
-                let twins = applying[1 - side].iter().filter(|(other, _)| variable(1 - side, *other) == variable(side, rule));
-                let is_replaced = pair.prover.algebra.terms.any(&twins.map(|(_, applies)| *applies).collect::<Vec<_>>());
+                let variable =
+                    |side: usize, rule: RuleId| &programs[side][programs[side][rule].variable].name;
+                let twins = applying[1 - side]
+                    .iter()
+                    .filter(|(other, _)| variable(1 - side, *other) == variable(side, rule));
+                let is_replaced = pair
+                    .prover
+                    .algebra
+                    .terms
+                    .any(&twins.map(|(_, applies)| *applies).collect::<Vec<_>>());
                 let others: Vec<Term> = applying[side]
                     .iter()
                     .filter(|(other, _)| *other != rule)

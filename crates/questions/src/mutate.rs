@@ -74,12 +74,10 @@ pub fn mutate(
         let (mut ladder, mut account) =
             (Ladder::<Stage>::new(&problem, &problem, &bounds)?, Account::default());
         while let Some(index) = jobs.pop() {
-            let t0 = Instant::now(); // TRACE
             let fate = match problem.must_stop() {
                 true => Fate::Open(problem.stop_reason().into()),
                 false => original.fate(&mut ladder, &slips[index].plant(program)),
             };
-            if std::env::var_os("TRACE").is_some() { let at = program.sources.locate(slips[index].span); eprintln!("M {} {at} {} {:.30} `{:.80}`", t0.elapsed().as_millis(), slips[index].describe(program), format!("{fate:?}"), at.text().split_whitespace().collect::<Vec<_>>().join(" ")); } // TRACE
             lock(&fates).insert(index, fate);
             problem.monitor.advance();
             if ladder.largest_store() > MAX_TERMS {
@@ -230,9 +228,9 @@ impl Original<'_> {
             &self.matching,
             [program, mutant],
             [&stage.formula, &formula],
- Term::TRUE,        );
-        if std::env::var_os("TRACE").is_some() { eprintln!("FINAL"); } // TRACE
- match stage.prover.find_near(&[differs.condition], &differs.near) {
+            Term::TRUE,
+        );
+        match stage.prover.find_near(&[differs.condition], &differs.near) {
             Answer::Undecided(why) => Fate::Open(why.to_string()),
             Answer::Impossible => match unknown_behaviour(&mut stage.prover, &formula) {
                 Some(why) => Fate::Open(why),

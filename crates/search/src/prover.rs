@@ -131,7 +131,8 @@ impl Prover {
 
     /// As [`Prover::nudge`], going much further.
     pub fn wander(&mut self, goals: &[Term], near: &Model) -> Option<Model> {
-        let constraints: Vec<Term> = self.preconditions.constraints().chain(goals.iter().copied()).collect();
+        let constraints: Vec<Term> =
+            self.preconditions.constraints().chain(goals.iter().copied()).collect();
         self.solver.wander(&mut self.algebra.terms, &constraints, near)
     }
 

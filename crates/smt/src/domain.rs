@@ -97,11 +97,12 @@ impl Domain {
 
     /// Whether a reader would look twice at `value`, and more so than at `before`.
     pub(crate) fn is_odder(self, value: &Number, before: &Number) -> bool {
-        self.ugliness(value) > self.ugliness(before) && match self {
-            Domain::Bool | Domain::Cases(_) | Domain::Length(_) => false,
-            Domain::Amount => self.ugliness(value) > 0,
-            _ => !self.plausible().contains(value),
-        }
+        self.ugliness(value) > self.ugliness(before)
+            && match self {
+                Domain::Bool | Domain::Cases(_) | Domain::Length(_) => false,
+                Domain::Amount => self.ugliness(value) > 0,
+                _ => !self.plausible().contains(value),
+            }
     }
 
     /// A value that reads well, near this one if there is any.

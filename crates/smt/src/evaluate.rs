@@ -89,10 +89,12 @@ impl Evaluator {
                 Node::Choose(condition, a, b) => {
                     pending.extend([condition, if self.holds(terms, condition) { a } else { b }]);
                 }
-                Node::All(ref parts) => match parts.iter().find(|&&part| !self.holds(terms, part)) {
-                    Some(part) => pending.push(*part),
-                    None => pending.extend(parts),
-                },
+                Node::All(ref parts) => {
+                    match parts.iter().find(|&&part| !self.holds(terms, part)) {
+                        Some(part) => pending.push(*part),
+                        None => pending.extend(parts),
+                    }
+                }
                 ref node => pending.extend(node.operands()),
             }
         }

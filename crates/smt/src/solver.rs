@@ -176,12 +176,14 @@ impl Solver {
                 solution
             }
             None if self.given_up.get(&key).is_some_and(|&spent| spent >= effort) => {
- return Answer::Undecided(Undecided::GaveUp);
-}
+                return Answer::Undecided(Undecided::GaveUp);
+            }
             None => match self.find_polished(terms, constraints, near, effort) {
                 Ok(solution) => self.cache.entry(key).or_insert(solution),
                 Err(why) => {
-                    self.given_up.extend(matches!(why, Undecided::GaveUp | Undecided::Hung).then_some((key, effort)));
+                    self.given_up.extend(
+                        matches!(why, Undecided::GaveUp | Undecided::Hung).then_some((key, effort)),
+                    );
                     return Answer::Undecided(why);
                 }
             },
@@ -224,7 +226,12 @@ impl Solver {
     }
 
     /// As [`Solver::nudge`], going much further.
-    pub fn wander(&mut self, terms: &mut Terms, constraints: &[Term], near: &Model) -> Option<Model> {
+    pub fn wander(
+        &mut self,
+        terms: &mut Terms,
+        constraints: &[Term],
+        near: &Model,
+    ) -> Option<Model> {
         self.evaluator.set_model(near.clone());
         let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints };
         nudger.walk(WANDER_BUDGET).then(|| self.evaluator.model().clone())
@@ -237,7 +244,6 @@ impl Solver {
         near: &Model,
         effort: Effort,
     ) -> Result<bool, Undecided> {
-        if std::env::var_os("TRACE").is_some() { eprintln!("FIND"); } // TRACE
         if self.cores.refute(constraints) || terms.all(constraints) == Term::FALSE {
             return Ok(false);
         }
@@ -249,18 +255,28 @@ impl Solver {
         self.decide(terms, constraints, effort)
     }
 
-    fn find_polished(&mut self, terms: &mut Terms, constraints: &[Term], near: &Model, effort: Effort) -> Result<Solution, Undecided> {
+    fn find_polished(
+        &mut self,
+        terms: &mut Terms,
+        constraints: &[Term],
+        near: &Model,
+        effort: Effort,
+    ) -> Result<Solution, Undecided> {
         if !self.find(terms, constraints, near, effort)? {
             return Ok(None);
         }
         let mut unknowns: Vec<Term> = Vec::new();
-        constraints.iter().for_each(|&constraint| unknowns.extend(terms.support(constraint).iter()));
+        constraints
+            .iter()
+            .for_each(|&constraint| unknowns.extend(terms.support(constraint).iter()));
         unknowns.sort_unstable();
         unknowns.dedup();
         self.polish(terms, constraints, &unknowns, effort);
         let unknowns = unknowns.iter().filter_map(|&term| terms.as_unknown(term));
         let values: Box<[_]> = unknowns.map(|it| (it, self.evaluator.model().get(it))).collect();
-        let is_odder = |(unknown, value): &(Unknown, Number)| unknown.domain.is_odder(value, &near.get(*unknown));
+        let is_odder = |(unknown, value): &(Unknown, Number)| {
+            unknown.domain.is_odder(value, &near.get(*unknown))
+        };
         match effort <= Effort::Blink && values.iter().any(is_odder) {
             true => Err(Undecided::GaveUp),
             false => Ok(Some(values)),

@@ -125,7 +125,7 @@ impl Node {
             | Node::Floor(a)
             | Node::Round(a)
             | Node::MonthStart(a)
- | Node::MonthLength(a)
+            | Node::MonthLength(a)
             | Node::MonthOf(a) => smallvec![a],
         }
     }
@@ -145,7 +145,11 @@ impl Node {
     pub(crate) fn is_hard(&self) -> bool {
         matches!(
             self,
-            Node::Product(..) | Node::Quotient(..) | Node::MonthStart(_) | Node::MonthLength(_) | Node::MonthOf(_)
+            Node::Product(..)
+                | Node::Quotient(..)
+                | Node::MonthStart(_)
+                | Node::MonthLength(_)
+                | Node::MonthOf(_)
         )
     }
 }

@@ -51,11 +51,13 @@ pub(crate) fn differs(
     let old_reads = reads(programs[0], old);
     let mut new_reads: Vec<_> = reads(programs[1], new).into_iter().collect();
     new_reads.sort_by_key(|(_, (observation, _))| *observation);
-    let (lead, hazards, equal) = ((Term::TRUE, prover.base().clone()), Vec::new(), FxHashMap::default());
+    let (lead, hazards, equal) =
+        ((Term::TRUE, prover.base().clone()), Vec::new(), FxHashMap::default());
     let mut cutter = Cutter { prover, matching, old, new, within, hazards, equal, lead, failed: 0 };
     let uncut = cutter.condition(&new.hazards);
     for (key, (observation, ours)) in new_reads {
-        let Some((_, theirs)) = old_reads.get(&key).filter(|(_, its)| its.len() == ours.len()) else {
+        let Some((_, theirs)) = old_reads.get(&key).filter(|(_, its)| its.len() == ours.len())
+        else {
             continue;
         };
         // The gap of this very read is raised just after it is observed.
@@ -77,7 +79,8 @@ pub(crate) fn differs(
 impl Cutter<'_> {
     fn catch_up(&mut self, count: usize) {
         for guarded in &self.new.hazards[self.hazards.len().min(count)..count] {
-            let condition = self.prover.algebra.terms.substitute(guarded.condition, &mut self.equal);
+            let condition =
+                self.prover.algebra.terms.substitute(guarded.condition, &mut self.equal);
             self.hazards.push(Guarded { condition, ..guarded.clone() });
         }
     }
@@ -92,7 +95,8 @@ impl Cutter<'_> {
         }
         let (unequal, (cause, near)) = (!terms.equal(rewritten, theirs), &self.lead);
         let goals = [self.within, unequal];
-        let followed = (*cause != Term::TRUE).then(|| self.prover.wander(&[goals[0], *cause, unequal], near));
+        let followed =
+            (*cause != Term::TRUE).then(|| self.prover.wander(&[goals[0], *cause, unequal], near));
         let start = followed.flatten().unwrap_or_else(|| near.clone());
         let ask = |prover: &mut Prover| prover.find_avoiding_near(&goals, &self.hazards, &start);
         match self.prover.roughly(Effort::Glance, ask) {
@@ -118,30 +122,35 @@ impl Cutter<'_> {
         let terms = &mut algebra.terms;
         // A copy, since the map remembers what it rewrote, and later cuts must still apply there.
         let same_results = terms.substitute(same_results, &mut self.equal.clone());
-    let kind = |guarded: &Guarded| {
-        if let Hazard::Fails(site) = &guarded.hazard { Some(site.kind) } else { None }
-    };
-    let conditions = |hazards: &[Guarded], wanted: &dyn Fn(&Guarded) -> bool| -> Vec<Term> {
-        hazards.iter().filter(|guarded| wanted(guarded)).map(|guarded| guarded.condition).collect()
-    };
-    let both = [&old.hazards[..], hazards];
-    let ends = terms.any(&both.map(|hazards| conditions(hazards, &|_| true)).concat());
-    let mut differences = vec![terms.and(!ends, !same_results)];
-    let kinds: BTreeSet<FailureKind> = both.iter().copied().flatten().filter_map(kind).collect();
-    // `None` stands for being cut off by a bound or by something unknown.
-    let mut ends_in = |hazards: &[Guarded], wanted: Option<FailureKind>| {
-        let step = |rest, guarded: &Guarded| {
-            terms.choose(guarded.condition, (kind(guarded) == wanted).into(), rest)
+        let kind = |guarded: &Guarded| {
+            if let Hazard::Fails(site) = &guarded.hazard { Some(site.kind) } else { None }
         };
-        hazards.iter().rfold(Term::FALSE, step)
-    };
-    let cut_off = both.map(|hazards| ends_in(hazards, None));
-    let endings: Vec<[Term; 2]> = kinds
-        .into_iter()
-        .map(|wanted| both.map(|hazards| ends_in(hazards, Some(wanted))))
-        .collect();
-    differences.extend(endings.into_iter().map(|[ours, theirs]| !terms.equal(ours, theirs)));
-    let differs = terms.any(&differences);
+        let conditions = |hazards: &[Guarded], wanted: &dyn Fn(&Guarded) -> bool| -> Vec<Term> {
+            hazards
+                .iter()
+                .filter(|guarded| wanted(guarded))
+                .map(|guarded| guarded.condition)
+                .collect()
+        };
+        let both = [&old.hazards[..], hazards];
+        let ends = terms.any(&both.map(|hazards| conditions(hazards, &|_| true)).concat());
+        let mut differences = vec![terms.and(!ends, !same_results)];
+        let kinds: BTreeSet<FailureKind> =
+            both.iter().copied().flatten().filter_map(kind).collect();
+        // `None` stands for being cut off by a bound or by something unknown.
+        let mut ends_in = |hazards: &[Guarded], wanted: Option<FailureKind>| {
+            let step = |rest, guarded: &Guarded| {
+                terms.choose(guarded.condition, (kind(guarded) == wanted).into(), rest)
+            };
+            hazards.iter().rfold(Term::FALSE, step)
+        };
+        let cut_off = both.map(|hazards| ends_in(hazards, None));
+        let endings: Vec<[Term; 2]> = kinds
+            .into_iter()
+            .map(|wanted| both.map(|hazards| ends_in(hazards, Some(wanted))))
+            .collect();
+        differences.extend(endings.into_iter().map(|[ours, theirs]| !terms.equal(ours, theirs)));
+        let differs = terms.any(&differences);
         terms.all(&[self.within, differs, !cut_off[0], !cut_off[1]])
     }
 }

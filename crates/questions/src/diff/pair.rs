@@ -43,7 +43,13 @@ impl Merged for Pair {
         let mut prover = Prover::new(algebra, &problems[1], &unknowns[1]);
         restrict(&mut prover, &new, &accepted)?;
         let one_sided = prover.algebra.terms.or(!by_old, !by_new);
-        Ok(Pair { prover, formulas: [old, new], unknowns, one_sided, differs: FxHashMap::default() })
+        Ok(Pair {
+            prover,
+            formulas: [old, new],
+            unknowns,
+            one_sided,
+            differs: FxHashMap::default(),
+        })
     }
 
     fn prover(&mut self) -> &mut Prover {
@@ -55,9 +61,13 @@ impl Pair {
     /// Built anew for each goal, since under it more of the two versions is the same.
     pub(super) fn differs(&mut self, versions: &Versions, goal: Term) -> Divergence {
         let known = self.differs.entry(goal).or_insert_with(|| {
-            let (programs, formulas) = (versions.problems.map(|it| it.program), self.formulas.each_ref());
+            let (programs, formulas) =
+                (versions.problems.map(|it| it.program), self.formulas.each_ref());
             let results = differs(&mut self.prover, &versions.matching, programs, formulas, goal);
-            Divergence { condition: self.prover.algebra.terms.or(self.one_sided, results.condition), ..results }
+            Divergence {
+                condition: self.prover.algebra.terms.or(self.one_sided, results.condition),
+                ..results
+            }
         });
         known.clone()
     }
@@ -65,7 +75,7 @@ impl Pair {
     /// Looks for an input on which the versions differ, and the goal holds.
     pub(super) fn find(&mut self, versions: &Versions, goal: Term) -> Answer {
         let Divergence { condition, near } = self.differs(versions, goal);
- let goals = [goal, condition];
+        let goals = [goal, condition];
         match self.prover.find_near(&goals, &near) {
             Answer::Undecided(Undecided::GaveUp) => {
                 self.prover.effort = Effort::Utmost;

@@ -35,7 +35,11 @@ struct Shelf {
 impl Default for Pool {
     fn default() -> Pool {
         Pool {
-            shelf: Mutex::new(Shelf { subtrees: vec![Subtree { model: None, depth: 0, turns_off: false }], put_off: Vec::new(), busy: 0 }),
+            shelf: Mutex::new(Shelf {
+                subtrees: vec![Subtree { model: None, depth: 0, turns_off: false }],
+                put_off: Vec::new(),
+                busy: 0,
+            }),
             changed: Condvar::new(),
             is_wanted: AtomicBool::new(false),
             is_closed: AtomicBool::new(false),

@@ -1,8 +1,8 @@
 //! One thread of a concolic search, with a term store and a solver of its own.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::Arc;
 
 use casuist_core::Span;
 use casuist_core::ir::PointId;
@@ -91,9 +91,9 @@ pub(super) fn work(
             novel: VecDeque::new(),
             waiting: VecDeque::new(),
             given_depth: 0,
- shared_model: Arc::default(),
- waste: FxHashMap::default(),
- is_returning: false,
+            shared_model: Arc::default(),
+            waste: FxHashMap::default(),
+            is_returning: false,
         };
         has_more = worker.work_until_full();
         worker.result.stats += worker.solver.stats();
@@ -144,7 +144,11 @@ impl<V: Visitor> Worker<'_, V> {
     /// The paths that branch off one that needed the solver are likely to need it too.
     fn put_off_neighbours(&mut self, kept: usize) {
         while let Some((run, model)) = self.waiting.back().filter(|_| self.waiting.len() > kept) {
-            if !self.pool.put_off(Subtree { model: Some(model.clone().into()), depth: run.depth, turns_off: false }) {
+            if !self.pool.put_off(Subtree {
+                model: Some(model.clone().into()),
+                depth: run.depth,
+                turns_off: false,
+            }) {
                 break;
             }
             self.waiting.pop_back();
@@ -232,10 +236,10 @@ impl<V: Visitor> Worker<'_, V> {
             match self.ask_briefly(run, condition, span) {
                 Answer::Undecided(Undecided::GaveUp | Undecided::Hung) => {
                     if *self.shared_model != *self.evaluator.model() {
- self.shared_model = self.evaluator.model().clone().into();
- }
- let model = Some(self.shared_model.clone());
- if self.pool.put_off(Subtree { model, depth: run.depth, turns_off: true }) {
+                        self.shared_model = self.evaluator.model().clone().into();
+                    }
+                    let model = Some(self.shared_model.clone());
+                    if self.pool.put_off(Subtree { model, depth: run.depth, turns_off: true }) {
                         return None;
                     }
                 }
@@ -303,9 +307,11 @@ impl<V: Visitor> Worker<'_, V> {
     fn ask_briefly(&mut self, run: &Run, condition: Term, span: Span) -> Answer {
         let is_futile = self.waste.get(&span).is_some_and(|&waste| waste > MAX_WASTE);
         let calls = self.solver.stats().process_calls;
-        let answer = self.ask(run, condition, if is_futile { Effort::Local } else { Effort::Blink });
+        let answer =
+            self.ask(run, condition, if is_futile { Effort::Local } else { Effort::Blink });
         if self.solver.stats().process_calls > calls {
-            *self.waste.entry(span).or_default() += if let Answer::Undecided(_) = answer { 1 } else { -1 };
+            *self.waste.entry(span).or_default() +=
+                if let Answer::Undecided(_) = answer { 1 } else { -1 };
         }
         answer
     }

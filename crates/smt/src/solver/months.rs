@@ -36,7 +36,9 @@ pub(super) fn corrections(terms: &Terms, hard: &[Term], value: Values) -> Vec<As
             facts.extend(around.iter().map(|at| anchored(&writer, month, start, at)));
         }
         let length = lengths.iter().find(|(of, _)| *of == month).map(|(_, length)| *length);
-        for &later in starts.iter().filter(|(other, _)| *other != month && value(*other) >= value(month)) {
+        for &later in
+            starts.iter().filter(|(other, _)| *other != month && value(*other) >= value(month))
+        {
             facts.extend(spaced(&writer, (month, start), length, later, value));
         }
     }
@@ -46,9 +48,16 @@ pub(super) fn corrections(terms: &Terms, hard: &[Term], value: Values) -> Vec<As
 }
 
 /// Holds a node of the calendar at the value that it really has for the operand's `value`.
-pub(super) fn fixed(terms: &Terms, term: Term, value: &mut dyn FnMut(Term) -> Number) -> Option<Assertion> {
-    let (Node::MonthStart(month) | Node::MonthLength(month)) = *terms.node(term) else { return None };
-    let [month, own] = [month, term].map(|it| format!("(= {} {})", Writer(terms).whole(it), integer(&value(it))));
+pub(super) fn fixed(
+    terms: &Terms,
+    term: Term,
+    value: &mut dyn FnMut(Term) -> Number,
+) -> Option<Assertion> {
+    let (Node::MonthStart(month) | Node::MonthLength(month)) = *terms.node(term) else {
+        return None;
+    };
+    let [month, own] =
+        [month, term].map(|it| format!("(= {} {})", Writer(terms).whole(it), integer(&value(it))));
     Some(Assertion::Text(format!("(and {month} {own})")))
 }
 
@@ -56,7 +65,9 @@ pub(super) fn fixed(terms: &Terms, term: Term, value: &mut dyn FnMut(Term) -> Nu
 fn anchored(writer: &Writer, month: Term, start: Term, at: &Number) -> String {
     let (month, start) = (writer.whole(month), writer.whole(start));
     let (day, at) = (integer(&calendar::month_start(at)), integer(at));
-    format!("(and (= (<= {month} {at}) (<= {start} {day})) (= (>= {month} {at}) (>= {start} {day})))")
+    format!(
+        "(and (= (<= {month} {at}) (<= {start} {day})) (= (>= {month} {at}) (>= {start} {day})))"
+    )
 }
 
 /// The fact about the days between two months that the model breaks, if any.
@@ -72,7 +83,9 @@ fn spaced(
         .map(|(later, earlier)| format!("(- {} {})", writer.whole(later), writer.whole(earlier)));
     if let Some(length) = length.filter(|&it| count == Number::ONE && span != value(it)) {
         let length = writer.whole(length);
-        return Some(format!("(and (= (>= {months} 1) (>= {days} {length})) (= (<= {months} 1) (<= {days} {length})))"));
+        return Some(format!(
+            "(and (= (>= {months} 1) (>= {days} {length})) (= (<= {months} 1) (<= {days} {length})))"
+        ));
     }
     let (fewest, most) = calendar::days_in_months(&count);
     let is_broken = span < fewest || span > most;

@@ -83,7 +83,12 @@ impl Nudger<'_> {
     }
 
     /// A few values of the unknown that make the literal hold. Changes the unknown on the way.
-    pub(super) fn flipping_values(&mut self, literal: Term, unknown: Unknown, ugliest: usize) -> Values {
+    pub(super) fn flipping_values(
+        &mut self,
+        literal: Term,
+        unknown: Unknown,
+        ugliest: usize,
+    ) -> Values {
         let domain = unknown.domain;
         let mut candidates: SmallVec<[Number; 16]> =
             match (domain, self.terms.node(literal).clone()) {

@@ -30,8 +30,13 @@ impl Wish {
 
 impl Solver {
     /// Improves the evaluator's model of the constraints, over their `unknowns`.
-    pub(super) fn polish(&mut self, terms: &mut Terms, constraints: &[Term], unknowns: &[Term], effort: Effort) {
-        if std::env::var_os("TRACE").is_some() { eprintln!("POLISH"); } // TRACE
+    pub(super) fn polish(
+        &mut self,
+        terms: &mut Terms,
+        constraints: &[Term],
+        unknowns: &[Term],
+        effort: Effort,
+    ) {
         self.try_values(terms, constraints, unknowns);
         let mut granted = constraints.to_vec();
         for wish in [Wish::Plausible, Wish::NotNegative, Wish::Round] {
@@ -43,9 +48,18 @@ impl Solver {
 
     /// Adds to `granted` the wish for as many unknowns as can have it, and says whether the model
     /// changed for that.
-    fn grant(&mut self, terms: &mut Terms, granted: &mut Vec<Term>, wish: Wish, unknowns: &[Term], effort: Effort) -> bool {
-        let wishes: Vec<(Term, Term)> = unknowns.iter().map(|&it| (it, wish.of(terms, it))).collect();
-        let (met, unmet): (Vec<_>, Vec<_>) = wishes.iter().partition(|(_, it)| self.evaluator.holds(terms, *it));
+    fn grant(
+        &mut self,
+        terms: &mut Terms,
+        granted: &mut Vec<Term>,
+        wish: Wish,
+        unknowns: &[Term],
+        effort: Effort,
+    ) -> bool {
+        let wishes: Vec<(Term, Term)> =
+            unknowns.iter().map(|&it| (it, wish.of(terms, it))).collect();
+        let (met, unmet): (Vec<_>, Vec<_>) =
+            wishes.iter().partition(|(_, it)| self.evaluator.holds(terms, *it));
         granted.extend(met.iter().map(|(_, it)| *it).filter(|&it| it != Term::TRUE));
         let together = (unmet.len() > 1).then_some(&unmet[..]);
         let mut changed = false;
@@ -68,12 +82,21 @@ impl Solver {
         changed
     }
 
-    fn can_have(&mut self, terms: &mut Terms, constraints: &[Term], wish: Wish, effort: Effort) -> bool {
+    fn can_have(
+        &mut self,
+        terms: &mut Terms,
+        constraints: &[Term],
+        wish: Wish,
+        effort: Effort,
+    ) -> bool {
         let cone = terms.cone(constraints, |_| false);
         let budget = WISH_WALK * cone.len() as u64;
         // Multiples on top of rounding are what the solver is slowest at.
-        let is_simple = |&term: &Term| !terms.node(term).is_hard() && !matches!(terms.node(term), Node::Round(_));
-        let is_worth_asking = effort > Effort::Blink && (wish != Wish::Round || cone.iter().all(is_simple));
+        let is_simple = |&term: &Term| {
+            !terms.node(term).is_hard() && !matches!(terms.node(term), Node::Round(_))
+        };
+        let is_worth_asking =
+            effort > Effort::Blink && (wish != Wish::Round || cone.iter().all(is_simple));
         Nudger { terms, evaluator: &mut self.evaluator, constraints }.walk(budget)
             || is_worth_asking && self.decide(terms, constraints, Effort::Glance) == Ok(true)
     }

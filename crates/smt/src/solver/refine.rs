@@ -38,17 +38,19 @@ impl Solver {
         effort: Effort,
     ) -> Result<bool, Undecided> {
         if self.cores.refute(constraints) {
- return Ok(false);
- }
+            return Ok(false);
+        }
         let mut query = Query::new(terms, constraints);
         let near = self.evaluator.model().clone();
-        if (query.nodes > LARGE_QUERY || !query.hard.is_empty()) && self.walk(terms, &query, FIRST_WALK) {
+        if (query.nodes > LARGE_QUERY || !query.hard.is_empty())
+            && self.walk(terms, &query, FIRST_WALK)
+        {
             return Ok(true);
         }
         // Each stays with a query for longer than the one before it.
         let mut answer = Err(Undecided::GaveUp);
         let stages = [Effort::Glance.min(effort), Effort::Normal, Effort::Utmost];
- for stage in stages.into_iter().filter(|&it| Effort::Local < it && it <= effort) {
+        for stage in stages.into_iter().filter(|&it| Effort::Local < it && it <= effort) {
             self.evaluator.set_model(near.clone());
             query.allowance = stage.allowance();
             answer = self.refine(terms, &mut query, stage);
@@ -63,16 +65,23 @@ impl Solver {
     }
 
     fn walk(&mut self, terms: &mut Terms, query: &Query, evaluations: u64) -> bool {
-        let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints: query.constraints };
+        let mut nudger =
+            Nudger { terms, evaluator: &mut self.evaluator, constraints: query.constraints };
         let is_found = nudger.walk((evaluations * query.nodes as u64).min(MAX_WALKED_NODES));
         self.stats.nudged += u64::from(is_found);
         is_found
     }
 
-    fn refine(&mut self, terms: &mut Terms, query: &mut Query, stage: Effort) -> Result<bool, Undecided> {
+    fn refine(
+        &mut self,
+        terms: &mut Terms,
+        query: &mut Query,
+        stage: Effort,
+    ) -> Result<bool, Undecided> {
         for round in 0..stage.refinements() {
             if !self.session.check(terms, &query.levels, query.allowance)? {
-                self.cores.add(self.session.core(query.allowance).unwrap_or_default(), query.constraints);
+                self.cores
+                    .add(self.session.core(query.allowance).unwrap_or_default(), query.constraints);
                 return Ok(false);
             }
             if self.read_model(terms, query)? {
@@ -103,7 +112,12 @@ impl Solver {
         }
     }
 
-    fn check_with(&mut self, terms: &mut Terms, query: &mut Query, more: Vec<Assertion>) -> Result<bool, Undecided> {
+    fn check_with(
+        &mut self,
+        terms: &mut Terms,
+        query: &mut Query,
+        more: Vec<Assertion>,
+    ) -> Result<bool, Undecided> {
         query.levels.push(more);
         let answer = self.session.check(terms, &query.levels, query.allowance);
         query.levels.pop();
@@ -125,7 +139,11 @@ impl Solver {
     }
 
     /// Facts that rule out the wrong values of hard nodes on which the solver's model rests.
-    fn corrections(&mut self, terms: &mut Terms, query: &Query) -> Result<Vec<Assertion>, Undecided> {
+    fn corrections(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+    ) -> Result<Vec<Assertion>, Undecided> {
         let with_operands = |&term| terms.node(term).operands().into_iter().chain([term]);
         let mut wanted: Vec<Term> = query.hard.iter().flat_map(with_operands).collect();
         wanted.retain(|&term| terms.as_number(term).is_none());
@@ -133,7 +151,10 @@ impl Solver {
         let values: FxHashMap<Term, Number> = wanted.into_iter().zip(values).collect();
 
         self.evaluator.forget();
-        query.hard.iter().for_each(|&term| self.evaluator.suppose(terms, term, values[&term].clone()));
+        query
+            .hard
+            .iter()
+            .for_each(|&term| self.evaluator.suppose(terms, term, values[&term].clone()));
         let mut used = self.evaluator.reasons(terms, query.constraints);
         used.retain(|&term| terms.node(term).is_hard());
         for month in used.clone() {
@@ -156,9 +177,10 @@ impl Solver {
             let [a, b] = smtlib::factors(known, term).filter(|_| real != value(term))?;
             let (a, b) = (if a == term { real } else { value(a) }, value(b));
             // Around zero for the other factor, a fact holds for every size of it.
-            let bounds = known.bounds_of(term).iter().filter(|&bound| {
-                bound.cmp(&a) != bound.cmp(&value(term))
-            });
+            let bounds = known
+                .bounds_of(term)
+                .iter()
+                .filter(|&bound| bound.cmp(&a) != bound.cmp(&value(term)));
             let mut around: Vec<_> = bounds.map(|bound| (bound.clone(), Number::ZERO)).collect();
             around.extend([(a.clone(), Number::ZERO), (Number::ZERO, b.clone()), (a, b)]);
             Some(around.into_iter().map(move |(a, b)| Assertion::Tangent(term, a, b)))
@@ -173,14 +195,20 @@ impl Solver {
                 operands.sort();
             }
             let twin = *alike.entry((std::mem::discriminant(node), operands)).or_insert(term);
-            corrections.extend((value(twin) != value(term)).then_some(Assertion::Congruent(twin, term)));
+            corrections
+                .extend((value(twin) != value(term)).then_some(Assertion::Congruent(twin, term)));
         }
         self.keep_days_of_the_month(terms, &used, &values);
         Ok(corrections)
     }
 
     /// Moves each date to the month, and the day of the month, that the solver took it to have.
-    fn keep_days_of_the_month(&mut self, terms: &mut Terms, hard: &[Term], values: &FxHashMap<Term, Number>) {
+    fn keep_days_of_the_month(
+        &mut self,
+        terms: &mut Terms,
+        hard: &[Term],
+        values: &FxHashMap<Term, Number>,
+    ) {
         for &month in hard {
             let Node::MonthOf(day) = *terms.node(month) else { continue };
             let offset = &values[&day] - &values[&terms.month_start(month)];
@@ -200,7 +228,8 @@ impl Solver {
         let mut fixed = Vec::new();
         for &term in &query.hard {
             let Some(factors @ [left, right]) = smtlib::factors(terms, term) else {
-                fixed.extend(months::fixed(terms, term, &mut |it| self.evaluator.number(terms, it)));
+                fixed
+                    .extend(months::fixed(terms, term, &mut |it| self.evaluator.number(terms, it)));
                 continue;
             };
             let [a, b] = factors.map(|factor| self.evaluator.number(terms, factor));
@@ -232,7 +261,10 @@ impl<'a> Query<'a> {
                     match terms.node(term) {
                         node @ Node::Unknown(_) => {
                             unknowns.push(term);
-                            level.extend((is_bounded && !node.is_boolean()).then_some(Assertion::Loose(term)));
+                            level.extend(
+                                (is_bounded && !node.is_boolean())
+                                    .then_some(Assertion::Loose(term)),
+                            );
                         }
                         node if node.is_hard() => {
                             hard.push(term);
@@ -241,7 +273,11 @@ impl<'a> Query<'a> {
                         _ => {}
                     }
                 }
-                level.push(if fact == constraint { Assertion::Constraint(fact) } else { Assertion::Holds(fact) });
+                level.push(if fact == constraint {
+                    Assertion::Constraint(fact)
+                } else {
+                    Assertion::Holds(fact)
+                });
             }
             levels.push(level);
         }

@@ -78,9 +78,7 @@ impl Session {
             let _ = writeln!(live.unsent, "(set-option :rlimit {})", allowance.steps);
         }
         self.calls += 1;
-        let t0 = Instant::now(); let reply = self.ask("(check-sat)\n", allowance.wait); // TRACE
-        if std::env::var_os("TRACE").is_some() { let r: Vec<Term> = levels.iter().flatten().filter_map(|a| if let Assertion::Constraint(t) = a { Some(*t) } else { None }).collect(); let c = terms.cone(&r, |_| false); eprintln!("Z {:?} {:.2}ms steps={} nodes={} hard={} exact={} tang={} levels={}", reply.as_ref().map(|s| s.trim().to_owned()), t0.elapsed().as_secs_f64()*1000., allowance.steps, c.len(), c.iter().filter(|t| terms.node(**t).is_hard()).count(), levels.iter().flatten().filter(|a| matches!(a, Assertion::Exact(_))).count(), levels.iter().flatten().filter(|a| matches!(a, Assertion::Tangent(..))).count(), levels.len()); } // TRACE
-        match reply?.trim() {
+        match self.ask("(check-sat)\n", allowance.wait)?.trim() {
             "sat" => Ok(true),
             "unsat" => Ok(false),
             "unknown" => Err(Undecided::GaveUp),
@@ -116,7 +114,9 @@ impl Session {
         let reply = self.ask("(get-unsat-core)\n", allowance.wait).ok()?;
         let labels = reply.trim().strip_prefix('(')?.strip_suffix(')')?.split_whitespace();
         let labelled = &self.live.as_ref()?.labelled;
-        labels.map(|label| labelled.get(label.strip_prefix('c')?.parse::<usize>().ok()?).copied()).collect()
+        labels
+            .map(|label| labelled.get(label.strip_prefix('c')?.parse::<usize>().ok()?).copied())
+            .collect()
     }
 
     /// Ends the process, so that the next call starts a new one.
@@ -137,8 +137,8 @@ impl Session {
                 is_defined: Vec::new(),
                 levels: Vec::new(),
                 steps: 0,
- labelled: Vec::new(),
- calls: 0,
+                labelled: Vec::new(),
+                calls: 0,
             },
         };
         Ok(self.live.insert(live))
@@ -174,11 +174,12 @@ impl Live {
 
     fn push(&mut self, terms: &mut Terms, level: &[Assertion]) {
         let named = |assertion: &Assertion| match *assertion {
-            Assertion::Holds(term) | Assertion::Constraint(term)
+            Assertion::Holds(term)
+            | Assertion::Constraint(term)
             | Assertion::Loose(term)
             | Assertion::Exact(term)
             | Assertion::Tangent(term, ..) => Some(term),
- Assertion::Congruent(..) | Assertion::Text(_) => None,
+            Assertion::Congruent(..) | Assertion::Text(_) => None,
         };
         let roots: Vec<Term> = level.iter().filter_map(named).collect();
         self.is_defined.resize(terms.size(), false);

@@ -259,11 +259,15 @@ impl Writer<'_> {
     fn month_length(&self, month: Term) -> String {
         let (base, shift) = match self.0.node(month) {
             Node::Sum(parts, shift) if shift.to_i64().is_some() => {
- let parts = parts.iter().map(|(by, part)| self.measure(*part, by, Some(&Number::ONE)));
- (self.apply("+", parts), shift.to_i64().unwrap_or(0)) }
+                let parts =
+                    parts.iter().map(|(by, part)| self.measure(*part, by, Some(&Number::ONE)));
+                (self.apply("+", parts), shift.to_i64().unwrap_or(0))
+            }
             _ => (self.whole(month), 0),
         };
-        let is = |period: i64, rest: i64| format!("(= (mod {base} {period}) {})", (rest - shift % period).rem_euclid(period));
+        let is = |period: i64, rest: i64| {
+            format!("(= (mod {base} {period}) {})", (rest - shift % period).rem_euclid(period))
+        };
         let short = [3, 5, 8, 10].map(|rest| is(12, rest)).join(" ");
         let is_leap = format!("(and {} (or (not {}) {}))", is(48, 1), is(1200, 1), is(4800, 1));
         format!("(ite {} (ite {is_leap} 29 28) (ite (or {short}) 30 31))", is(12, 1))

@@ -50,7 +50,8 @@ impl Nudger<'_> {
             Node::All(parts) => Gate { term, parts: parts.iter().map(wish).collect() },
             _ => Gate { term, parts: Vec::new() },
         };
-        let (gates, roots) = (order.into_iter().map(gate).collect(), self.constraints.iter().map(wish).collect());
+        let (gates, roots) =
+            (order.into_iter().map(gate).collect(), self.constraints.iter().map(wish).collect());
         Walk { nudger: self, gates, roots, random: Rng::with_seed(budget) }.run(budget)
     }
 }
@@ -84,11 +85,13 @@ impl Walk<'_, '_> {
             wishes.iter().fold(0u32, |sum, &wish| sum.saturating_add(distance(all, wish)))
         };
         for Gate { term, parts } in &self.gates {
-            all.push(match parts.iter().map(|&(gate, holds)| distance(&all, (gate, !holds))).min() {
-                Some(to_false) => [to_false, total(&all, parts)],
-                None if self.nudger.evaluator.holds(self.nudger.terms, *term) => [1, 0],
-                None => [0, 1],
-            });
+            all.push(
+                match parts.iter().map(|&(gate, holds)| distance(&all, (gate, !holds))).min() {
+                    Some(to_false) => [to_false, total(&all, parts)],
+                    None if self.nudger.evaluator.holds(self.nudger.terms, *term) => [1, 0],
+                    None => [0, 1],
+                },
+            );
         }
         let cost = total(&all, &self.roots).min(u32::MAX - 1);
         (all, cost)
@@ -125,10 +128,12 @@ impl Walk<'_, '_> {
             literal = other.signed(!evaluator.holds(terms, other));
             reasons = evaluator.reasons(terms, &[literal]);
         }
-        let unknowns: Vec<Unknown> = reasons.iter().filter_map(|&it| terms.as_unknown(it)).collect();
+        let unknowns: Vec<Unknown> =
+            reasons.iter().filter_map(|&it| terms.as_unknown(it)).collect();
         let unknown = self.random.choice(unknowns)?;
         let before = evaluator.model().get(unknown);
-        let aimed = (self.random.u8(..8) > 0).then(|| self.nudger.flipping_values(literal, unknown, usize::MAX));
+        let aimed = (self.random.u8(..8) > 0)
+            .then(|| self.nudger.flipping_values(literal, unknown, usize::MAX));
         let value = self.random.choice(aimed.unwrap_or_default());
         let value = value.unwrap_or_else(|| any_value(&mut self.random, unknown.domain, &before));
         self.nudger.evaluator.set(unknown, value);
@@ -156,7 +161,10 @@ fn any_value(random: &mut Rng, domain: Domain, now: &Number) -> Number {
                 1 => now + &random.i64(-40..=40).into(),
                 2 => &months_on(random.i64(-6..=6)) - &Number::ONE,
                 // The end of February in a year that is a multiple of four.
-                _ => &months_on(2 - month.to_i64().unwrap_or(0) % 48 + 48 * random.i64(0..2)) - &Number::ONE,
+                _ => {
+                    &months_on(2 - month.to_i64().unwrap_or(0) % 48 + 48 * random.i64(0..2))
+                        - &Number::ONE
+                }
             }
         }
     };
