@@ -1,0 +1,11 @@
+//! Seeded properties of the whole engine, over generated Catala programs.
+//!
+//! `CASUIST_SEEDS=1000..3000` runs those seeds instead of each test's first few.
+
+mod brute_force;
+mod expressions;
+mod harness;
+mod laws;
+mod meanings;
+mod questions;
+mod values;
