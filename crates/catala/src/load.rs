@@ -281,8 +281,11 @@ impl Loader<'_> {
         match &settings.implementation {
             Some(Implementation::StandIn(path)) if !is_root => {
                 let stand_in = self.module(&tidy(path), Purpose::StandIn(name))?;
-                self.problems.extend(departures(&self.world, id, stand_in));
-                Some(stand_in)
+                let departures = departures(&self.world, id, stand_in);
+                // The law is not to blame for what its stand-in lacks.
+                let used = if departures.is_empty() { stand_in } else { id };
+                self.problems.extend(departures);
+                Some(used)
             }
             _ => Some(id),
         }
