@@ -72,7 +72,7 @@ impl Project {
         let wanted = walk.into_iter().filter_entry(|entry| {
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             let is_excluded = || self.excluded.contains(&tidy(entry.path()));
-            !is_hidden && !(entry.file_type().is_dir() && is_excluded())
+            !(is_hidden || entry.file_type().is_dir() && is_excluded())
         });
         let files = wanted.flatten().filter_map(|entry| {
             let (stem, _) = Dialect::split_file_name(entry.file_name().to_str()?)?;
