@@ -182,8 +182,13 @@ fn colour_follows_the_flag_and_the_environment() {
 
 #[test]
 fn deep_nesting_does_not_overflow_the_stack() {
-    let sum = vec!["1"; 20_000].join(" + ");
-    let law = scope("  output x content integer", &format!("  definition x equals {sum}"));
-    let case = Project::of(&law).run("run law.catala_en --format json").exits(0).json();
-    assert_eq!(case["output"]["x"], "20000");
+    let run = |terms: usize| {
+        let sum = vec!["1"; terms].join(" + ");
+        let law = scope("  output x content integer", &format!("  definition x equals {sum}"));
+        Project::of(&law).run("run law.catala_en --format json")
+    };
+    assert_eq!(run(1990).exits(0).json()["output"]["x"], "1990");
+    for terms in [2010, 20_000] {
+        run(terms).is_refused(&["nests over 2000 deep", "law.catala_en:5"]);
+    }
 }
