@@ -128,15 +128,15 @@ fn input_fixes_some_fields_and_start_fixes_none() {
         .result();
     assert_eq!(result["findings"][0]["input"]["children"], "7");
     project.run(r#"check law.catala_en --start '{"children": 1}'"#).exits(1);
-    project.run(r#"check law.catala_en --start '{"child": 1}'"#).is_refused(&["--start: "]);
+    project.run(r#"check law.catala_en --start '{"child": 1}'"#).refused_with(&["--start: "]);
 }
 
 #[test]
 fn bad_assumptions_are_errors_and_never_proofs() {
     let project = Project::of(TAX);
-    project.run("check law.catala_en --assume 'income < $0'").is_refused(&["precondition"]);
-    project.run("check law.catala_en --assume 'incom > $0'").is_refused(&["incom"]);
-    project.run("check law.catala_en --assume '1 / children > 0.0'").is_refused(&["1 / children"]);
+    project.run("check law.catala_en --assume 'income < $0'").refused_with(&["precondition"]);
+    project.run("check law.catala_en --assume 'incom > $0'").refused_with(&["incom"]);
+    project.run("check law.catala_en --assume '1 / children > 0.0'").refused_with(&["1 / children"]);
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn without_a_scope_every_entry_is_checked() {
         .collect();
     verdicts.sort();
     assert_eq!(verdicts, [r#""Shares" "broken""#, r#""Tax" "proved""#]);
-    project.run("check law.catala_en --assume 'income > $1'").is_refused(&["in `Shares`"]);
+    project.run("check law.catala_en --assume 'income > $1'").refused_with(&["in `Shares`"]);
 }
 
 #[test]

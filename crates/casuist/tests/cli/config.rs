@@ -44,7 +44,7 @@ fn the_nearest_file_above_applies_unless_another_is_named() {
     project.reproduce(&result["findings"][0]["reproduce"]).exits(1);
     project
         .run(&format!("{RUN} --config nowhere.toml"))
-        .is_refused(&["there is no file `nowhere.toml`"]);
+        .refused_with(&["there is no file `nowhere.toml`"]);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn mistakes_are_located() {
         ("\n[external.Rates", 2, "table"),
     ] {
         let ran = project().with("casuist.toml", text).run("typecheck laws/law.catala_en");
-        ran.is_refused(&[&format!("casuist.toml:{line}:"), message]);
+        ran.refused_with(&[&format!("casuist.toml:{line}:"), message]);
     }
 }
 
@@ -101,6 +101,6 @@ fn modules_are_found_in_the_named_folders() {
     let project = Project::new()
         .with("laws/law.catala_en", LAW)
         .with("models/rates.catala_en", stand_in("3"));
-    project.run(RUN).is_refused(&["Rates"]);
+    project.run(RUN).refused_with(&["Rates"]);
     project.run(&format!("{RUN} -I models")).exits(0).prints(&["fee = 6"]);
 }

@@ -33,8 +33,8 @@ fn max_cases_samples_the_mutants() {
 }
 
 #[test]
-fn a_suite_for_another_scope_is_refused() {
+fn a_suite_for_another_scope_refused_with() {
     let case = r#"{"file": "law.catala_en", "entry": "Other", "input": {}, "output": {}}"#;
     let project = Project::of(&sound_tax()).with("suite.jsonl", case);
-    project.run("mutate law.catala_en --suite suite.jsonl").is_refused(&["holds no case of `Tax`"]);
+    project.run("mutate law.catala_en --suite suite.jsonl").refused_with(&["holds no case of `Tax`"]);
 }

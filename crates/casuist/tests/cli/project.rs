@@ -126,7 +126,7 @@ impl Ran {
 
     /// Exit 2, with a message and no result.
     #[track_caller]
-    pub fn is_refused(self, parts: &[&str]) {
+    pub fn refused_with(self, parts: &[&str]) {
         assert_eq!(self.exits(2).tells(parts).stdout, "");
     }
 

@@ -74,7 +74,7 @@ fn calls_are_replayed() {
 fn files_are_relative_to_the_root() {
     let project = Project::new().with("laws/law.catala_en", TAX).with("suite.jsonl", due("4000"));
     project.run("replay suite.jsonl --root laws").exits(0);
-    project.run("replay suite.jsonl").is_refused(&[
+    project.run("replay suite.jsonl").refused_with(&[
         "there is no file `law.catala_en`",
         "suite.jsonl:1",
         "--root",
@@ -82,7 +82,7 @@ fn files_are_relative_to_the_root() {
 }
 
 #[test]
-fn a_bad_case_is_refused_with_its_line() {
+fn a_bad_case_refused_with_with_its_line() {
     let good = due("4000");
     for (bad, message) in [
         (good[..40].to_owned(), "ill-formed JSON"),
@@ -96,7 +96,7 @@ fn a_bad_case_is_refused_with_its_line() {
         (case(HOUSEHOLD, r#""note": 1"#), "`output` or `error`"),
     ] {
         let project = Project::of(TAX).with("suite.jsonl", format!("{good}\n\n{bad}\n{good}\n"));
-        project.run("replay suite.jsonl").is_refused(&["suite.jsonl:3:", message]);
+        project.run("replay suite.jsonl").refused_with(&["suite.jsonl:3:", message]);
     }
 }
 

@@ -76,9 +76,9 @@ fn function_outputs_can_be_applied() {
     };
     run(r#"[{"function": "share", "arguments": [3]}]"#).exits(0).prints(&["share(3) = $30.00"]);
     run(r#"[{"function": "share", "arguments": [0]}]"#).exits(1).prints(&["division_by_zero"]);
-    run(r#"[{"function": "shares", "arguments": [3]}]"#).is_refused(&["did you mean `share`?"]);
+    run(r#"[{"function": "shares", "arguments": [3]}]"#).refused_with(&["did you mean `share`?"]);
     run(r#"[{"function": "share", "arguments": []}]"#)
-        .is_refused(&["at `[0].arguments`: expected 1 argument"]);
+        .refused_with(&["at `[0].arguments`: expected 1 argument"]);
 }
 
 #[test]
@@ -97,27 +97,27 @@ fn without_a_scope_every_test_runs() {
 #[test]
 fn a_scope_must_be_chosen_and_must_exist() {
     let project = Project::of(&TESTS.replace("#[test]\n", "")).with("empty.catala_en", "No code.");
-    project.run("run law.catala_en").is_refused(&["has 2 scopes", "Holds, Breaks"]);
+    project.run("run law.catala_en").refused_with(&["has 2 scopes", "Holds, Breaks"]);
     project
         .run("run law.catala_en -s Hold")
-        .is_refused(&["no scope `Hold`", "did you mean `Holds`?"]);
-    project.run("run law.catala_en -s Zzz").is_refused(&["Holds, Breaks"]);
-    project.run("check empty.catala_en").is_refused(&["declares no scope"]);
+        .refused_with(&["no scope `Hold`", "did you mean `Holds`?"]);
+    project.run("run law.catala_en -s Zzz").refused_with(&["Holds, Breaks"]);
+    project.run("check empty.catala_en").refused_with(&["declares no scope"]);
 }
 
 #[test]
 fn bad_input_is_located() {
     let project = Project::of(TAX).with("in.json", "{\n  \"income\": 1,\n  children: 2\n}");
     let run = |input: &str| project.run(&format!("run law.catala_en --input '{input}'"));
-    run("@in.json").is_refused(&["ill-formed JSON", "in.json:3:3"]);
-    run(r#"{"income": "#).is_refused(&["the text ends within", "--input:1:"]);
-    run("").is_refused(&["ill-formed JSON"]);
-    run("in.json").is_refused(&["write `--input @in.json`"]);
-    run("@inn.json").is_refused(&["there is no file `inn.json`", "did you mean `in.json`?"]);
-    run(&HOUSEHOLD.replace("true", "3")).is_refused(&["--input: at `resident`"]);
-    run(&HOUSEHOLD.replace("children", "childs")).is_refused(&["child"]);
-    run(&HOUSEHOLD.replace("resident", "income")).is_refused(&["`income` is given twice"]);
-    project.run("run law.catala_en").is_refused(&["`Tax` needs input", "\"resident\": ..."]);
+    run("@in.json").refused_with(&["ill-formed JSON", "in.json:3:3"]);
+    run(r#"{"income": "#).refused_with(&["the text ends within", "--input:1:"]);
+    run("").refused_with(&["ill-formed JSON"]);
+    run("in.json").refused_with(&["write `--input @in.json`"]);
+    run("@inn.json").refused_with(&["there is no file `inn.json`", "did you mean `in.json`?"]);
+    run(&HOUSEHOLD.replace("true", "3")).refused_with(&["--input: at `resident`"]);
+    run(&HOUSEHOLD.replace("children", "childs")).refused_with(&["child"]);
+    run(&HOUSEHOLD.replace("resident", "income")).refused_with(&["`income` is given twice"]);
+    project.run("run law.catala_en").refused_with(&["`Tax` needs input", "\"resident\": ..."]);
 }
 
 #[test]
@@ -136,25 +136,25 @@ fn typecheck_lists_the_entries() {
 fn a_bad_program_is_located() {
     let typecheck = |law: &str| Project::of(law).run("typecheck law.catala_en");
     let output = "  output x content integer";
-    typecheck(&scope(output, "  definition x equals 1 + + 2")).is_refused(&["law.catala_en:5:"]);
+    typecheck(&scope(output, "  definition x equals 1 + + 2")).refused_with(&["law.catala_en:5:"]);
     typecheck(&scope(output, "  definition x equals $1"))
-        .is_refused(&["law.catala_en:5:", "money"]);
-    typecheck("> Using Nowhere\n").is_refused(&["law.catala_en:1:", "Nowhere"]);
+        .refused_with(&["law.catala_en:5:", "money"]);
+    typecheck("> Using Nowhere\n").refused_with(&["law.catala_en:1:", "Nowhere"]);
 }
 
 #[test]
 fn a_bad_file_is_named() {
     let project = Project::of(TAX).with("notes.txt", "").with("folder/x", "");
-    project.run("typecheck lwa.catala_en").is_refused(&["did you mean `law.catala_en`?"]);
-    project.run("typecheck notes.txt").is_refused(&["cannot tell the language of `notes.txt`"]);
-    project.run("typecheck folder").is_refused(&["is a folder"]);
-    project.run("typecheck law.catala_en -I nowhere").is_refused(&["there is no folder `nowhere`"]);
+    project.run("typecheck lwa.catala_en").refused_with(&["did you mean `law.catala_en`?"]);
+    project.run("typecheck notes.txt").refused_with(&["cannot tell the language of `notes.txt`"]);
+    project.run("typecheck folder").refused_with(&["is a folder"]);
+    project.run("typecheck law.catala_en -I nowhere").refused_with(&["there is no folder `nowhere`"]);
 }
 
 #[test]
 fn bad_usage_exits_2() {
     let project = Project::of(TAX);
-    project.run("").is_refused(&["Usage"]);
+    project.run("").refused_with(&["Usage"]);
     for (flags, message) in [
         ("--timeout 0", "positive number of seconds"),
         ("--timeout NaN", "positive number of seconds"),
@@ -163,7 +163,7 @@ fn bad_usage_exits_2() {
         ("--assume-assertion law.catala_en", "a file and a line"),
         ("--format yaml", "text, json"),
     ] {
-        project.run(&format!("check law.catala_en {flags}")).is_refused(&[message]);
+        project.run(&format!("check law.catala_en {flags}")).refused_with(&[message]);
     }
 }
 
@@ -189,6 +189,6 @@ fn deep_nesting_does_not_overflow_the_stack() {
     };
     assert_eq!(run(1990).exits(0).json()["output"]["x"], "1990");
     for terms in [2010, 20_000] {
-        run(terms).is_refused(&["nests over 2000 deep", "law.catala_en:5"]);
+        run(terms).refused_with(&["nests over 2000 deep", "law.catala_en:5"]);
     }
 }

@@ -119,12 +119,12 @@ fn solvers_are_looked_for_in_order() {
 fn a_missing_or_old_solver_is_explained() {
     let project = needs_a_solver();
     let run = |flags: &str| Ran::of(&mut isolated(&project, &format!("{CHECK} {flags}")));
-    run("--solver nowhere").is_refused(&["cannot run the solver `nowhere`"]);
-    run("--offline").is_refused(&["no solver was found", "casuist setup"]);
-    run("").is_refused(&["takes `pip` or `uv`", "install Z3 4.13 or later"]);
+    run("--solver nowhere").refused_with(&["cannot run the solver `nowhere`"]);
+    run("--offline").refused_with(&["no solver was found", "casuist setup"]);
+    run("").refused_with(&["takes `pip` or `uv`", "install Z3 4.13 or later"]);
     add_program(&project, "bin/z3", &z3("4.8.12"));
     Ran::of(isolated(&project, CHECK).env("CASUIST_OFFLINE", "1"))
-        .is_refused(&["not a working Z3 of version 4.13"]);
+        .refused_with(&["not a working Z3 of version 4.13"]);
 }
 
 #[test]
@@ -173,16 +173,16 @@ fn a_failed_install_says_why_and_leaves_nothing() {
     let project = with_installer("pip");
     let setup = || Ran::of(&mut isolated(&project, "setup"));
     add_program(&project, "wheel/z3", "exit 1");
-    setup().is_refused(&["holds no Z3 that runs on this machine"]);
+    setup().refused_with(&["holds no Z3 that runs on this machine"]);
     add_program(
         &project,
         "bin/pip",
         r#"[ "$1" = --version ] || { echo 'hashes differ' >&2; exit 1; }"#,
     );
-    setup().is_refused(&["hashes differ", "`pip` could not get z3-solver 5.5.0.0"]);
+    setup().refused_with(&["hashes differ", "`pip` could not get z3-solver 5.5.0.0"]);
     assert_eq!(shell(&project, "ls -A cache/z3-5.5.0.0").stdout, "");
 
     let project = with_installer("pip").with("cache", "a file, not a folder");
     Ran::of(&mut isolated(&project, "setup"))
-        .is_refused(&["cannot write the solver", "CASUIST_CACHE_DIR"]);
+        .refused_with(&["cannot write the solver", "CASUIST_CACHE_DIR"]);
 }

@@ -150,10 +150,10 @@ fn a_failed_run_leaves_every_file_alone() {
     project.run("tests law.catala_en -o suite.jsonl --assume 'income < $0'").exits(2);
     project
         .run("tests law.catala_en -o law.catala_en")
-        .is_refused(&["part of the program under test"]);
+        .refused_with(&["part of the program under test"]);
     project
         .run("tests law.catala_en -o nowhere/suite.jsonl")
-        .is_refused(&["cannot write `nowhere/suite.jsonl`"]);
+        .refused_with(&["cannot write `nowhere/suite.jsonl`"]);
     assert_eq!([project.read("suite.jsonl"), project.read("law.catala_en")], ["old", TAX]);
     assert_eq!(project.files(), ["law.catala_en", "suite.jsonl"]);
 }

@@ -90,5 +90,5 @@ fn another_encoding_is_named() {
     let project = Project::new().with("loi.catala_fr", LOYER).with("in.json", latin1);
     project
         .run("run loi.catala_fr --input @in.json")
-        .is_refused(&["in.json:2: the text is not valid UTF-8"]);
+        .refused_with(&["in.json:2: the text is not valid UTF-8"]);
 }
