@@ -1,6 +1,9 @@
 //! Concrete values as they enter and leave a program. Their [`crate::Shape`] gives them names.
 
+use std::sync::Arc;
+
 use crate::Number;
+use crate::ir::{Kinds, Tag};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Datum {
@@ -20,6 +23,24 @@ pub enum Datum {
     Function,
     /// A value of an opaque type, as JSON text.
     Opaque(String),
+    Untyped(Untyped),
+}
+
+/// The values that only untyped programs have. Their shape is [`crate::Shape::Any`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Untyped {
+    /// Its bits.
+    Float(u64),
+    /// Both exact, or both floats.
+    Complex(Box<[Datum; 2]>),
+    /// Of one of the kinds of [`Kinds::TEXT`].
+    Text(Kinds, Arc<str>),
+    Data(Tag, Vec<Datum>),
+    /// Never a constant: a function, or an instance that is not freely made, by its identity.
+    Reference(usize),
+    /// Never a constant: a part of a witness that nothing looked at, by its identity, with a value
+    /// to stand there.
+    Free(u32, Box<Datum>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +55,18 @@ impl Datum {
 
     pub fn present(value: Datum) -> Datum {
         Datum::Variant(1, Some(Box::new(value)))
+    }
+
+    pub fn float(value: f64) -> Datum {
+        Datum::Untyped(Untyped::Float(value.to_bits()))
+    }
+
+    pub fn text(kind: Kinds, text: &str) -> Datum {
+        Datum::Untyped(Untyped::Text(kind, text.into()))
+    }
+
+    pub fn data(tag: Tag, fields: Vec<Datum>) -> Datum {
+        Datum::Untyped(Untyped::Data(tag, fields))
     }
 
     pub fn integer(value: i64) -> Datum {

@@ -3,6 +3,7 @@
 //! A *ruling* is the value of a default term: either empty, or a value with the rule that gave it.
 
 mod builder;
+mod dynamic;
 mod primitive;
 mod walk;
 
@@ -10,9 +11,12 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 pub use builder::{Builder, Var};
+pub use dynamic::{Constructor, Dynamic, FloatFunction, Kinds, Origin, Tag};
 pub use primitive::{DateRounding, Primitive};
 
-use crate::{Datum, FailureKind, Field, FunctionShape, Shape, SourceKind, Sources, Span};
+use crate::{
+    Datum, Diagnostic, FailureKind, Field, FunctionShape, Shape, SourceKind, Sources, Span,
+};
 
 macro_rules! ids {
     ($($id:ident indexes $table:ident of $item:ty;)*) => {$(
@@ -57,12 +61,47 @@ pub struct Program {
     pub variables: Vec<Variable>,
     pub assumptions: Vec<Assumption>,
     pub externals: Vec<External>,
+    /// Empty unless the program is untyped.
+    pub constructors: Vec<Constructor>,
+    /// Is given `callee, list of arguments` when what is called is no function.
+    pub call_other: Option<FunctionId>,
+    /// Is given no argument and chooses a function, when an unknown value is found to be one.
+    pub function_maker: Option<FunctionId>,
+    /// For an entry that makes up its own client: writes and runs the witnesses.
+    pub stage: Option<Arc<dyn Stage>>,
+}
+
+impl std::ops::Index<Tag> for Program {
+    type Output = Constructor;
+    #[inline]
+    fn index(&self, tag: Tag) -> &Constructor {
+        &self.constructors[tag.0 as usize]
+    }
+}
+
+/// Turns what a search noted into an input, and an input into a program that needs no search.
+pub trait Stage: Debug + Send + Sync {
+    /// From the operands of [`Dynamic::Note`], in order.
+    fn inputs(&self, program: &Program, notes: &[Datum]) -> Result<Vec<Datum>, String>;
+
+    /// A program of no inputs, whose sources begin with those of the user's files.
+    fn program(&self, inputs: &[Datum]) -> Result<Program, Diagnostic>;
 }
 
 impl Program {
     /// A point's span; for the caller of the entry, which is no point, the entry's.
     pub fn span_of(&self, point: PointId) -> Span {
         self.points.get(point.0 as usize).map_or(self.signature.span, |point| point.span)
+    }
+
+    pub fn is_untyped(&self) -> bool {
+        !self.constructors.is_empty()
+    }
+
+    /// Whether instances of `tag` are instances of `ancestor`.
+    #[inline]
+    pub fn descends(&self, tag: Tag, ancestor: Tag) -> bool {
+        std::iter::successors(Some(tag), |&tag| self[tag].parent).any(|tag| tag == ancestor)
     }
 
     /// Whether a span lies in one of the user's own files.
@@ -94,6 +133,10 @@ pub struct Function {
     pub arity: u32,
     pub slots: u32,
     pub body: BlockId,
+    /// If set, the last parameter takes the list of the arguments that the others leave, and bit
+    /// `n` says whether `n` arguments are accepted in all.
+    pub variadic: Option<i64>,
+    pub name: Option<Arc<str>>,
 }
 
 /// The points `first..end`, then a result. Slots bound in a block are dead after it.
@@ -126,6 +169,8 @@ pub enum Atom {
     Constant(ConstantId),
     /// A function that captures nothing.
     Function(FunctionId),
+    /// A function of the running closure's group, with the same captures.
+    Sibling(FunctionId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -141,10 +186,29 @@ pub enum Op {
         callee: Atom,
         arguments: Box<[Atom]>,
     },
+    /// The closure of another function in the group of the closure `of`.
+    Sibling {
+        of: Atom,
+        function: FunctionId,
+    },
+    /// A call with the elements of a list as its arguments.
+    Apply {
+        callee: Atom,
+        list: Atom,
+    },
+    /// Runs `body`, and if that fails, `handler` with the fault in the slot `fault`.
+    Catch {
+        body: BlockId,
+        fault: Slot,
+        handler: BlockId,
+    },
+    /// What the program does here is not known, for this reason.
+    Unsupported(Arc<str>),
     CallExternal {
         external: ExternalId,
         arguments: Box<[Atom]>,
     },
+    /// Every value but false counts as true.
     If {
         condition: Atom,
         then: BlockId,

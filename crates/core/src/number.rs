@@ -6,7 +6,7 @@ use std::num::NonZeroU64;
 use std::ops::{Add, Mul, Neg, Sub};
 use std::sync::Arc;
 
-use dashu_base::{BitTest, Gcd};
+use dashu_base::{BitTest, Gcd, SquareRoot, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
@@ -65,6 +65,32 @@ impl Number {
         match &self.0 {
             Repr::Small(top, bottom) => *top as f64 / bottom.get() as f64,
             Repr::Big(big) => big.to_f64().value(),
+        }
+    }
+
+    /// Correctly rounded.
+    pub fn nearest_float(&self) -> f64 {
+        match self.0 {
+            Repr::Small(top, NonZeroU64::MIN) => top as f64,
+            _ => self.to_big().to_f64().value(),
+        }
+    }
+
+    /// Exactly, unless it is an infinity or NaN.
+    pub fn from_float(float: f64) -> Option<Number> {
+        RBig::try_from(float).ok().map(Number::from_big)
+    }
+
+    /// The square root of the size of the numerator, rounded down.
+    pub fn integer_root(&self) -> Number {
+        Number::from_big(self.to_big().numerator().unsigned_abs().sqrt().into())
+    }
+
+    /// Of the numerators, in two's complement.
+    pub fn bit_and(&self, other: &Number) -> Number {
+        match (self.to_i64(), other.to_i64()) {
+            (Some(a), Some(b)) => Number::integer(a & b),
+            _ => Number::from_big((self.to_big().numerator() & other.to_big().numerator()).into()),
         }
     }
 

@@ -47,7 +47,7 @@ impl Algebra {
         self.terms.unknown(Unknown { index: self.next_unknown - 1, domain })
     }
 
-    pub(crate) fn fresh_number(&mut self, domain: Domain) -> Scalar {
+    pub fn fresh_number(&mut self, domain: Domain) -> Scalar {
         let term = self.fresh(domain);
         self.scalar(term)
     }

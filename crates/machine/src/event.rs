@@ -1,10 +1,12 @@
 //! What the machine asks of its driver, and what it reports in passing.
 
+use std::rc::Rc;
+
 use casuist_core::ir::{AssumptionId, PointId, RuleId, VariableId};
 use casuist_core::{Cause, Failure, FailureKind, Span};
 use casuist_smt::Term;
 
-use crate::Value;
+use crate::{Alternative, Value};
 
 /// Why [`crate::Machine::run`] came back. Conditions include the guard that they arose under.
 #[derive(Debug)]
@@ -19,10 +21,33 @@ pub enum Event {
     /// An external command needs these values to be concrete. Answer with
     /// [`crate::State::concretise`], or run on to treat it as an unknown function.
     Unlifted { arguments: Vec<Value>, limit: Limit },
+    /// Only from an untyped program.
+    Request(Request),
     /// Many steps have passed: a chance to stop.
     Pause,
     /// See [`crate::State::results`].
     Finished,
+}
+
+/// What a run of an untyped program asks of its driver.
+#[derive(Debug)]
+pub enum Request {
+    /// Answer with [`crate::Machine::choose`]. If `is_sample`, there are other ways on as well.
+    Choice { alternatives: Vec<Alternative>, is_sample: bool, point: PointId },
+    /// An unlifted operation needs a value for this term. Choose an [`Alternative::pinning`].
+    Pin { term: Term, point: PointId },
+    /// This path stands for no real run.
+    Abandon,
+    /// The paths that are explored stop at this bound.
+    Bound(String),
+    /// In a proof, a call is not to be unfolded. Answer with [`crate::State::give`] or a throw.
+    Recursion { callee: Value, arguments: Vec<Value>, place: Span },
+    /// In a proof, an abstract unknown is looked at. Choose an [`Alternative::learning`].
+    Expand { unknown: u32, class: u32 },
+    /// In a proof, a shared cell has been given a value.
+    Share { class: u32, value: Value },
+    /// In a proof, the cells that these values or the globals reach are to be shared.
+    Forget(Vec<Value>),
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +91,7 @@ pub enum SiteCause {
     Gap(VariableId),
     Operation(&'static str),
     External(String),
+    Raised(Rc<str>),
 }
 
 /// The rules that may speak for one side of a conflict, each with when it does.
@@ -82,6 +108,7 @@ impl Site {
             SiteCause::Gap(variable) => Cause::Variable(*variable),
             SiteCause::Operation(what) => Cause::Operation(what),
             SiteCause::External(message) => Cause::External(message.clone()),
+            SiteCause::Raised(message) => Cause::Raised(message.to_string()),
         };
         Failure { kind: self.kind, span: self.span, cause }
     }

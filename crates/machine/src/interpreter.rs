@@ -4,9 +4,12 @@ use std::rc::Rc;
 
 use casuist_core::ir::{AssumptionId, Program};
 use casuist_core::{Datum, Failure};
-use casuist_smt::Term;
+use casuist_smt::{Evaluator, Term};
 
-use crate::{Algebra, Event, Hazard, Limit, Machine, Mode, Observation, OutputCall, Value};
+use crate::{
+    Algebra, Decoder, Event, Hazard, Limit, Machine, Mode, Observation, OutputCall, Reifier,
+    Request, Value,
+};
 
 /// About a thousand million steps.
 const MAX_PAUSES: u32 = 1 << 14;
@@ -19,25 +22,44 @@ pub enum Stop {
     Stuck(Limit),
     /// Only from [`Interpreter::with_assumptions`].
     Excluded(AssumptionId),
+    /// The program itself says that this input stands for no real run.
+    Abandoned,
 }
 
 pub struct Interpreter<'p> {
     machine: Machine<'p>,
+    max_pauses: u32,
 }
 
 impl<'p> Interpreter<'p> {
     pub fn new(program: &'p Program) -> Interpreter<'p> {
-        Interpreter { machine: Machine::new(program, Mode::Plain, Algebra::default()) }
+        Interpreter {
+            machine: Machine::new(program, Mode::Plain, Algebra::default()),
+            max_pauses: MAX_PAUSES,
+        }
     }
 
     /// One that also tests preconditions, where they stand.
     pub fn with_assumptions(program: &'p Program) -> Interpreter<'p> {
-        Interpreter { machine: Machine::new(program, Mode::Screen, Algebra::default()) }
+        Interpreter {
+            machine: Machine::new(program, Mode::Screen, Algebra::default()),
+            max_pauses: MAX_PAUSES,
+        }
     }
 
     /// From now on, keeps what the last run observed.
     pub fn keep_trace(&mut self) {
         self.machine.trace = Some(Vec::new());
+    }
+
+    /// From now on, a run that takes about so many steps is stuck.
+    pub fn limit_steps(&mut self, steps: u64) {
+        self.max_pauses = (steps >> 16).min(MAX_PAUSES.into()) as u32;
+    }
+
+    /// Takes what the runs so far have printed.
+    pub fn take_printed(&mut self) -> String {
+        std::mem::take(&mut self.machine.printed)
     }
 
     pub fn trace(&self) -> &[Observation] {
@@ -59,14 +81,16 @@ impl<'p> Interpreter<'p> {
         self.machine.trace.iter_mut().for_each(Vec::clear);
         let expected = calls.len() + 1;
         let mut state = self.machine.start(inputs.iter().map(Value::from).collect(), calls);
-        let span = self.machine.program().signature.span;
+        let program = self.machine.program();
+        let span = program.signature.span;
         let stuck = |reason: &str| Stop::Stuck(Limit { span, reason: reason.into() });
         let mut pauses = 0;
         let stop = loop {
             match self.machine.run(&mut state) {
                 Event::Finished
                     if state.results().len() == expected
-                        && state.results().iter().all(Value::is_concrete) =>
+                        && (program.is_untyped()
+                            || state.results().iter().all(Value::is_concrete)) =>
                 {
                     break None;
                 }
@@ -82,13 +106,19 @@ impl<'p> Interpreter<'p> {
                     break Some(Stop::Excluded(assumption));
                 }
                 Event::Assume { .. } => {}
-                Event::Pause if pauses < MAX_PAUSES => pauses += 1,
+                Event::Request(Request::Abandon) => break Some(Stop::Abandoned),
+                Event::Pause if pauses < self.max_pauses => pauses += 1,
                 Event::Pause => break Some(stuck("the run takes too many steps")),
-                Event::Finished | Event::Branch { .. } | Event::Unlifted { .. } => {
+                Event::Finished
+                | Event::Request(_)
+                | Event::Branch { .. }
+                | Event::Unlifted { .. } => {
                     break Some(stuck("the run met an unknown value"));
                 }
             }
         };
-        (self.machine.concrete(state.results()), stop)
+        let (terms, evaluator) = (&self.machine.algebra.terms, &mut Evaluator::default());
+        let decoder = Decoder { terms, evaluator, applications: &[] };
+        (Reifier::new(program, &state.heap, decoder, false).data(state.results()), stop)
     }
 }

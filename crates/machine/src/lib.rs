@@ -3,12 +3,16 @@
 //! Internal to Casuist: nothing here is a stable API.
 
 mod algebra;
+mod choice;
 mod convert;
 mod event;
+mod heap;
+mod instance;
 mod interpreter;
 mod machine;
 mod merge;
 mod primitive;
+mod reify;
 mod reshape;
 mod scalar;
 mod state;
@@ -17,10 +21,15 @@ mod unknown;
 mod value;
 
 pub use algebra::Algebra;
+pub use choice::{Alternative, Purpose};
 pub use convert::Decoder;
-pub use event::{Competitor, Event, Hazard, Limit, Observation, Site, SiteCause};
+pub use event::{Competitor, Event, Hazard, Limit, Observation, Request, Site, SiteCause};
+pub use heap::{Cell, Heap, Knowledge, Open};
+pub use instance::{Fault, Instance};
 pub use interpreter::{Interpreter, Stop};
 pub use machine::{Machine, Mode, OutputCall};
+pub use primitive::kinds_of;
+pub use reify::Reifier;
 pub use reshape::{Overlap, common_shape};
 pub use scalar::Scalar;
 pub use state::{Application, State};

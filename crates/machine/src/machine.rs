@@ -3,17 +3,21 @@
 mod calls;
 mod loops;
 mod rules;
+mod untyped;
+mod untyped_calls;
 
 use std::rc::Rc;
 
-use casuist_core::ir::{Atom, BlockId, Op, PointId, Primitive, Program};
+use casuist_core::ir::{Atom, BlockId, Op, PointId, Primitive, Program, Tag};
 use casuist_core::{FailureKind, SourceKind, Span};
 use casuist_smt::Term;
 use smallvec::SmallVec;
 
 use crate::primitive::{Operation, Trouble};
 use crate::state::{Control, Frame, Task};
-use crate::{Algebra, Event, Hazard, Limit, Observation, Site, SiteCause, State, Value};
+use crate::{
+    Algebra, Event, Hazard, Knowledge, Limit, Observation, Purpose, Site, SiteCause, State, Value,
+};
 
 const STEPS_BETWEEN_PAUSES: u32 = 1 << 16;
 
@@ -44,8 +48,15 @@ pub struct Machine<'p> {
     pub algebra: Algebra,
     /// Filled if it is `Some`.
     pub trace: Option<Vec<Observation>>,
+    pub purpose: Purpose,
+    /// What a plain run has printed.
+    pub printed: String,
+    /// How many steps have been taken in all runs.
+    pub steps: u64,
     program: &'p Program,
     mode: Mode,
+    /// The empty list, and the result of an operation that has none.
+    units: [Value; 2],
     constants: Vec<Value>,
     /// The first globals, as far as they are the same in every run.
     globals: Rc<Vec<Value>>,
@@ -58,6 +69,10 @@ impl<'p> Machine<'p> {
         let mut machine = Machine {
             algebra,
             trace: None,
+            purpose: Purpose::Run,
+            printed: String::new(),
+            steps: 0,
+            units: [Tag::NIL, Tag::VOID].map(|tag| Value::data(tag, 0, SmallVec::new())),
             program,
             mode,
             constants: program.constants.iter().map(|constant| (&constant.value).into()).collect(),
@@ -94,11 +109,16 @@ impl<'p> Machine<'p> {
 
     #[inline]
     fn step(&mut self, state: &mut State) -> Option<Event> {
+        self.steps += 1;
         if let Some((condition, hazard)) = state.hazards.pop() {
             return Some(Event::Hazard { condition, hazard });
         }
         match std::mem::take(&mut state.control) {
+            Control::Run { block, next } if self.program.is_untyped() => {
+                return self.run_untyped(state, block, next);
+            }
             Control::Run { block, next } => return self.run_block(state, block, next),
+            Control::Settle => return self.finish_notes(state),
             Control::Return(value) => return self.deliver(state, value),
             Control::Start(task) => self.begin(state, task),
             Control::External { point, arguments } => self.call_external(state, point, arguments),
@@ -148,7 +168,8 @@ impl<'p> Machine<'p> {
             Atom::Captured(index) => {
                 state.activation.captures.as_ref().expect("a closure")[index as usize].clone()
             }
-            Atom::Global(index) => state.globals[index as usize].clone(),
+            Atom::Global(index) => state.globals.get(index as usize).cloned().unwrap_or_default(),
+            Atom::Sibling(function) => Value::Closure(function, state.activation.captures.clone()),
             Atom::Function(function) => Value::Closure(function, None),
         }
     }
@@ -158,8 +179,8 @@ impl<'p> Machine<'p> {
     }
 
     fn truth(&self, state: &State, atom: Atom) -> Term {
-        match self.atom(state, atom) {
-            Value::Bool(term) => term,
+        match state.heap.resolve(&self.atom(state, atom)) {
+            Value::Bool(term) => *term,
             _ => Term::TRUE,
         }
     }
@@ -173,6 +194,14 @@ impl<'p> Machine<'p> {
             }
             Op::Closure { function, captures } => {
                 Value::Closure(*function, Some(Rc::new(self.atoms(state, captures))))
+            }
+            Op::Sibling { of, function } => match state.heap.resolve(&self.atom(state, *of)) {
+                Value::Closure(_, captures) => Value::Closure(*function, captures.clone()),
+                _ => Value::Nothing,
+            },
+            Op::Unsupported(reason) => {
+                self.give_up(state, point, reason);
+                Value::Nothing
             }
             Op::Empty => Value::Empty,
             Op::Given(value) => Value::ruling(None, self.atom(state, *value)),
@@ -268,7 +297,16 @@ impl<'p> Machine<'p> {
             }
             Op::Compete(_) => self.compete(state, point, 0, SmallVec::new()),
             Op::Loop { .. } => self.begin_loop(state, point),
+            Op::Call { callee, arguments } if self.program.is_untyped() => {
+                let (callee, arguments) = (self.atom(state, *callee), self.atoms(state, arguments));
+                return self.call_untyped(state, point, callee, arguments);
+            }
             Op::Call { callee, arguments } => self.call(state, point, *callee, arguments),
+            Op::Apply { callee, list } => return self.apply_to_list(state, point, *callee, *list),
+            Op::Catch { body, .. } => {
+                state.frames.push(Frame::Catch(point));
+                self.open(state, *body);
+            }
             Op::CallExternal { arguments, .. } => {
                 return self.begin_external(state, point, self.atoms(state, arguments));
             }
@@ -393,6 +431,11 @@ impl<'p> Machine<'p> {
                 return Some(self.end_assumption(state, point, guard, &value));
             }
             Some(_) if matches!(value, Value::Nothing) => state.control = Control::Return(value),
+            Some(Frame::Catch(_)) => state.control = Control::Return(value),
+            Some(Frame::Force { unknown, resume, pins }) => {
+                (state.control, state.pins) = (*resume, pins);
+                *state.heap.unknowns.get_mut(unknown) = Knowledge::Is(value);
+            }
             Some(Frame::Rule(rule)) => {
                 state.control = Control::Return(Value::ruling(Some(rule), value))
             }
@@ -440,16 +483,27 @@ impl<'p> Machine<'p> {
     }
 
     /// The point's span; within a library, that of the innermost call that the user wrote.
-    fn place(&self, state: &State, point: PointId) -> Span {
+    pub fn place(&self, state: &State, point: PointId) -> Span {
         let calls = state.frames.iter().rev().filter_map(|frame| match frame {
             Frame::Call { point, .. } => Some(*point),
             _ => None,
         });
         let mut spans =
-            std::iter::once(point).chain(calls).map(|point| self.program.span_of(point));
+            std::iter::once(point).chain(calls).map(|point| (point, self.program.span_of(point)));
         let is_outside =
             |span: &Span| self.program.sources.get(span.source).kind != SourceKind::Library;
-        spans.find(is_outside).unwrap_or(self.program.span_of(point))
+        match self.program.is_untyped() {
+            true => {
+                let is_users = |(point, span): &(PointId, Span)| {
+                    *point != calls::OUTSIDE && self.program.is_users(*span)
+                };
+                let found = spans.find(is_users).map(|(_, span)| span);
+                found.or(state.outer_place).unwrap_or(self.program.signature.span)
+            }
+            false => {
+                spans.map(|(_, span)| span).find(is_outside).unwrap_or(self.program.span_of(point))
+            }
+        }
     }
 
     fn limit(&self, state: &State, point: PointId, reason: String) -> Limit {

@@ -5,15 +5,20 @@
 
 mod compare;
 mod dates;
+mod dynamic;
 mod lists;
 
 use std::rc::Rc;
 
-use casuist_core::ir::Primitive;
+use casuist_core::ir::{Primitive, Program};
 use casuist_core::{FailureKind, Number, Span};
 use casuist_smt::{Domain, Term};
 
-use crate::{Algebra, Hazard, Limit, Scalar, Site, SiteCause, Value};
+use crate::choice::Halt;
+use crate::{Algebra, Hazard, Heap, Limit, Purpose, Scalar, Site, SiteCause, Value};
+
+pub(crate) use dynamic::Inspection;
+pub use dynamic::kinds_of;
 
 /// A larger product is refused, before it takes all memory.
 const MAX_NUMBER_BITS: usize = 1 << 20;
@@ -63,7 +68,7 @@ impl Operation<'_> {
             (P::Negate, [N(a)]) => N(algebra.negate(a)),
             (P::Round, [N(a)]) => N(algebra.round(a)),
             (P::Floor, [N(a)]) => N(algebra.floor(a)),
-            (P::Truncate, [N(a)]) => self.truncate(a),
+            (P::Truncate, [N(a)]) => N(algebra.truncate(a)),
             (P::PowerOfTen, [N(exponent)]) => self.power_of_ten(exponent),
 
             (P::Equal, [a, b]) => Bool(self.equal(a, b)),
@@ -155,15 +160,6 @@ impl Operation<'_> {
         Value::Number(result)
     }
 
-    fn truncate(&mut self, a: &Scalar) -> Value {
-        let algebra = &mut *self.algebra;
-        let (floor, negated) = (algebra.floor(a), algebra.negate(a));
-        let floor_of_negated = algebra.floor(&negated);
-        let ceiling = algebra.negate(&floor_of_negated);
-        let is_negative = algebra.less(a, &Scalar::ZERO);
-        Value::Number(algebra.choose(is_negative, &ceiling, &floor))
-    }
-
     /// Lifted for small exponents only.
     fn power_of_ten(&mut self, exponent: &Scalar) -> Value {
         const LIFTED: i64 = 12;
@@ -186,6 +182,57 @@ impl Operation<'_> {
 
     fn any_truth(&mut self) -> Term {
         self.algebra.fresh(Domain::Bool)
+    }
+}
+
+/// A primitive's value, and where and how it fails instead.
+pub type Applied = (Value, Vec<(Term, FailureKind)>);
+
+impl Algebra {
+    /// Applies a primitive to booleans and exact numbers, outside any run. `None` where its
+    /// meaning on them is not one value.
+    pub fn apply(
+        &mut self,
+        program: &Program,
+        primitive: Primitive,
+        operands: &[Value],
+    ) -> Option<Applied> {
+        let Primitive::Dynamic(primitive) = primitive else {
+            let mut troubles = Vec::new();
+            let value =
+                Operation { algebra: self, troubles: &mut troubles }.apply(primitive, operands);
+            let failure = |(condition, trouble)| match trouble {
+                Trouble::Fails(kind, _) => Some((condition, kind)),
+                _ => None,
+            };
+            return Some((value, troubles.into_iter().map(failure).collect::<Option<_>>()?));
+        };
+        let (heap, units) = (&mut Heap::default(), &[Value::Nothing, Value::Nothing]);
+        let purpose = Purpose::Witness;
+        let mut run = |pins: &[(Term, Number)]| {
+            Inspection { program, purpose, algebra: self, heap, pins, units }
+                .apply(primitive, operands)
+        };
+        // Each condition that is asked about must have a side that fails at once.
+        let (mut pins, mut failures) = (Vec::new(), Vec::new());
+        loop {
+            let sides = match run(&pins) {
+                Ok(value) => return Some((value, failures)),
+                Err(Halt::Fails(kind, _)) => {
+                    return Some((Value::Nothing, vec![(Term::TRUE, kind)]));
+                }
+                Err(Halt::Choice(sides)) if sides.len() == 2 => sides,
+                Err(_) => return None,
+            };
+            let (failing, kind) = sides.iter().enumerate().find_map(|(at, side)| {
+                match run(&[&pins[..], &[side.pin.clone()?]].concat()) {
+                    Err(Halt::Fails(kind, _)) => Some((at, kind)),
+                    _ => None,
+                }
+            })?;
+            failures.push((sides[failing].condition, kind));
+            pins.push(sides[1 - failing].pin.clone()?);
+        }
     }
 }
 

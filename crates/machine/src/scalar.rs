@@ -92,12 +92,21 @@ impl Algebra {
         }
     }
 
-    pub(crate) fn scalar(&self, term: Term) -> Scalar {
+    pub fn scalar(&self, term: Term) -> Scalar {
         self.terms.as_number(term).map_or(Scalar::Term(term), |number| number.clone().into())
     }
 
     pub(crate) fn negate(&mut self, a: &Scalar) -> Scalar {
         self.subtract(&Scalar::ZERO, a)
+    }
+
+    /// Toward zero.
+    pub(crate) fn truncate(&mut self, a: &Scalar) -> Scalar {
+        let (floor, negated) = (self.floor(a), self.negate(a));
+        let floor_of_negated = self.floor(&negated);
+        let ceiling = self.negate(&floor_of_negated);
+        let is_negative = self.less(a, &Scalar::ZERO);
+        self.choose(is_negative, &ceiling, &floor)
     }
 
     pub(crate) fn is_zero(&mut self, a: &Scalar) -> Term {

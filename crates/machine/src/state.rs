@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use casuist_core::Datum;
-use casuist_core::ir::{BlockId, PointId, RuleId};
+use casuist_core::ir::{BlockId, FunctionId, PointId, RuleId};
+use casuist_core::{Datum, Number, Span};
 use casuist_smt::Term;
 use smallvec::SmallVec;
 
 use crate::value::{Bound, UnknownFunction};
-use crate::{Hazard, Item, OutputCall, Value};
+use crate::{Fault, Hazard, Heap, Item, OutputCall, Value};
 
 #[derive(Clone, Debug, Default)]
 pub struct State {
@@ -27,9 +27,24 @@ pub struct State {
     pub(crate) assumption_failure: Option<Term>,
     /// How many loops over summaries are under way.
     pub(crate) summary_depth: u32,
-    pub(crate) next_unknown: u32,
+    pub next_unknown: u32,
     pub(crate) applications: Vec<Application>,
     pub(crate) results: Vec<Value>,
+
+    pub heap: Heap,
+    /// What a witness is written from.
+    pub notes: Vec<Value>,
+    /// What ended the run, if it was thrown.
+    pub fault: Option<Rc<Fault>>,
+    /// How many times the driver has had more than one way on.
+    pub decisions: u32,
+    /// Where a failure is placed that no call of the user's led to.
+    pub outer_place: Option<Span>,
+    /// Functions with their stand-ins.
+    pub specified: Vec<(FunctionId, Value)>,
+    /// What has been decided for the point that is being tried.
+    pub(crate) pins: Vec<(Term, Number)>,
+    pub(crate) inputs_read: usize,
 }
 
 /// A call of an unknown function.
@@ -53,6 +68,11 @@ pub(crate) struct Activation {
     /// Where the running function's slots start.
     pub base: usize,
     pub captures: Option<Rc<Vec<Value>>>,
+    /// For a proof: the function, the state's decisions when it began, and how many calls of it
+    /// were under way.
+    pub function: Option<FunctionId>,
+    pub decisions: u32,
+    pub repeats: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -64,6 +84,8 @@ pub(crate) enum Control {
         next: PointId,
     },
     Start(Task),
+    /// See [`State::conclude`].
+    Settle,
     /// [`Value::Nothing`] unwinds to the nearest merge or loop.
     Return(Value),
     Branch {
@@ -121,6 +143,13 @@ pub(crate) enum Frame {
     Call {
         caller: Activation,
         point: PointId,
+    },
+    Catch(PointId),
+    /// The value is that of a delayed unknown.
+    Force {
+        unknown: u32,
+        resume: Box<Control>,
+        pins: Vec<(Term, Number)>,
     },
     Rule(RuleId),
     Compete {

@@ -162,12 +162,8 @@ impl<'a> Renaming<'a> {
                     .collect(),
                 value: self.value(&ruling.value),
             })),
-            Value::Nothing
-            | Value::Closure(_, None)
-            | Value::Table(_)
-            | Value::UnknownFunction(_)
-            | Value::Opaque(_)
-            | Value::Empty => value.clone(),
+            // Holds no term, or belongs to an untyped program, which has no summaries.
+            _ => value.clone(),
         }
     }
 

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use casuist_core::FunctionShape;
-use casuist_core::ir::{FunctionId, RuleId};
+use casuist_core::ir::{FunctionId, Kinds, RuleId};
+use casuist_core::{FunctionShape, Span};
 use casuist_smt::Term;
 use smallvec::{SmallVec, smallvec};
 
-use crate::Scalar;
+use crate::{Fault, Instance, Scalar};
 
 #[derive(Clone, Debug, Default)]
 pub enum Value {
@@ -33,6 +33,18 @@ pub enum Value {
     /// The empty ruling.
     Empty,
     Ruling(Rc<Ruling>),
+
+    Float(f64),
+    /// Both parts exact, or both floats.
+    Complex(Rc<[Value; 2]>),
+    Text(Kinds, Rc<str>),
+    Data(Rc<Instance>),
+    /// An index into the heap's cells.
+    Cell(u32),
+    /// An index into the heap's unknowns.
+    Unknown(u32),
+    Place(Span),
+    Fault(Rc<Fault>),
 }
 
 #[derive(Clone, Debug)]
@@ -161,6 +173,10 @@ impl Value {
                 f == g && a.as_ref().map(Rc::as_ptr) == b.as_ref().map(Rc::as_ptr)
             }
             (Value::Empty, Value::Empty) => true,
+            (Value::Data(a), Value::Data(b)) => Rc::ptr_eq(a, b),
+            (Value::Fault(a), Value::Fault(b)) => Rc::ptr_eq(a, b),
+            (Value::Cell(a), Value::Cell(b)) | (Value::Unknown(a), Value::Unknown(b)) => a == b,
+            (Value::Place(a), Value::Place(b)) => a == b,
             _ => false,
         }
     }

@@ -120,7 +120,7 @@ impl<'p> Runner<'p> {
             .run_with_calls(&candidate.inputs, candidate.calls.iter().map(call).collect());
         let failure = match stop {
             Some(Stop::Stuck(limit)) => return Replay::Stuck(limit),
-            Some(Stop::Excluded(_)) => return Replay::Excluded,
+            Some(Stop::Excluded(_) | Stop::Abandoned) => return Replay::Excluded,
             Some(Stop::Failed(failure)) => Some(failure),
             None => None,
         };

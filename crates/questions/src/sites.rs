@@ -137,6 +137,7 @@ pub(crate) fn fault(program: &Program, failure: &Failure) -> Fault {
             (format!("no rule for `{}` applies", program[*id].name), Some(&program[*id]))
         }
         Cause::Operation(what) => (what.to_string(), None),
+        Cause::Raised(message) => (message.clone(), None),
         Cause::External(message) => (format!("the external function fails: {message}"), None),
     };
     let variable = variable.map(|variable| (variable.name.clone(), locate(variable.span)));

@@ -95,6 +95,7 @@ impl Formula {
                 Event::Pause if problem.must_stop() => return Err(problem.stop_reason()),
                 Event::Pause | Event::Unlifted { .. } => {}
                 Event::Branch { .. } => unreachable!("a merge takes both sides"),
+                Event::Request(_) => return Err("an untyped program cannot be merged"),
                 Event::Finished => break,
             }
         }

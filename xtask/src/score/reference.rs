@@ -18,7 +18,7 @@ pub fn score(scorer: &Scorer) -> Result<Section> {
     for scope in &scorer.scopes {
         let (cases, places) = judge(scope, &replay(scorer, scope)?, &mut section);
         let folder = format!("`{}`", scope.file.split('/').next().unwrap_or_default());
-        let of_paper = paper::SCOPES.iter().any(|known| *known == (&scope.file, &scope.entry));
+        let of_paper = paper::SCOPES.iter().any(|(_, entry)| *entry == scope.entry);
         let of_paper = of_paper.then(|| (2, "the four scopes of the CUTECat paper".to_owned()));
         for group in [(0, folder), (1, "**all**".to_owned())].into_iter().chain(of_paper) {
             let (scopes, all_cases, all_places) = groups.entry(group).or_default();

@@ -136,7 +136,9 @@ fn bad_assumptions_are_errors_and_never_proofs() {
     let project = Project::of(TAX);
     project.run("check law.catala_en --assume 'income < $0'").refused_with(&["precondition"]);
     project.run("check law.catala_en --assume 'incom > $0'").refused_with(&["incom"]);
-    project.run("check law.catala_en --assume '1 / children > 0.0'").refused_with(&["1 / children"]);
+    project
+        .run("check law.catala_en --assume '1 / children > 0.0'")
+        .refused_with(&["1 / children"]);
 }
 
 #[test]

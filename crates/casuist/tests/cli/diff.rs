@@ -68,5 +68,7 @@ fn a_narrower_precondition_is_a_difference() {
 fn an_input_on_one_side_is_reported() {
     let project = amended(&sound_tax().replace("  input resident content boolean\n", ""));
     project.run(DIFF).exits(0).prints(&["on one side only", "resident"]);
-    project.run(&format!("{DIFF} -s Taxes")).refused_with(&["`old.catala_en` has no scope `Taxes`"]);
+    project
+        .run(&format!("{DIFF} -s Taxes"))
+        .refused_with(&["`old.catala_en` has no scope `Taxes`"]);
 }

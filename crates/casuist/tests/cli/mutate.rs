@@ -36,5 +36,7 @@ fn max_cases_samples_the_mutants() {
 fn a_suite_for_another_scope_refused_with() {
     let case = r#"{"file": "law.catala_en", "entry": "Other", "input": {}, "output": {}}"#;
     let project = Project::of(&sound_tax()).with("suite.jsonl", case);
-    project.run("mutate law.catala_en --suite suite.jsonl").refused_with(&["holds no case of `Tax`"]);
+    project
+        .run("mutate law.catala_en --suite suite.jsonl")
+        .refused_with(&["holds no case of `Tax`"]);
 }

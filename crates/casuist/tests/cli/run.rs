@@ -148,7 +148,9 @@ fn a_bad_file_is_named() {
     project.run("typecheck lwa.catala_en").refused_with(&["did you mean `law.catala_en`?"]);
     project.run("typecheck notes.txt").refused_with(&["cannot tell the language of `notes.txt`"]);
     project.run("typecheck folder").refused_with(&["is a folder"]);
-    project.run("typecheck law.catala_en -I nowhere").refused_with(&["there is no folder `nowhere`"]);
+    project
+        .run("typecheck law.catala_en -I nowhere")
+        .refused_with(&["there is no folder `nowhere`"]);
 }
 
 #[test]

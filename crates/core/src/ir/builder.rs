@@ -37,7 +37,10 @@ pub struct Builder {
     variables: Vec<Variable>,
     assumptions: Vec<Assumption>,
     externals: Vec<External>,
+    constructors: Vec<Constructor>,
     open: Vec<OpenFunction>,
+    /// For each open group, what its functions capture so far.
+    groups: Vec<Vec<Var>>,
 }
 
 struct OpenFunction {
@@ -45,6 +48,8 @@ struct OpenFunction {
     arity: u32,
     live_slots: u32,
     most_slots: u32,
+    name: Option<Arc<str>>,
+    variadic: Option<i64>,
     captures: Vec<Var>,
     /// Each with the number of slots that were live before it.
     blocks: Vec<(u32, Vec<Point>)>,
@@ -85,6 +90,56 @@ impl Builder {
         ExternalId(push(&mut self.externals, external))
     }
 
+    /// Makes the program untyped, with the three constructors that [`Tag`] names.
+    pub fn untyped() -> Builder {
+        let plain = [("null", 0), ("pair", 2), ("void", 0)];
+        let constructors = plain.map(|(name, fields)| Constructor::plain(name, fields)).into();
+        Builder { constructors, ..Builder::default() }
+    }
+
+    pub fn constructor(&mut self, constructor: Constructor) -> Tag {
+        Tag(push(&mut self.constructors, constructor))
+    }
+
+    /// Opens a group of functions that may call each other, and gives their names within it. Begin
+    /// each with [`Builder::begin_member`] and end it with [`Builder::end_member`].
+    pub fn begin_group(&mut self, members: &[FunctionId]) -> Vec<Var> {
+        self.groups.push(Vec::new());
+        let depth = self.open.len() as u32 + 1;
+        members.iter().map(|&member| Var { atom: Atom::Sibling(member), depth }).collect()
+    }
+
+    pub fn begin_member(&mut self, id: FunctionId, arity: usize) -> Vec<Var> {
+        let parameters = self.begin_function(id, arity);
+        self.function().captures = self.groups.pop().expect("an open group");
+        parameters
+    }
+
+    pub fn end_member(&mut self, result: Var) {
+        let open = self.close_function(result);
+        self.groups.push(open.captures);
+    }
+
+    /// Gives the values of the group's functions, outside it.
+    pub fn end_group(&mut self, members: &[FunctionId], span: Span) -> Vec<Var> {
+        let captures = self.groups.pop().expect("an open group");
+        let Some((&function, others)) = members.split_first().filter(|_| !captures.is_empty())
+        else {
+            return members.iter().map(|&member| member.into()).collect();
+        };
+        let captures = self.atoms(&captures);
+        let first = self.emit_plumbing(Op::Closure { function, captures }, span);
+        let of = self.atom(first);
+        let sibling = |&function| self.emit_plumbing(Op::Sibling { of, function }, span);
+        std::iter::once(first).chain(others.iter().map(sibling)).collect()
+    }
+
+    /// Sets [`Function::name`] and [`Function::variadic`] of the innermost open function.
+    pub fn describe_function(&mut self, name: Option<Arc<str>>, variadic: Option<i64>) {
+        let function = self.function();
+        (function.name, function.variadic) = (name, variadic);
+    }
+
     /// Names a function, which must be defined before [`Builder::finish`].
     pub fn declare_function(&mut self) -> FunctionId {
         FunctionId(push(&mut self.functions, None))
@@ -97,6 +152,8 @@ impl Builder {
             arity: arity as u32,
             live_slots: 0,
             most_slots: 0,
+            name: None,
+            variadic: None,
             captures: Vec::new(),
             blocks: vec![(0, Vec::new())],
         });
@@ -105,10 +162,7 @@ impl Builder {
 
     /// Closes a function and gives its value: a closure, if it named locals of enclosing functions.
     pub fn end_function(&mut self, result: Var, span: Span) -> Var {
-        let body = self.end_block(result);
-        let open = self.open.pop().expect("an open function");
-        let function = Function { arity: open.arity, slots: open.most_slots, body };
-        self.functions[open.id.0 as usize] = Some(function);
+        let open = self.close_function(result);
         if open.captures.is_empty() {
             return open.id.into();
         }
@@ -180,7 +234,20 @@ impl Builder {
             variables: self.variables,
             assumptions: self.assumptions,
             externals: self.externals,
+            constructors: self.constructors,
+            call_other: None,
+            function_maker: None,
+            stage: None,
         }
+    }
+
+    fn close_function(&mut self, result: Var) -> OpenFunction {
+        let body = self.end_block(result);
+        let mut open = self.open.pop().expect("an open function");
+        let (name, variadic) = (open.name.take(), open.variadic);
+        let function = Function { arity: open.arity, slots: open.most_slots, body, name, variadic };
+        self.functions[open.id.0 as usize] = Some(function);
+        open
     }
 
     fn bind(&mut self, op: Op, span: Span, written: bool) -> Var {

@@ -78,6 +78,8 @@ pub enum Primitive {
     Sort {
         descending: bool,
     },
+
+    Dynamic(super::Dynamic),
 }
 
 impl Primitive {

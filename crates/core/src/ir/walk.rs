@@ -11,7 +11,9 @@ impl Op {
             | Op::CallExternal { arguments: atoms, .. } => atoms.to_vec(),
             Op::Call { callee, arguments } => [&[*callee], &arguments[..]].concat(),
             Op::Loop { list, kind: LoopKind::Fold { initial, .. }, .. } => vec![*list, *initial],
+            Op::Apply { callee, list } => vec![*callee, *list],
             Op::If { condition: atom, .. }
+            | Op::Sibling { of: atom, .. }
             | Op::Match { scrutinee: atom, .. }
             | Op::Loop { list: atom, .. }
             | Op::Given(atom)
@@ -19,9 +21,13 @@ impl Op {
             | Op::Otherwise { first: atom, .. }
             | Op::Require { ruling: atom, .. }
             | Op::Assert(atom) => vec![*atom],
-            Op::Block(_) | Op::Empty | Op::Compete(_) | Op::Fail(_) | Op::Assume { .. } => {
-                Vec::new()
-            }
+            Op::Block(_)
+            | Op::Catch { .. }
+            | Op::Unsupported(_)
+            | Op::Empty
+            | Op::Compete(_)
+            | Op::Fail(_)
+            | Op::Assume { .. } => Vec::new(),
         }
     }
 
@@ -29,6 +35,7 @@ impl Op {
         match self {
             Op::If { then, otherwise, .. } => vec![*then, *otherwise],
             Op::Match { arms, .. } => arms.iter().map(|arm| arm.body).collect(),
+            Op::Catch { body, handler, .. } => vec![*body, *handler],
             Op::Compete(blocks) => blocks.to_vec(),
             Op::Block(block)
             | Op::Loop { body: block, .. }
@@ -81,6 +88,9 @@ impl Program {
     pub fn reachable_blocks(&self) -> Vec<BlockId> {
         let mut is_seen = vec![false; self.functions.len()];
         let (mut pending, mut found): (Vec<FunctionId>, _) = (vec![self.main], Vec::new());
+        if self.is_untyped() {
+            pending.extend(&self.globals);
+        }
         while let Some(function) = pending.pop() {
             if std::mem::replace(&mut is_seen[function.0 as usize], true) {
                 continue;
@@ -90,12 +100,12 @@ impl Program {
                 let mut atoms = vec![self[block].result];
                 for op in self.points_of(block).map(|point| &self[point].op) {
                     atoms.extend(op.atoms());
-                    if let Op::Closure { function, .. } = op {
+                    if let Op::Closure { function, .. } | Op::Sibling { function, .. } = op {
                         pending.push(*function);
                     }
                 }
                 pending.extend(atoms.into_iter().filter_map(|atom| match atom {
-                    Atom::Function(function) => Some(function),
+                    Atom::Function(function) | Atom::Sibling(function) => Some(function),
                     _ => None,
                 }));
             }

@@ -12,12 +12,13 @@ use crate::value::{Table, UnknownFunction};
 use crate::{Application, Decoder, Event, Hazard, SiteCause, State, Value};
 
 /// Stands for the caller of the entry, which is no point of the program.
-const OUTSIDE: PointId = PointId(u32::MAX);
+pub(super) const OUTSIDE: PointId = PointId(u32::MAX);
 
 impl Machine<'_> {
     /// Computes the globals once, as far as they ask nothing of a driver.
     pub(super) fn precompute_globals(&mut self) {
-        for &initialiser in &self.program.globals {
+        // Those of an untyped program live in a heap.
+        for &initialiser in self.program.globals.iter().filter(|_| !self.program.is_untyped()) {
             let next_unknown = self.algebra.next_unknown;
             let globals = std::mem::take(&mut self.globals);
             let mut state = State { globals, next_unknown, ..State::default() };
@@ -120,7 +121,10 @@ impl Machine<'_> {
         let base = state.slots.len();
         state.slots.extend_from_slice(arguments);
         state.slots.resize(base + function.slots as usize, Value::Nothing);
-        let caller = std::mem::replace(&mut state.activation, Activation { base, captures });
+        let caller = std::mem::replace(
+            &mut state.activation,
+            Activation { base, captures, ..Activation::default() },
+        );
         state.frames.push(Frame::Call { caller, point });
         self.open(state, function.body);
     }

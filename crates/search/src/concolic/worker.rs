@@ -193,6 +193,13 @@ impl<V: Visitor> Worker<'_, V> {
                     self.concretise(&mut run, &arguments, limit)
                 }
                 Event::Pause => self.check_time()?,
+                Event::Request(_) => {
+                    self.result.doubts.leave_open(
+                        self.problem.program.signature.span,
+                        "concolic search cannot follow an untyped program",
+                    );
+                    return Break(());
+                }
                 Event::Finished => return self.report(&run, None),
             }
         }

@@ -1,0 +1,292 @@
+//! What untyped languages add to the core language: constructors, kinds, and primitives that check
+//! their operands as they run.
+
+use std::ops::{BitAnd, BitOr, Not};
+
+use super::FunctionId;
+use crate::FailureKind;
+
+/// An index into [`super::Program::constructors`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Tag(pub u32);
+
+/// Every untyped program has these three.
+impl Tag {
+    /// The empty list.
+    pub const NIL: Tag = Tag(0);
+    pub const PAIR: Tag = Tag(1);
+    /// What an operation gives that has no result.
+    pub const VOID: Tag = Tag(2);
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constructor {
+    pub name: String,
+    /// Its instances are also instances of this one, whose fields come first.
+    pub parent: Option<Tag>,
+    /// With inherited fields. `None` where instances differ in it.
+    pub fields: Option<u32>,
+    /// Whether [`Dynamic::Equal`] compares instances by their fields, through cells.
+    pub is_transparent: bool,
+    pub origin: Origin,
+    /// Marks descriptions of behaviour, such as contracts, which a proof must keep apart.
+    pub is_rigid: bool,
+}
+
+/// How an unknown value comes to be an instance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// With an unknown value in each field.
+    Free,
+    /// From this function, which is given the index of the tag and chooses an instance.
+    Maker(FunctionId),
+    /// Never: the constructor is a library's own business.
+    Hidden,
+}
+
+impl Constructor {
+    /// A transparent one, of which an unknown value may be any instance.
+    pub fn plain(name: &str, fields: u32) -> Constructor {
+        Constructor {
+            name: name.into(),
+            parent: None,
+            fields: Some(fields),
+            is_transparent: true,
+            origin: Origin::Free,
+            is_rigid: false,
+        }
+    }
+}
+
+/// A set of the kinds that values come in. Every value is of exactly one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Kinds(pub u16);
+
+impl Kinds {
+    pub const NONE: Kinds = Kinds(0);
+    pub const FALSE: Kinds = Kinds(1);
+    pub const TRUE: Kinds = Kinds(1 << 1);
+    pub const INTEGER: Kinds = Kinds(1 << 2);
+    /// Exact, and not whole.
+    pub const FRACTION: Kinds = Kinds(1 << 3);
+    pub const WHOLE_FLOAT: Kinds = Kinds(1 << 4);
+    /// A float with a fractional part, an infinity or NaN.
+    pub const OTHER_FLOAT: Kinds = Kinds(1 << 5);
+    /// With exact parts, the imaginary one not zero.
+    pub const EXACT_COMPLEX: Kinds = Kinds(1 << 6);
+    pub const FLOAT_COMPLEX: Kinds = Kinds(1 << 7);
+    pub const SYMBOL: Kinds = Kinds(1 << 8);
+    pub const STRING: Kinds = Kinds(1 << 9);
+    pub const CHARACTER: Kinds = Kinds(1 << 10);
+    pub const KEYWORD: Kinds = Kinds(1 << 11);
+    pub const FUNCTION: Kinds = Kinds(1 << 12);
+    /// An instance of a constructor.
+    pub const DATA: Kinds = Kinds(1 << 13);
+    /// A cell, a place or a fault, which no unknown value is.
+    pub const INTERNAL: Kinds = Kinds(1 << 14);
+
+    pub const BOOLEAN: Kinds = Kinds::FALSE.or(Kinds::TRUE);
+    pub const RATIONAL: Kinds = Kinds::INTEGER.or(Kinds::FRACTION);
+    pub const FLOAT: Kinds = Kinds::WHOLE_FLOAT.or(Kinds::OTHER_FLOAT);
+    pub const WHOLE: Kinds = Kinds::INTEGER.or(Kinds::WHOLE_FLOAT);
+    pub const REAL: Kinds = Kinds::RATIONAL.or(Kinds::FLOAT);
+    pub const COMPLEX: Kinds = Kinds::EXACT_COMPLEX.or(Kinds::FLOAT_COMPLEX);
+    pub const NUMBER: Kinds = Kinds::REAL.or(Kinds::COMPLEX);
+    pub const EXACT: Kinds = Kinds::RATIONAL.or(Kinds::EXACT_COMPLEX);
+    pub const INEXACT: Kinds = Kinds::FLOAT.or(Kinds::FLOAT_COMPLEX);
+    pub const TEXT: Kinds = Kinds(0b1111 << 8);
+    pub const ANY: Kinds = Kinds((1 << 14) - 1);
+
+    pub const fn or(self, other: Kinds) -> Kinds {
+        Kinds(self.0 | other.0)
+    }
+
+    pub fn meets(self, other: Kinds) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn is_within(self, other: Kinds) -> bool {
+        self.0 & !other.0 == 0
+    }
+}
+
+impl BitOr for Kinds {
+    type Output = Kinds;
+    fn bitor(self, other: Kinds) -> Kinds {
+        self.or(other)
+    }
+}
+
+impl BitAnd for Kinds {
+    type Output = Kinds;
+    fn bitand(self, other: Kinds) -> Kinds {
+        Kinds(self.0 & other.0)
+    }
+}
+
+impl Not for Kinds {
+    type Output = Kinds;
+    fn not(self) -> Kinds {
+        Kinds(!self.0)
+    }
+}
+
+/// An operand of the wrong kind is a failure of kind [`FailureKind::Primitive`].
+///
+/// Those marked *unlifted* have no meaning on unknown operands: a search tries some values, and a
+/// proof takes any result of the right kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dynamic {
+    Is(Kinds),
+    /// Whether it is an instance of this constructor, or of one that descends from it.
+    IsData(Tag),
+    /// An instance with the operands as its fields.
+    Construct(Tag),
+    /// An instance with the elements of a list as its fields.
+    ConstructFrom(Tag),
+    /// A field, from 0. Fails unless [`Dynamic::IsData`] holds.
+    Part(Tag, u32),
+    /// `instance, index` from 0. Fails if there is no such field.
+    PartAt,
+    /// How many fields an instance has.
+    PartCount,
+    /// The index of an instance's tag.
+    TagOf,
+    /// The name of an instance's constructor, as a string.
+    ConstructorName,
+    /// [`Constructor::is_transparent`] of an instance.
+    IsTransparent,
+    /// Numbers of one exactness and texts of one kind by value; instances without fields by tag
+    /// if they are transparent; all else by identity.
+    Identical,
+    /// As [`Dynamic::Identical`], but looks into transparent instances and their cells.
+    Equal,
+
+    NewCell,
+    ReadCell,
+    /// `cell, value`.
+    WriteCell,
+    /// An [`super::Atom::Global`] that may not have been computed yet, which is a failure.
+    Global(u32),
+
+    /// Two numbers. A float makes the result a float, but an exact zero times anything, or divided
+    /// by anything but an exact zero, is an exact zero.
+    Add,
+    Subtract,
+    Multiply,
+    /// Fails on an exact zero divisor.
+    Divide,
+    /// Two whole numbers, exact or not. Toward zero.
+    Quotient,
+    /// With the sign of the dividend.
+    Remainder,
+    /// With the sign of the divisor.
+    Modulo,
+    /// Two real numbers, compared exactly.
+    Less,
+    AtMost,
+    /// Any two numbers, whatever their exactness.
+    NumberEqual,
+    /// Of a real number, keeping its exactness.
+    Floor,
+    /// Of a real number. Fails on an infinity or NaN. Unlifted for floats.
+    ToExact,
+    /// Of a real number. Unlifted.
+    ToFloat,
+    /// Of an exact real number. Unlifted for fractions.
+    Denominator,
+    /// Of an exact integer that is not negative, rounded down. Unlifted.
+    IntegerRoot,
+    /// `real, imaginary`. An exact zero as the second gives the first.
+    MakeComplex,
+    RealPart,
+    ImaginaryPart,
+    /// Of real numbers, made floats. Unlifted.
+    Float(FloatFunction),
+    /// Two exact integers. Unlifted.
+    BitAnd,
+
+    /// In characters.
+    TextLength,
+    /// Two texts, giving a string. Only its length is lifted.
+    TextAppend,
+    /// `text, start, end` in characters, giving a string. Only its bounds and length are lifted.
+    TextSlice,
+    /// The list of its code points. Unlifted.
+    TextPoints,
+    /// A text of this kind from a list of code points. Unlifted.
+    TextFromPoints(Kinds),
+    /// The same characters as a text of this kind. Unlifted.
+    TextAs(Kinds),
+    /// A string in upper case, or if false in lower case. Unlifted.
+    TextCase(bool),
+    /// Two texts, by code points. Unlifted.
+    TextLess,
+    /// A real number as `-3`, `1/3`, `1.0`, `1e+21`, `+inf.0` or `+nan.0`. Unlifted.
+    NumberToText,
+    /// Reads what [`Dynamic::NumberToText`] writes, or gives false. Unlifted.
+    TextToNumber,
+
+    /// An integer whose bit `n` says whether a function takes `n` arguments.
+    Arity,
+    /// A string, or false.
+    FunctionName,
+    /// Adds a text to what the run prints.
+    Print,
+    /// The next integer of the entry's one input, a list; zero past its end.
+    Input,
+
+    /// No operand: this point's place in the source, or in a library the user's call that led here.
+    Place,
+    /// `payload, message, place or false`: fails, unless an [`super::Op::Catch`] is waiting.
+    Throw(FailureKind),
+    /// Fails as a caught fault did.
+    Rethrow,
+    /// `fault, default`: what was thrown, or the default where an operation failed by itself.
+    Payload,
+    /// A fault's message, as a string.
+    FaultMessage,
+    /// The name of a fault's [`FailureKind`], as a symbol.
+    FaultKind,
+
+    /// 0 in a concrete run, 1 in a search for a witness, and 2 in a proof.
+    Purpose,
+    /// An unknown value of these kinds. Like all that follow, only for a search or proof.
+    Any(Kinds),
+    /// Each integer from 0 up to the operand, which is left out. Earlier ones are tried first.
+    Choose,
+    /// An unknown value that this function of no argument gives once it is looked at.
+    Delay,
+    /// Whether a value is an unknown that holds nothing of the program's own making.
+    IsForeign,
+    /// Ends this path, which stands for no real run.
+    Abandon,
+    /// Makes this path wait behind others, by so many choices.
+    Spend,
+    /// Adds a value to those that a witness is written from.
+    Note,
+    /// Says in a string why the paths that are explored are not all that there are.
+    Doubt,
+    /// In a proof, forgets what each cell that the operands or the globals reach holds now: it may
+    /// hold anything that it ever does.
+    Forget,
+    /// `function, stand-in`: in a proof by contracts, recursive calls of the first go to the
+    /// second, which is given the list of arguments and gives a list of one result, or false.
+    Specify,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatFunction {
+    Sqrt,
+    Exp,
+    Log,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    /// `y, x`.
+    Atan2,
+    /// `base, exponent`.
+    Power,
+}
