@@ -194,7 +194,10 @@ impl<'a> Printer<'a> {
         let mut seen = vec![self.root];
         let mut waiting = VecDeque::from([(self.root, String::new())]);
         while let Some((module, path)) = waiting.pop_front() {
-            if module == ty.module || world.type_named(module, &ty.name.text) == Some(id) {
+            // A stand-in is imported in place of the module that it is named after.
+            let is_home = module == ty.module
+                || world[module].name.is_some() && world[module].name == world[ty.module].name;
+            if is_home || world.type_named(module, &ty.name.text) == Some(id) {
                 // Every file sees its own language's library.
                 let is_seen = world[ty.module].role == Role::Library
                     && self.dialect == world[self.root].dialect
