@@ -44,6 +44,18 @@ pub enum Command {
     /// Would a slip in a rule be noticed?
     #[command(after_help = "Example:\n  casuist mutate tax.catala_en -s Tax --suite suite.jsonl")]
     Mutate(Mutate),
+    /// Write a commented casuist.toml for a project
+    #[command(after_help = "Example:\n  casuist init")]
+    Init(Folder),
+    /// List the sources and settings of a project
+    #[command(after_help = "Example:\n  casuist sources | tar -czf law.tgz -T -")]
+    Sources(Folder),
+    /// Print the completion script for a shell
+    #[command(after_help = "Example:\n  casuist completions bash > ~/.casuist-completion.bash")]
+    Completions(Completions),
+    /// Print the manual page
+    #[command(after_help = "Example:\n  casuist man > casuist.1")]
+    Man,
     /// Install the pinned solver
     #[command(after_help = "Example:\n  casuist setup")]
     Setup,
@@ -86,6 +98,30 @@ pub struct Shared {
 pub enum Format {
     Text,
     Json,
+    /// For `check`: SARIF 2.1.0, for code scanning
+    Sarif,
+    /// For `check`: JUnit XML, with a test for each entry
+    Junit,
+    /// For `check`, `tests` and `diff`: one page that holds the law and the findings
+    Html,
+}
+
+#[derive(Args)]
+pub struct Reports {
+    /// Also write the result here, in the format of its extension: html, json, sarif, xml (JUnit)
+    #[arg(long = "report", value_name = "PATH")]
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Folder {
+    /// The project [default: the current folder]
+    pub folder: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Completions {
+    pub shell: clap_complete::Shell,
 }
 
 #[derive(Args)]
@@ -109,6 +145,9 @@ pub struct Run {
     /// A property of the inputs and outputs to assert afterwards
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub ensure: Vec<String>,
+    /// Show how each output came about: the rules that applied, and those that they overrode
+    #[arg(long)]
+    pub explain: bool,
 }
 
 #[derive(Args)]
@@ -118,12 +157,24 @@ pub struct Typecheck {
 
 #[derive(Args)]
 pub struct Check {
-    pub file: PathBuf,
+    /// A file, or the folder of a project [default: the current folder]
+    pub path: Option<PathBuf>,
     #[command(flatten)]
     pub entry: Entry,
     /// A property of the inputs and outputs that must hold
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub ensure: Vec<String>,
+    /// Fail only on findings that this file does not accept
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Make the baseline accept today's findings, and drop those that are gone
+    #[arg(long, requires = "baseline")]
+    pub update_baseline: bool,
+    /// Check again whenever a source is saved
+    #[arg(long, conflicts_with = "update_baseline")]
+    pub watch: bool,
+    #[command(flatten)]
+    pub reports: Reports,
     #[command(flatten)]
     pub search: Search,
 }
@@ -142,6 +193,8 @@ pub struct Tests {
     /// Write the suite to this file, and a summary to standard output
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub reports: Reports,
     #[command(flatten)]
     pub search: Search,
 }
@@ -182,6 +235,8 @@ pub struct Diff {
     #[command(flatten)]
     pub entry: Entry,
     #[command(flatten)]
+    pub reports: Reports,
+    #[command(flatten)]
     pub search: Search,
 }
 
@@ -203,9 +258,9 @@ pub struct Search {
     /// Consider only inputs that meet this condition, written in the program's language
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub assume: Vec<String>,
-    /// Which assertions of the scope are preconditions
-    #[arg(long, value_enum, default_value_t = Assertions::Auto)]
-    pub assertions: Assertions,
+    /// Which assertions of the scope are preconditions [default: auto]
+    #[arg(long, value_enum)]
+    pub assertions: Option<Assertions>,
     /// Take the assertion on this line as a precondition
     #[arg(long, value_name = "FILE:LINE", value_parser = source_line)]
     pub assume_assertion: Vec<SourceLine>,
@@ -218,9 +273,9 @@ pub struct Search {
     /// A case to explore from: a JSON object of inputs, @PATH or -
     #[arg(long, value_name = "JSON")]
     pub start: Option<String>,
-    /// The time allowed for each entry
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
-    pub timeout: Duration,
+    /// The time allowed for each entry [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
     /// The longest input list [default: 5, or one past a constant its count is compared with]
     #[arg(long, value_name = "N")]
     pub max_list: Option<u32>,
@@ -261,7 +316,7 @@ pub enum Strategy {
 /// Long enough to mean "no limit", and short enough to add to any clock.
 const LONGEST_TIMEOUT_SECONDS: f64 = 1e9;
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     match text.parse::<f64>() {
         Ok(seconds) if seconds > 0.0 => {
             Ok(Duration::from_secs_f64(seconds.min(LONGEST_TIMEOUT_SECONDS)))

@@ -28,7 +28,12 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn print_json(json: &Json) -> Result<()> {
-    written(io::stdout().lock().write_all(format!("{json}\n").as_bytes()))
+    print_raw(&format!("{json}\n"))
+}
+
+/// Prints exactly this text.
+pub fn print_raw(text: &str) -> Result<()> {
+    written(io::stdout().lock().write_all(text.as_bytes()))
 }
 
 /// A reader that has left is no error, so the exit code still gives the verdict.

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use casuist_core::frontend::TestCase;
 use casuist_questions::{Case, Goal};
 
-use self::destination::Destination;
+pub use self::destination::Destination;
 use self::table::Table;
 use crate::cli::Emit;
 use crate::exit::Result;

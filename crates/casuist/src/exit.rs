@@ -1,7 +1,7 @@
 //! How a command ends.
 
-use std::io;
 use std::path::Path;
+use std::{fmt, io};
 
 use casuist_core::Diagnostic;
 
@@ -29,7 +29,7 @@ impl Exit {
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Error {
     Rejected(Vec<Diagnostic>),
     /// A concrete run has no result.
@@ -57,10 +57,21 @@ impl Error {
         for diagnostic in self.diagnostics() {
             console::tell(&render::error(diagnostic));
         }
+        self.exit()
+    }
+
+    pub fn exit(&self) -> Exit {
         match self {
             Error::Rejected(_) => Exit::BadInput,
             Error::Undecided(_) => Exit::Unknown,
         }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self.diagnostics().iter().map(ToString::to_string).collect();
+        f.write_str(&lines.join("\n"))
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod case;
 pub mod change;
+pub mod derivation;
 pub mod json;
 pub mod scope;
 
@@ -115,8 +116,11 @@ pub fn bold(text: &str) -> String {
 
 /// `1 case`, `2 cases`.
 pub fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
-    let plural = if number == N::from(1) { "" } else { "s" };
-    format!("{number} {noun}{plural}")
+    match noun {
+        _ if number == N::from(1) => format!("1 {noun}"),
+        "entry" => format!("{number} entries"),
+        _ => format!("{number} {noun}s"),
+    }
 }
 
 pub fn seconds(duration: Duration) -> String {

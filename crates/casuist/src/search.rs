@@ -1,28 +1,34 @@
 //! From the search flags to the engine's options, with progress and Ctrl-C.
 
 use std::num::NonZeroUsize;
-use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
+use std::time::Duration;
 
 use casuist_core::Datum;
 use casuist_core::frontend::{AssertionPolicy, Framing};
-use casuist_questions::{Monitor, Options, Strategy};
+use casuist_questions::{
+    Case, Cover, Monitor, Options, Polisher, Preference, Strategy, TestsReport, preferred_start,
+};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::cli::{self, Assertions, Search, Shared};
-use crate::exit::{Error, Result};
+use crate::exit::Result;
 use crate::input::json::Argument;
-use crate::subject::Subject;
-use crate::{console, solver};
+use crate::subject::{Loaded, Subject};
+use crate::{console, interrupt, solver};
 
-pub fn framing(flags: &Search) -> Framing {
+const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// The conditions of the project file and of the flags add up; otherwise a flag wins.
+pub fn framing(loaded: &Loaded, entry: usize, flags: &Search) -> Framing {
+    let settings = loaded.settings(entry);
     Framing {
-        assume: flags.assume.clone(),
+        assume: [settings.assume, flags.assume.clone()].concat(),
         ensure: Vec::new(),
-        assertions: match flags.assertions {
-            Assertions::Auto => AssertionPolicy::Auto,
-            Assertions::Assume => AssertionPolicy::Assume,
-            Assertions::Check => AssertionPolicy::Check,
+        assertions: match flags.assertions.or(settings.assertions) {
+            None | Some(Assertions::Auto) => AssertionPolicy::Auto,
+            Some(Assertions::Assume) => AssertionPolicy::Assume,
+            Some(Assertions::Check) => AssertionPolicy::Check,
         },
         assume_assertions: flags.assume_assertion.clone(),
         check_assertions: flags.check_assertion.clone(),
@@ -36,7 +42,7 @@ pub struct Searcher<'a> {
     fixed: Option<Argument>,
     start: Option<Argument>,
     /// Found once the first subject is known to be well formed, since that may mean a download.
-    solver: Option<Vec<String>>,
+    solver: OnceLock<Result<Vec<String>>>,
     monitor: Arc<Monitor>,
 }
 
@@ -46,32 +52,41 @@ impl<'a> Searcher<'a> {
             text.as_ref().map(|text| Argument::read(flag, text)).transpose()
         };
         let (fixed, start) = (read("--input", &flags.input)?, read("--start", &flags.start)?);
-        Ok(Searcher { flags, shared, fixed, start, solver: None, monitor: Arc::default() })
+        let (solver, monitor) = (OnceLock::new(), interrupt::monitor());
+        Ok(Searcher { flags, shared, fixed, start, solver, monitor })
     }
 
-    pub fn options(&mut self, subject: &Subject) -> Result<Options> {
-        let fixed = some_inputs(subject, self.fixed.as_ref())?;
-        let start = some_inputs(subject, self.start.as_ref())?;
-        let solver = match &self.solver {
-            Some(solver) => solver.clone(),
-            None => {
-                let solver = solver::find_or_install(self.shared)?;
-                interrupt_on_signal(self.monitor.clone())?;
-                self.solver.insert(solver).clone()
-            }
+    pub fn solver(&self) -> Result<Vec<String>> {
+        let find = || {
+            let solver = solver::find_or_install(self.shared)?;
+            interrupt::listen().map(|()| solver)
         };
+        self.solver.get_or_init(find).clone()
+    }
+
+    pub fn threads(&self) -> usize {
         let jobs = self.flags.jobs.or_else(|| std::thread::available_parallelism().ok());
+        jobs.map_or(1, NonZeroUsize::get)
+    }
+
+    pub fn options(&self, subject: &Subject) -> Result<Options> {
+        let settings = subject.settings();
+        let fixed = some_inputs(subject, self.fixed.as_ref())?;
+        let mut start = preferred_start(subject.signature(), &subject.preferences()?);
+        for (input, given) in start.iter_mut().zip(some_inputs(subject, self.start.as_ref())?) {
+            *input = given.or(input.take());
+        }
         Ok(Options {
-            solver,
-            timeout: self.flags.timeout,
-            max_list: self.flags.max_list,
+            solver: self.solver()?,
+            timeout: self.flags.timeout.or(settings.timeout).unwrap_or(USUAL_TIMEOUT),
+            max_list: self.flags.max_list.or(settings.max_list),
             max_cases: self.flags.max_cases,
             strategy: match self.flags.strategy {
                 cli::Strategy::Auto => Strategy::Auto,
                 cli::Strategy::Concolic => Strategy::Concolic,
                 cli::Strategy::Merge => Strategy::Merge,
             },
-            jobs: jobs.map_or(1, NonZeroUsize::get),
+            jobs: self.threads(),
             seed: self.flags.seed,
             fixed,
             start,
@@ -81,16 +96,54 @@ impl<'a> Searcher<'a> {
 
     /// Runs `work`, and shows its progress meanwhile if standard error is a terminal.
     pub fn watch<T>(&self, subject: &Subject, work: impl FnOnce() -> T) -> T {
-        if !console::shows_progress() {
-            return work();
-        }
-        let (working, finished) = mpsc::channel::<()>();
-        let (monitor, name) = (self.monitor.as_ref(), subject.name());
-        std::thread::scope(|threads| {
-            threads.spawn(move || show_progress(monitor, name, &finished));
-            let _hang_up_when_done = working;
-            work()
-        })
+        with_progress(&self.monitor, subject.name(), work)
+    }
+}
+
+pub fn with_progress<T>(monitor: &Monitor, name: &str, work: impl FnOnce() -> T) -> T {
+    if !console::shows_progress() {
+        return work();
+    }
+    let (working, finished) = mpsc::channel::<()>();
+    std::thread::scope(|threads| {
+        threads.spawn(move || show_progress(monitor, name, &finished));
+        let _hang_up_when_done = working;
+        work()
+    })
+}
+
+/// A case that covers all that this one does, as near to the preferred values as it can be.
+pub fn preferred(
+    subject: &Subject,
+    preferences: &[Preference],
+    options: &Options,
+    cover: Cover,
+    case: &Case,
+) -> Case {
+    if preferences.is_empty() {
+        return case.clone();
+    }
+    let mut polisher = Polisher::new(&subject.program, preferences, &options.fixed);
+    polisher.test(case, cover == Cover::Boundaries)
+}
+
+/// The cases of a suite, or the first of them, with its report.
+pub struct Sample {
+    pub cases: Vec<Case>,
+    pub report: TestsReport,
+}
+
+impl Sample {
+    /// A suite that covers the rules.
+    pub fn of(subject: &Subject, options: &Options) -> Result<Sample> {
+        let (cases, preferences) = (Mutex::new(Vec::new()), subject.preferences()?);
+        let keep = |case: &Case| {
+            let case = preferred(subject, &preferences, options, Cover::Rules, case);
+            cases.lock().expect("pushing does not panic").push(case);
+            Ok(())
+        };
+        let report = casuist_questions::tests(&subject.program, Cover::Rules, options, &keep)?;
+        Ok(Sample { cases: cases.into_inner().expect("pushing does not panic"), report })
     }
 }
 
@@ -101,20 +154,6 @@ fn some_inputs(subject: &Subject, argument: Option<&Argument>) -> Result<Vec<Opt
     let json = if is_case { &argument.json["input"] } else { &argument.json };
     let inputs = subject.unit().read_inputs(subject.signature(), json, true);
     Ok(inputs.map_err(|error| argument.complain(error))?)
-}
-
-/// The first signal ends the search with what it has found; a later one ends the process.
-fn interrupt_on_signal(monitor: Arc<Monitor>) -> Result<()> {
-    // Supervisors such as `timeout` signal both a process and its group, which is one request.
-    const SAME_REQUEST: Duration = Duration::from_secs(1);
-    let mut first_signal: Option<Instant> = None;
-    let handler = move || {
-        if first_signal.get_or_insert_with(Instant::now).elapsed() > SAME_REQUEST {
-            std::process::exit(130);
-        }
-        monitor.interrupt();
-    };
-    ctrlc::set_handler(handler).map_err(|e| Error::new(format!("cannot catch Ctrl-C: {e}")))
 }
 
 fn show_progress(monitor: &Monitor, name: &str, finished: &mpsc::Receiver<()>) {

@@ -7,22 +7,27 @@ use casuist_catala::Catala;
 use casuist_core::frontend::{AssertionPolicy, Framing, JsonError, Language, LoadOptions, Unit};
 use casuist_core::ir::{Program, Signature};
 use casuist_core::{Datum, Diagnostic, nearest_name};
-use casuist_questions::function_outputs;
+use casuist_questions::{Preference, function_outputs};
 use serde_json::Value as Json;
 
 use crate::cli::Shared;
-use crate::config::Config;
+use crate::config::{Config, Settings};
 use crate::exit::{Error, Result};
 use crate::input::json::{expected, within};
 use crate::{console, input};
 
 const LANGUAGES: [&dyn Language; 1] = [&Catala];
 
+pub fn language_of(path: &Path) -> Option<&'static dyn Language> {
+    LANGUAGES.into_iter().find(|language| language.claims(path))
+}
+
 #[derive(Clone)]
 pub struct Loaded {
     /// As the user gave it.
     pub file: String,
     pub unit: Arc<dyn Unit>,
+    pub config: Arc<Config>,
     /// The flags that another command needs to load the file in the same way.
     pub flags: Vec<String>,
 }
@@ -30,8 +35,15 @@ pub struct Loaded {
 impl Loaded {
     /// Also prints the file's warnings.
     pub fn open(path: &Path, shared: &Shared) -> Result<Loaded> {
+        let loaded = Loaded::open_quietly(path, shared)?;
+        loaded.unit.warnings().iter().for_each(console::warn);
+        loaded.config.refuse_misspelt_entries(loaded.unit.entries())?;
+        Ok(loaded)
+    }
+
+    pub fn open_quietly(path: &Path, shared: &Shared) -> Result<Loaded> {
         let path = input::existing_file(path)?;
-        let language = LANGUAGES.iter().find(|language| language.claims(&path)).ok_or_else(|| {
+        let language = language_of(&path).ok_or_else(|| {
             Diagnostic::new(format!("cannot tell the language of `{}`", path.display())).with_help(
                 "a Catala file ends in .catala_en, .catala_fr or .catala_pl, with or without .md",
             )
@@ -41,14 +53,19 @@ impl Loaded {
         if let Some(missing) = include_dirs.iter().find(|folder| !folder.is_dir()) {
             return Err(Error::new(format!("-I: there is no folder `{}`", missing.display())));
         }
+        let config = Arc::new(Config::around(&path, shared.config.as_deref())?);
         let options = LoadOptions {
             include_dirs,
-            externals: Config::for_program(&path, shared.config.as_deref())?.externals,
+            externals: config.externals.clone(),
             allow_commands: shared.allow_commands,
         };
         let unit: Arc<dyn Unit> = language.load(&path, &options)?.into();
-        unit.warnings().iter().for_each(console::warn);
-        Ok(Loaded { file: path.display().to_string(), unit, flags: loading_flags(shared) })
+        Ok(Loaded { file: path.display().to_string(), unit, config, flags: loading_flags(shared) })
+    }
+
+    /// What the project file says about an entry.
+    pub fn settings(&self, entry: usize) -> Settings {
+        self.config.settings(&self.file, &self.unit.entries()[entry])
     }
 
     /// The entry of that name or, with no name, the only one.
@@ -126,6 +143,14 @@ impl Subject {
 
     pub fn name(&self) -> &str {
         &self.unit().entries()[self.entry].name
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.loaded.settings(self.entry)
+    }
+
+    pub fn preferences(&self) -> Result<Vec<Preference>> {
+        self.settings().preferences(self.unit(), self.signature())
     }
 
     /// Whether a file is one of the program's sources.

@@ -14,7 +14,7 @@ mod problem;
 mod project;
 mod syntax;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use casuist_core::condition::Condition;
 use casuist_core::frontend::*;
@@ -46,6 +46,10 @@ impl Language for Catala {
             is_test: world[id].is_test,
         });
         Ok(Box::new(Law { entries: entries.collect(), world, root, scopes, warnings }))
+    }
+
+    fn includes(&self, path: &Path) -> Vec<PathBuf> {
+        load::includes(path)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use casuist_core::frontend::{ExternalModule, Implementation, LoadOptions, Totality};
 use casuist_core::ir::Answerer;
-use casuist_core::{Diagnostic, Shape, Source, SourceKind, Span, text};
+use casuist_core::{Diagnostic, Shape, Source, SourceId, SourceKind, Span, text};
 use rustc_hash::FxHashMap;
 
 use crate::check;
@@ -15,6 +15,7 @@ use crate::library::Library;
 use crate::model::*;
 use crate::problem::{self, Problem};
 use crate::project::{Project, folder_of, module_key, tidy};
+use crate::syntax::literate::{self, Piece};
 use crate::syntax::{self, Directive, Item, Name, Part};
 
 const MAX_OPEN_FILES: usize = 100;
@@ -41,6 +42,19 @@ pub fn load(
     unreadable.extend(problem::diagnose(problems, &world.sources));
     let warnings = problem::diagnose(warnings, &world.sources);
     root.filter(|_| unreadable.is_empty()).map(|root| (world, root, warnings)).ok_or(unreadable)
+}
+
+/// The files that `path` includes directly. What is wrong with it is left for [`load`] to report.
+pub fn includes(path: &Path) -> Vec<PathBuf> {
+    let (Ok(text), Some(dialect)) = (text::read(path), Dialect::of_path(path)) else {
+        return Vec::new();
+    };
+    let (pieces, _) = literate::read(&text, SourceId(0), dialect, &mut Vec::new());
+    let included = pieces.into_iter().filter_map(|piece| match piece {
+        Piece::Directive(Directive::Include(name)) => Some(folder_of(path).join(&*name.text)),
+        _ => None,
+    });
+    included.map(|path| text::as_spelt_on_disk(&path)).collect()
 }
 
 struct Loader<'a> {

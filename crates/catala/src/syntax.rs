@@ -5,7 +5,7 @@ mod expressions;
 mod items;
 mod lexer;
 mod list_expressions;
-mod literate;
+pub mod literate;
 
 use std::fmt;
 use std::sync::Arc;

@@ -15,6 +15,11 @@ pub trait Language: Sync {
 
     /// Reads and checks a file with all that it includes or imports.
     fn load(&self, path: &Path, options: &LoadOptions) -> Result<Box<dyn Unit>, Vec<Diagnostic>>;
+
+    /// The files whose text is part of this one, and which are therefore not loaded alone.
+    fn includes(&self, _path: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -3,22 +3,33 @@
 //! Internal to Casuist: nothing here is a stable API.
 
 mod check;
+mod derivation;
 mod diff;
+mod figures;
 mod goals;
 mod jobs;
 mod ladder;
 mod mutate;
 mod options;
+mod prefer;
 mod report;
+mod rerun;
+mod rules;
 mod run;
 mod sites;
 mod suite;
+mod sweep;
 
 pub use casuist_search::{Monitor, Progress};
 pub use check::check;
+pub use derivation::{Applied, Derivation, Step, derive};
 pub use diff::diff;
+pub use figures::figure_names;
 pub use mutate::mutate;
 pub use options::{Cover, Options, Strategy};
+pub use prefer::{Polisher, Preference, preferred_start};
 pub use report::*;
+pub use rules::{ExceptionTree, Rank, exception_trees, rules_applied, rules_ruled_out};
 pub use run::{Runner, function_outputs};
 pub use suite::tests;
+pub use sweep::{Sweep, sweep};

@@ -1,122 +1,198 @@
-//! `casuist check`.
+//! `casuist check`, on a file or on a whole project.
 
-use casuist_core::Diagnostic;
-use casuist_core::frontend::Framing;
-use casuist_questions::{CheckReport, Verdict};
-use serde_json::{Value as Json, json};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use casuist_core::{Diagnostic, Location};
 
 use crate::cli::{Check, Format, Shared};
-use crate::exit::{Exit, Result};
+use crate::exit::{Error, Exit, Result};
+use crate::project::{Problem, Project, files};
+use crate::report::{self, Outlets, check as account, html, junit, sarif};
 use crate::search::{self, Searcher};
-use crate::subject::{Loaded, Subject};
-use crate::{console, render};
+use crate::subject::Loaded;
+use crate::survey::Survey;
+use crate::survey::baseline::Baseline;
+use crate::survey::work::{Task, check_all};
+use crate::{console, input, interrupt, render, watch};
+
+const FORMATS: [Format; 4] = [Format::Html, Format::Json, Format::Sarif, Format::Junit];
+
+struct Checker<'a> {
+    flags: &'a Check,
+    shared: &'a Shared,
+    searcher: Searcher<'a>,
+    outlets: Outlets,
+}
 
 pub fn check(flags: &Check, shared: &Shared) -> Result<Exit> {
-    let loaded = Loaded::open(&flags.file, shared)?;
-    let entries = match (flags.entry.name.as_deref(), loaded.unit.entries().len()) {
-        (None, count @ 2..) => (0..count).collect(),
-        (name, _) => vec![loaded.choose(name)?],
+    let path = input::as_spelt_on_disk(flags.path.as_deref().unwrap_or(Path::new(".")));
+    let checker = Checker {
+        flags,
+        shared,
+        searcher: Searcher::new(&flags.search, shared)?,
+        outlets: Outlets::new(shared.format, &flags.reports.files, &FORMATS)?,
     };
-    let mut searcher = Searcher::new(&flags.search, shared)?;
-    let framing = Framing { ensure: flags.ensure.clone(), ..search::framing(&flags.search) };
-    // Flags that do not fit one of the entries are refused before any time is spent.
-    let mut prepared = Vec::new();
-    for &entry in &entries {
-        let subject = loaded.lower(entry, &framing).inspect_err(|_| {
-            if entries.len() > 1 {
-                let name = &loaded.unit.entries()[entry].name;
-                console::note(&format!("in `{name}`, since no --scope was chosen:"));
+    if !flags.watch {
+        return checker.once(&path, &mut BTreeSet::new());
+    }
+    let folder = match path.is_dir() {
+        true => path.clone(),
+        false => files::real(&input::existing_file(&path)?).with_file_name(""),
+    };
+    watch::watch(&folder, shared, |read| checker.once(&path, read))
+}
+
+impl Checker<'_> {
+    /// Adds the files that it read to `read`.
+    fn once(&self, path: &Path, read: &mut BTreeSet<PathBuf>) -> Result<Exit> {
+        let Check { baseline, update_baseline, search, .. } = self.flags;
+        read.extend(baseline.clone());
+        let baseline = baseline.as_ref().map(|path| Baseline::open(path, *update_baseline));
+        let is_narrowed =
+            search.input.is_some() || !search.assume.is_empty() || search.max_list.is_some();
+        let mut survey = Survey::against(baseline.transpose()?, is_narrowed);
+        let is_project = path.is_dir();
+        if is_project {
+            self.project(path, &mut survey)?
+        } else {
+            self.file(path, &mut survey)?
+        }
+        let sources = survey.checked.iter().flat_map(|it| it.subject.program.sources.iter());
+        read.extend(sources.map(|source| PathBuf::from(&source.path)));
+
+        let update = update_baseline.then(|| self.update(&mut survey)).transpose()?;
+        if self.outlets.printed == Format::Text {
+            if is_project {
+                console::print(&account::project(&survey, self.shared.stats))?;
+            } else if *update_baseline {
+                (0..survey.checked.len()).try_for_each(|index| self.print_entry(&survey, index))?;
+            }
+            let line = update.or_else(|| account::baseline(&survey));
+            line.map_or(Ok(()), |line| console::print(&line))?;
+        }
+        self.outlets.send(|format| match format {
+            Format::Html => html::check(&survey),
+            Format::Sarif => format!("{:#}\n", sarif::sarif(&survey)),
+            Format::Junit => junit::junit(&survey),
+            Format::Json | Format::Text => {
+                format!("{}\n", account::json(&survey, self.shared.stats))
             }
         })?;
-        prepared.push((searcher.options(&subject)?, subject));
+        Ok(survey.exit())
     }
 
-    let (mut results, mut errors, mut exit) = (Vec::new(), Vec::new(), Exit::Good);
-    for (options, subject) in prepared {
-        match searcher.watch(&subject, || casuist_questions::check(&subject.program, &options)) {
-            Ok(report) => {
-                warn_of_dead_rules(&subject, &report);
-                exit = exit.worst(verdict_of(&report).1);
-                match shared.format {
-                    Format::Text => console::print(&text(&subject, &report, shared.stats))?,
-                    Format::Json => results.push(json(&subject, &report, shared.stats)),
+    /// One entry after another, each with every thread, and each reported as it ends.
+    fn file(&self, path: &Path, survey: &mut Survey) -> Result<()> {
+        let loaded = Loaded::open(path, self.shared)?;
+        let entries = match (self.flags.entry.name.as_deref(), loaded.unit.entries().len()) {
+            (None, count @ 2..) => (0..count).collect(),
+            (name, _) => vec![loaded.choose(name)?],
+        };
+        // Flags that do not fit one of the entries are refused before any time is spent.
+        let prepare = |&entry: &usize| {
+            Task::new(&loaded, entry, self.flags, &self.searcher).inspect_err(|_| {
+                if entries.len() > 1 {
+                    let name = &loaded.unit.entries()[entry].name;
+                    console::note(&format!("in `{name}`, since no --scope was chosen:"));
+                }
+            })
+        };
+        for task in entries.iter().map(prepare).collect::<Result<Vec<Task>>>()? {
+            let (name, monitor) = (task.subject.name().to_owned(), task.options.monitor.clone());
+            match search::with_progress(&monitor, &name, || task.run(self.wants_page())) {
+                Ok(checked) => {
+                    for (rule, is_bounded) in &checked.report.dead_rules {
+                        warn_of_dead_rule(rule, &format!(" in `{name}`"), *is_bounded);
+                    }
+                    let index = survey.add(checked);
+                    if self.outlets.printed == Format::Text && !self.flags.update_baseline {
+                        self.print_entry(survey, index)?;
+                    }
+                }
+                Err(error) if entries.len() == 1 => return Err(error),
+                Err(error) => {
+                    give_up(survey, Problem { file: loaded.file.clone(), entry: Some(name), error })
                 }
             }
-            Err(error) if entries.len() == 1 => return Err(error.into()),
-            Err(error) => {
-                console::tell(&format!("in `{}`:", subject.name()));
-                errors.push(json!({"entry": subject.name(), "message": error.to_string()}));
-                exit = exit.worst(crate::exit::Error::from(error).report());
+        }
+        Ok(())
+    }
+
+    fn project(&self, folder: &Path, survey: &mut Survey) -> Result<()> {
+        let mut project = Project::open(folder, self.shared)?;
+        if project.jobs.is_empty() && project.problems.is_empty() {
+            let message = format!("there is nothing to check in `{}`", folder.display());
+            return Err(Diagnostic::new(message)
+                .with_help("name a file, or a project's folder")
+                .into());
+        }
+        self.flags.entry.name.as_ref().map_or(Ok(()), |name| project.narrow_to(name))?;
+        project.warnings().into_iter().for_each(console::warn);
+        std::mem::take(&mut project.problems).into_iter().for_each(|it| give_up(survey, it));
+        if !project.jobs.is_empty() {
+            self.searcher.solver()?;
+        }
+        let monitor = interrupt::monitor();
+        monitor.begin(Some(project.jobs.len()));
+        let results = search::with_progress(&monitor, "entries", || {
+            check_all(&project, self.flags, &self.searcher, self.wants_page(), &|_| {
+                monitor.advance()
+            })
+        });
+        for (job, result) in project.jobs.into_iter().zip(results) {
+            match result {
+                Ok(checked) => drop(survey.add(checked)),
+                Err(error) => {
+                    give_up(survey, Problem { file: job.file, entry: Some(job.entry), error })
+                }
             }
         }
-    }
-    if shared.format == Format::Json {
-        let version = render::json::VERSION;
-        console::print_json(&json!({"version": version, "results": results, "errors": errors}))?;
-    }
-    Ok(exit)
-}
-
-fn verdict_of(report: &CheckReport) -> (&'static str, Exit) {
-    match report.verdict {
-        Verdict::Broken => ("broken", Exit::Found),
-        Verdict::Proved => ("proved", Exit::Good),
-        Verdict::Bounded => ("bounded", Exit::Good),
-        Verdict::Unknown => ("unknown", Exit::Unknown),
-    }
-}
-
-fn warn_of_dead_rules(subject: &Subject, report: &CheckReport) {
-    for (rule, bounded) in &report.dead_rules {
-        let limit = if *bounded { ", within the bounds" } else { "" };
-        let message = format!("this rule can never apply in `{}`{limit}", subject.name());
-        console::warn(&Diagnostic::new(message).at(rule.clone(), ""));
-    }
-}
-
-fn text(subject: &Subject, report: &CheckReport, with_stats: bool) -> String {
-    let name = subject.name();
-    let inputs = if report.scope.assumed.is_empty() {
-        "no input"
-    } else {
-        "no input that meets the preconditions"
-    };
-    let open = render::count(report.scope.open.len(), "place");
-    let mut summary = match report.verdict {
-        Verdict::Broken => {
-            format!("{name} fails in {}", render::count(report.findings.len(), "way"))
+        // With a baseline, only what is new should show.
+        if survey.baseline.is_none() {
+            for (rule, is_bounded) in survey.dead_rules() {
+                warn_of_dead_rule(rule, "", is_bounded);
+            }
         }
-        Verdict::Proved => format!("{inputs} makes {name} fail"),
-        Verdict::Bounded => format!("within the bounds, {inputs} makes {name} fail"),
-        Verdict::Unknown => format!("no failure of {name} was found"),
-    };
-    if !report.scope.open.is_empty() {
-        summary += &format!(", with {open} left open");
+        Ok(())
     }
-    let findings = report.findings.iter().map(|found| render::case::finding(subject, found) + "\n");
-    let (word, exit) = verdict_of(report);
-    format!(
-        "{}{}: {summary}{}",
-        findings.collect::<String>(),
-        render::verdict(word, exit),
-        render::scope::text(&report.scope, with_stats)
-    )
+
+    fn wants_page(&self) -> bool {
+        self.outlets.wants(Format::Html)
+    }
+
+    fn print_entry(&self, survey: &Survey, index: usize) -> Result<()> {
+        console::print(&account::entry(survey, index, self.shared.stats))
+    }
+
+    /// Saves the baseline, and says what changed.
+    fn update(&self, survey: &mut Survey) -> Result<String> {
+        if interrupt::was_requested() {
+            return Err(Error::new("the check was interrupted, so the baseline is unchanged"));
+        }
+        let path = &survey.baseline.as_ref().expect("the flag requires one").path.clone();
+        let (added, dropped) = (survey.new_failures().count(), survey.unused_items().0.len());
+        report::save(path, &survey.accept_all())?;
+        Ok(format!(
+            "{}: {} accepts {} ({added} added, {dropped} dropped)",
+            render::bold("baseline"),
+            path.display(),
+            render::count(survey.failures.len(), "failure")
+        ))
+    }
 }
 
-fn json(subject: &Subject, report: &CheckReport, with_stats: bool) -> Json {
-    let findings = report.findings.iter().filter_map(|found| render::json::finding(subject, found));
-    let dead_rules = report.dead_rules.iter().map(|(rule, bounded)| {
-        let mut json = render::json::rule(rule);
-        json["bounded"] = (*bounded).into();
-        json
-    });
-    let mut json = json!({
-        "file": subject.loaded.file,
-        "entry": subject.name(),
-        "verdict": verdict_of(report).0,
-        "findings": findings.collect::<Json>(),
-        "dead_rules": dead_rules.collect::<Json>(),
-    });
-    render::scope::add_json(&mut json, subject, &report.scope, "open", with_stats);
-    json
+fn give_up(survey: &mut Survey, problem: Problem) {
+    let is_told = |known: &Problem| known.error.to_string() == problem.error.to_string();
+    if !survey.problems.iter().any(is_told) {
+        console::tell(&format!("in `{}`:", problem.entry.as_ref().unwrap_or(&problem.file)));
+        problem.error.clone().report();
+    }
+    survey.problems.push(problem);
+}
+
+fn warn_of_dead_rule(rule: &Location, context: &str, is_bounded: bool) {
+    let limit = if is_bounded { ", within the bounds" } else { "" };
+    let message = format!("this rule can never apply{context}{limit}");
+    console::warn(&Diagnostic::new(message).at(rule.clone(), ""));
 }

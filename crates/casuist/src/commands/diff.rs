@@ -9,7 +9,8 @@ use crate::cli::{Diff, Format, Shared};
 use crate::exit::{Exit, Result};
 use crate::render::change::changes;
 use crate::render::{case, field};
-use crate::search::{self, Searcher};
+use crate::report::{Outlets, html};
+use crate::search::{self, Sample, Searcher};
 use crate::subject::{Loaded, Subject};
 use crate::{console, render};
 
@@ -19,26 +20,33 @@ const SIDES: [&str; 2] = ["old", "new"];
 const MOST_RULES: usize = 3;
 
 pub fn diff(flags: &Diff, shared: &Shared) -> Result<Exit> {
+    let outlets = Outlets::new(shared.format, &flags.reports.files, &[Format::Html, Format::Json])?;
     let files = [Loaded::open(&flags.old, shared)?, Loaded::open(&flags.new, shared)?];
     let sides = lower_both(&files, flags)?;
     let [old, new] = &sides;
-    let mut searcher = Searcher::new(&flags.search, shared)?;
+    let searcher = Searcher::new(&flags.search, shared)?;
     let options = searcher.options(new)?;
     let report =
         searcher.watch(new, || casuist_questions::diff(&old.program, &new.program, &options))?;
-    match shared.format {
-        Format::Text => console::print(&text(&sides, &report, shared.stats))?,
-        Format::Json => console::print_json(&json(&sides, &report, shared.stats))?,
+    if shared.format == Format::Text {
+        console::print(&text(&sides, &report, shared.stats))?;
     }
+    // The page does without a suite where the new version alone has none.
+    let sample = outlets.wants(Format::Html).then(|| Sample::of(new, &options).ok()).flatten();
+    outlets.send(|format| match format {
+        Format::Html => html::diff(&sides, &report, sample.as_ref()),
+        _ => format!("{}\n", json(&sides, &report, shared.stats)),
+    })?;
     Ok(verdict_of(&report).1)
 }
 
 /// An assertion that is named by its line concerns only the version that holds that file.
 fn lower_both(files: &[Loaded; 2], flags: &Diff) -> Result<[Subject; 2]> {
-    let lower = |side: usize, framing: &Framing| {
-        files[side].lower(files[side].choose(flags.entry.name.as_deref())?, framing)
-    };
-    let framing = search::framing(&flags.search);
+    let name = flags.entry.name.as_deref();
+    let entries = [files[0].choose(name)?, files[1].choose(name)?];
+    let lower = |side: usize, framing: &Framing| files[side].lower(entries[side], framing);
+    // The new version's project file speaks for both.
+    let framing = search::framing(&files[1], entries[1], &flags.search);
     let common = Framing { assume_assertions: vec![], check_assertions: vec![], ..framing.clone() };
     let plain = [lower(0, &common)?, lower(1, &common)?];
     if framing.assume_assertions.is_empty() && framing.check_assertions.is_empty() {

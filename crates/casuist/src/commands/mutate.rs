@@ -18,10 +18,10 @@ use crate::{console, render};
 pub fn mutate(flags: &Mutate, shared: &Shared) -> Result<Exit> {
     let loaded = Loaded::open(&flags.file, shared)?;
     let entry = loaded.choose(flags.entry.name.as_deref())?;
-    let subject = loaded.lower(entry, &search::framing(&flags.search))?;
+    let subject = loaded.lower(entry, &search::framing(&loaded, entry, &flags.search))?;
     let suite = flags.suite.as_deref().map(|path| read_suite(&subject, path)).transpose()?;
     let (cases, places) = suite.unzip();
-    let mut searcher = Searcher::new(&flags.search, shared)?;
+    let searcher = Searcher::new(&flags.search, shared)?;
     let options = searcher.options(&subject)?;
     let report = searcher.watch(&subject, || {
         casuist_questions::mutate(&subject.program, cases.as_deref(), &options)
@@ -29,11 +29,11 @@ pub fn mutate(flags: &Mutate, shared: &Shared) -> Result<Exit> {
 
     let counts = Counts::of(&report);
     match shared.format {
-        Format::Text => console::print(&text(&subject, &report, &counts, shared.stats))?,
         Format::Json => {
             let places = places.unwrap_or_default();
             console::print_json(&json(&subject, &report, &counts, &places, shared.stats))?;
         }
+        _ => console::print(&text(&subject, &report, &counts, shared.stats))?,
     }
     Ok(counts.verdict().1)
 }

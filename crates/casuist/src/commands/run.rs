@@ -2,7 +2,7 @@
 
 use casuist_core::Diagnostic;
 use casuist_questions::{Case, Runner};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::cli::{Format, Run, Shared};
 use crate::exit::{Error, Exit, Result};
@@ -22,9 +22,9 @@ pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
         loaded.lower_to_run(loaded.choose(flags.entry.name.as_deref())?, &flags.ensure)?;
     let case = evaluate(&subject, flags)?;
     match shared.format {
-        Format::Json => console::print_json(&render::json::case(&subject, &case))?,
-        Format::Text => {
-            let results = render::case::results(&subject, &case);
+        Format::Json => console::print_json(&json(&subject, &case, flags))?,
+        _ => {
+            let results = results(&subject, &case, flags);
             results.iter().try_for_each(|line| console::print(line))?;
             if results.is_empty() && case.fault().is_none() {
                 console::print(&format!("{} ran without failure", subject.name()))?;
@@ -41,12 +41,12 @@ fn run_tests(loaded: &Loaded, tests: &[usize], flags: &Run, shared: &Shared) -> 
         let case = evaluate(&subject, flags)?;
         let exit = exit_of(&case);
         match shared.format {
-            Format::Json => console::print_json(&render::json::case(&subject, &case))?,
-            Format::Text => {
+            Format::Json => console::print_json(&json(&subject, &case, flags))?,
+            _ => {
                 let verdict =
                     render::verdict(if exit == Exit::Good { "passed" } else { "failed" }, exit);
                 console::print(&format!("{verdict} {}", subject.name()))?;
-                let results = render::case::results(&subject, &case);
+                let results = results(&subject, &case, flags);
                 results.iter().try_for_each(|line| console::print(&format!("  {line}")))?;
                 print_fault(&case)?;
             }
@@ -83,6 +83,21 @@ fn evaluate(subject: &Subject, flags: &Run) -> Result<Case> {
         None => Vec::new(),
     };
     Ok(Runner::new(&subject.program).run(&inputs, &calls)?)
+}
+
+fn results(subject: &Subject, case: &Case, flags: &Run) -> Vec<String> {
+    match flags.explain {
+        true => render::derivation::text(subject, case).lines().map(str::to_owned).collect(),
+        false => render::case::results(subject, case),
+    }
+}
+
+fn json(subject: &Subject, case: &Case, flags: &Run) -> Json {
+    let mut json = render::json::case(subject, case);
+    if flags.explain {
+        json["explanation"] = render::derivation::json(subject, case);
+    }
+    json
 }
 
 fn print_fault(case: &Case) -> Result<()> {

@@ -13,7 +13,7 @@ pub fn setup(shared: &Shared) -> Result<Exit> {
         Format::Json => {
             console::print_json(&json!({"version": render::json::VERSION, "solver": in_use}))?
         }
-        Format::Text => console::print(&format!("the solver is installed at {pinned}"))?,
+        _ => console::print(&format!("the solver is installed at {pinned}"))?,
     }
     if in_use[0] != pinned {
         console::note(&format!("`{}` comes first, and is used instead", in_use[0]));

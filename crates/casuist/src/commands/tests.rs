@@ -2,38 +2,61 @@
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::sync::Mutex;
 
 use casuist_core::Diagnostic;
-use casuist_questions::{Cover, Goal, TestsReport};
+use casuist_questions::{Case, Cover, Goal, TestsReport};
 use serde_json::{Value as Json, json};
 
 use crate::cli::{self, Emit, Format, Shared, Tests};
 use crate::emit::Emitter;
 use crate::exit::{Exit, Result};
-use crate::search::{self, Searcher};
+use crate::report::{Outlets, html};
+use crate::search::{self, Sample, Searcher};
 use crate::subject::{Loaded, Subject};
 use crate::{console, render};
 
 pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
     let loaded = Loaded::open(&flags.file, shared)?;
     let entry = loaded.choose(flags.entry.name.as_deref())?;
-    let subject = loaded.lower(entry, &search::framing(&flags.search))?;
+    let subject = loaded.lower(entry, &search::framing(&loaded, entry, &flags.search))?;
     let path = flags.output.as_deref().filter(|path| *path != Path::new("-"));
     path.map_or(Ok(()), |path| refuse_to_overwrite_source(&subject, path))?;
-    let mut searcher = Searcher::new(&flags.search, shared)?;
+    // With no file for them, the cases are all the JSON that standard output has.
+    let printed = match (path, shared.format) {
+        (None, Format::Json) => Format::Text,
+        (_, format) => format,
+    };
+    let outlets = Outlets::new(printed, &flags.reports.files, &[Format::Html, Format::Json])?;
+    let searcher = Searcher::new(&flags.search, shared)?;
     let options = searcher.options(&subject)?;
 
     let to_terminal = path.is_none() && io::stdout().is_terminal();
     let is_for_reading = to_terminal && shared.format == Format::Text;
     let emit = flags.emit.or((!is_for_reading).then(|| path.map_or(Emit::Jsonl, by_extension)));
-    let emitter = Emitter::new(&subject, emit, path)?;
+    let is_page_alone = path.is_none() && printed == Format::Html;
+    let emitter = (!is_page_alone).then(|| Emitter::new(&subject, emit, path)).transpose()?;
     let cover = match flags.cover {
         cli::Cover::Rules => Cover::Rules,
         cli::Cover::Boundaries => Cover::Boundaries,
         cli::Cover::Paths => Cover::Paths,
     };
-    let work =
-        || casuist_questions::tests(&subject.program, cover, &options, &|case| emitter.take(case));
+    let (preferences, shown) = (subject.preferences()?, Mutex::new(Vec::new()));
+    let take = |case: &Case| {
+        if outlets.wants(Format::Html) {
+            let mut shown = shown.lock().expect("pushing does not panic");
+            if shown.len() < html::MOST_CASES {
+                shown.push(case.clone());
+            }
+        }
+        emitter.as_ref().map_or(Ok(()), |emitter| emitter.take(case))
+    };
+    let take_preferred = |case: &Case| match cover {
+        // Other values might take another path.
+        Cover::Paths => take(case),
+        _ => take(&search::preferred(&subject, &preferences, &options, cover, case)),
+    };
+    let work = || casuist_questions::tests(&subject.program, cover, &options, &take_preferred);
     // Cases that appear as they are found show progress enough.
     let outcome =
         if to_terminal && cover == Cover::Paths { work() } else { searcher.watch(&subject, work) };
@@ -43,16 +66,19 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
         }
         outcome => outcome?,
     };
-    emitter.finish()?;
+    emitter.map_or(Ok(()), Emitter::finish)?;
 
     let exit = if report.complete || report.reached_max_cases { Exit::Good } else { Exit::Unknown };
-    match (path, shared.format) {
-        (Some(_), Format::Json) => console::print_json(&json(&subject, &report, shared.stats))?,
-        (Some(_), Format::Text) => {
-            console::print(&text(&subject, &report, path, exit, shared.stats))?
-        }
+    match (path, outlets.printed) {
         (None, _) => console::note(&text(&subject, &report, path, exit, shared.stats)),
+        (_, Format::Text) => console::print(&text(&subject, &report, path, exit, shared.stats))?,
+        _ => {}
     }
+    let sample = Sample { cases: shown.into_inner().expect("pushing does not panic"), report };
+    outlets.send(|format| match format {
+        Format::Html => html::tests(&subject, &sample),
+        _ => format!("{}\n", json(&subject, &sample.report, shared.stats)),
+    })?;
     Ok(exit)
 }
 

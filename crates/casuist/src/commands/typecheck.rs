@@ -5,16 +5,11 @@ use serde_json::{Value as Json, json};
 use crate::cli::{Format, Shared, Typecheck};
 use crate::exit::{Exit, Result};
 use crate::subject::Loaded;
-use crate::{console, render};
+use crate::{console, render, wording};
 
 pub fn typecheck(flags: &Typecheck, shared: &Shared) -> Result<Exit> {
     let Loaded { file, unit, .. } = Loaded::open(&flags.file, shared)?;
     match shared.format {
-        Format::Text => {
-            let verdict = render::verdict("well formed", Exit::Good);
-            let scopes = render::count(unit.entries().len(), "scope");
-            console::print(&format!("{verdict}: {file} ({scopes})"))?;
-        }
         Format::Json => {
             let entries = unit.entries().iter().map(|entry| {
                 json!({"name": entry.name, "at": entry.location.to_string(), "test": entry.is_test})
@@ -25,6 +20,11 @@ pub fn typecheck(flags: &Typecheck, shared: &Shared) -> Result<Exit> {
                 "entries": entries.collect::<Json>(),
                 "warnings": unit.warnings().iter().map(render::json::diagnostic).collect::<Json>(),
             }))?;
+        }
+        _ => {
+            let verdict = render::verdict("well formed", Exit::Good);
+            let entries = render::count(unit.entries().len(), wording::entry_noun(&file));
+            console::print(&format!("{verdict}: {file} ({entries})"))?;
         }
     }
     Ok(Exit::Good)

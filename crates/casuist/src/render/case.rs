@@ -34,11 +34,12 @@ pub fn fault(fault: &Fault) -> Group<'_> {
     }
 }
 
-pub fn finding(subject: &Subject, finding: &Finding) -> String {
+/// `breaks` names the entries that share it.
+pub fn finding(subject: &Subject, finding: &Finding, breaks: Option<String>) -> String {
     let Some(first) = finding.witnesses.iter().find_map(|witness| witness.case.fault()) else {
         return String::new();
     };
-    let mut group = fault(first);
+    let mut group = fault(first).elements(breaks.map(|names| field("breaks", names)));
     for (index, witness) in finding.witnesses.iter().enumerate() {
         let failed_call = witness.case.calls.iter().find(|call| call.result.is_err());
         group = group

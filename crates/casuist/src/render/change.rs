@@ -93,6 +93,16 @@ impl Part<'_> {
 }
 
 impl Change<'_> {
+    /// The name, the old and the new value, and for numbers the size of the change, with its sign.
+    pub fn cells(&self, show: impl Fn(&Shape, &Datum) -> String) -> [String; 4] {
+        let by = self.size().map(|size| {
+            let (shape, value) = self.measure(size.abs());
+            format!("{} {}", if size.is_negative() { "−" } else { "+" }, show(&shape, &value))
+        });
+        let [old, new] = [&self.old, &self.new].map(|part| show(&part.shape, part.value));
+        [self.name.clone(), old, new, by.unwrap_or_default()]
+    }
+
     /// `due: $10.00 -> $12.00 (up by $2.00)`.
     pub fn text(&self) -> String {
         let mut text = format!("{}: {} -> {}", self.name, self.old.text(), self.new.text());

@@ -4,7 +4,7 @@ use casuist_core::SourceKind;
 use casuist_questions::Scope;
 use serde_json::{Value as Json, json};
 
-use super::{bold, on_one_line, place, seconds};
+use super::{bold, count, on_one_line, place, seconds};
 use crate::subject::Subject;
 
 /// A longer list is cut in text, and whole in JSON.
@@ -26,6 +26,21 @@ pub fn text(scope: &Scope, with_stats: bool) -> String {
         text += &list("stats", std::iter::once(time).chain(counts));
     }
     text
+}
+
+/// What weakens a verdict, in brackets, for a list of many entries.
+pub fn brief(scope: &Scope, with_stats: bool) -> String {
+    let mut parts = Vec::new();
+    parts.extend((!scope.assumed.is_empty()).then(|| count(scope.assumed.len(), "precondition")));
+    parts.extend(scope.bounds.first().map(|first| match scope.bounds.len() {
+        1 => first.clone(),
+        all => format!("{first}, and {}", count(all - 1, "more bound")),
+    }));
+    parts.extend(scope.open.first().map(|first| {
+        format!("{} open, as {}: {}", count(scope.open.len(), "place"), first.at, first.reason)
+    }));
+    parts.extend(with_stats.then(|| seconds(scope.stats.elapsed)));
+    if parts.is_empty() { String::new() } else { format!(" ({})", parts.join("; ")) }
 }
 
 /// Empty if there are no items.

@@ -1,0 +1,52 @@
+//! Ctrl-C: the first signal ends every search with what it has found; a later one ends the process.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use casuist_questions::Monitor;
+
+use crate::exit::{Error, Result};
+
+/// Supervisors such as `timeout` signal both a process and its group, which is one request.
+const SAME_REQUEST: Duration = Duration::from_secs(1);
+
+struct State {
+    is_listening: bool,
+    first_signal: Option<Instant>,
+    monitors: Vec<Weak<Monitor>>,
+}
+
+fn state() -> MutexGuard<'static, State> {
+    static STATE: Mutex<State> =
+        Mutex::new(State { is_listening: false, first_signal: None, monitors: Vec::new() });
+    STATE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn listen() -> Result<()> {
+    if std::mem::replace(&mut state().is_listening, true) {
+        return Ok(());
+    }
+    let handler = || {
+        let mut state = state();
+        if state.first_signal.get_or_insert_with(Instant::now).elapsed() > SAME_REQUEST {
+            std::process::exit(130);
+        }
+        state.monitors.iter().filter_map(Weak::upgrade).for_each(|monitor| monitor.interrupt());
+    };
+    ctrlc::set_handler(handler).map_err(|e| Error::new(format!("cannot catch Ctrl-C: {e}")))
+}
+
+pub fn was_requested() -> bool {
+    state().first_signal.is_some()
+}
+
+/// A monitor that a signal interrupts, even one that has already come.
+pub fn monitor() -> Arc<Monitor> {
+    let (monitor, mut state) = (Arc::<Monitor>::default(), state());
+    if state.first_signal.is_some() {
+        monitor.interrupt();
+    }
+    state.monitors.retain(|known| known.strong_count() > 0);
+    state.monitors.push(Arc::downgrade(&monitor));
+    monitor
+}

@@ -1,0 +1,72 @@
+//! The page's own words, in English and in French.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use crate::wording::{self, Tongue};
+
+#[derive(Deserialize)]
+struct Phrasebook {
+    /// English, then French. A phrase with a `|` is the singular and the plural for `{0}`.
+    page: BTreeMap<String, [String; 2]>,
+    /// Pieces of the engine's English, each with its French, in the order in which to replace them.
+    engine: Vec<[String; 2]>,
+}
+
+#[derive(Clone)]
+pub struct Words {
+    tongue: Tongue,
+    book: Arc<Phrasebook>,
+}
+
+impl Words {
+    /// In the tongue of most of the files.
+    pub fn for_files(files: &[&str]) -> Words {
+        let french = files.iter().filter(|file| wording::tongue(file) == Tongue::French).count();
+        let tongue = if 2 * french > files.len() { Tongue::French } else { Tongue::English };
+        let book = toml::from_str(include_str!("words.toml")).expect("the phrases are well formed");
+        Words { tongue, book: Arc::new(book) }
+    }
+
+    pub fn code(&self) -> &'static str {
+        ["en", "fr"][self.tongue as usize]
+    }
+
+    pub fn word(&self, key: &str) -> String {
+        self.say(key, &[])
+    }
+
+    pub fn say(&self, key: &str, arguments: &[String]) -> String {
+        let phrase = self.book.page.get(key).unwrap_or_else(|| panic!("no phrase for `{key}`"));
+        let phrase = phrase[self.tongue as usize].as_str();
+        let is_singular = match arguments.first().map(String::as_str) {
+            Some("0") => self.tongue == Tongue::French,
+            number => number == Some("1"),
+        };
+        let phrase = match phrase.split_once('|') {
+            Some((one, _)) if is_singular => one,
+            Some((_, many)) => many,
+            None => phrase,
+        };
+        let mut pieces = phrase.split(['{', '}']);
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        while let (Some(index), Some(after)) = (pieces.next(), pieces.next()) {
+            text.extend(index.parse().ok().and_then(|at: usize| arguments.get(at)).cloned());
+            text += after;
+        }
+        text
+    }
+
+    /// A reason, a bound or a purpose. One that the book does not know stays in English.
+    pub fn of_engine(&self, text: &str) -> String {
+        let pieces = self.book.engine.iter().filter(|_| self.tongue == Tongue::French);
+        pieces.fold(text.replace('`', ""), |text, [english, french]| text.replace(english, french))
+    }
+}
+
+/// `date_of_birth` as `date of birth`.
+pub fn plain(name: &str) -> String {
+    name.replace('_', " ").replace('.', " › ")
+}

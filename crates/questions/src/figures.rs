@@ -1,0 +1,94 @@
+//! The numbers and dates within inputs and outputs, each by its name.
+
+use casuist_core::ir::Signature;
+use casuist_core::{Datum, Number, Shape};
+
+/// A number or date within some values.
+#[derive(Clone, Debug)]
+pub(crate) struct Figure {
+    /// With dots for fields and cases. The elements of a list share its name.
+    pub name: String,
+    pub shape: Shape,
+    pub value: Number,
+    /// The index of a value, then of a part at each level within it.
+    pub path: Vec<usize>,
+}
+
+fn is_figure(shape: &Shape) -> bool {
+    matches!(shape, Shape::Integer | Shape::Decimal | Shape::Money | Shape::Date)
+}
+
+/// The name and shape of every number or date that an input can hold.
+pub fn figure_names(signature: &Signature) -> Vec<(String, Shape)> {
+    fn within(name: String, shape: &Shape) -> Vec<(String, Shape)> {
+        let part = |part: &str, shape| within(format!("{name}.{part}"), shape);
+        match shape {
+            _ if is_figure(shape) => vec![(name, shape.clone())],
+            Shape::List(item) | Shape::Optional(item) => within(name, item),
+            Shape::Variant(variant) => {
+                let cases = variant.cases.iter();
+                cases.filter_map(|c| Some(part(&c.name, c.payload.as_ref()?))).flatten().collect()
+            }
+            _ => {
+                let fields = shape.fields();
+                fields.iter().flat_map(|f| within(format!("{name}.{}", f.name), &f.shape)).collect()
+            }
+        }
+    }
+    signature.inputs.iter().flat_map(|input| within(input.name.clone(), &input.shape)).collect()
+}
+
+pub(crate) fn of_inputs(signature: &Signature, inputs: &[Datum]) -> Vec<Figure> {
+    let all = signature.inputs.iter().zip(inputs).enumerate();
+    all.flat_map(|(at, (input, value))| within(&input.name, &input.shape, value, vec![at]))
+        .filter(|figure| figure.shape != Shape::Bool)
+        .collect()
+}
+
+/// Truth values count too, as 0 and 1.
+pub(crate) fn of_outputs(signature: &Signature, outputs: &[Datum]) -> Vec<Figure> {
+    let all = signature.outputs.iter().zip(outputs).enumerate();
+    all.flat_map(|(at, (field, value))| within(&field.name, &field.shape, value, vec![at]))
+        .collect()
+}
+
+fn within(name: &str, shape: &Shape, value: &Datum, path: Vec<usize>) -> Vec<Figure> {
+    let part = |name: &str, shape: &Shape, value: &Datum, at: usize| {
+        within(name, shape, value, [path.as_slice(), &[at]].concat())
+    };
+    let figure = |value: Number| {
+        vec![Figure { name: name.to_owned(), shape: shape.clone(), value, path: path.clone() }]
+    };
+    match (shape, value) {
+        (_, Datum::Number(number)) if is_figure(shape) => figure(number.clone()),
+        (Shape::Bool, Datum::Bool(truth)) => figure(i64::from(*truth).into()),
+        (Shape::Optional(shape), Datum::Variant(_, Some(value))) => part(name, shape, value, 0),
+        (Shape::Variant(variant), Datum::Variant(case, Some(value))) => {
+            let case = &variant.cases[*case as usize];
+            let name = format!("{name}.{}", case.name);
+            case.payload.iter().flat_map(|shape| part(&name, shape, value, 0)).collect()
+        }
+        (Shape::List(shape), Datum::List(items)) => {
+            items.iter().enumerate().flat_map(|(at, item)| part(name, shape, item, at)).collect()
+        }
+        (_, Datum::Record(values)) => {
+            let fields = shape.fields().into_iter().zip(values).enumerate();
+            fields
+                .flat_map(|(at, (f, value))| {
+                    part(&format!("{name}.{}", f.name), &f.shape, value, at)
+                })
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Puts `number` in place of the figure at `path`.
+pub(crate) fn set(values: &mut [Datum], path: &[usize], number: Number) {
+    let Some((&first, rest)) = path.split_first() else { return };
+    match &mut values[first] {
+        Datum::Record(parts) | Datum::List(parts) => set(parts, rest, number),
+        Datum::Variant(_, Some(payload)) => set(std::slice::from_mut(payload), rest, number),
+        figure => *figure = Datum::Number(number),
+    }
+}
