@@ -81,8 +81,8 @@ impl std::ops::Index<Tag> for Program {
 
 /// Turns what a search noted into an input, and an input into a program that needs no search.
 pub trait Stage: Debug + Send + Sync {
-    /// From the operands of [`Dynamic::Note`], in order.
-    fn inputs(&self, program: &Program, notes: &[Datum]) -> Result<Vec<Datum>, String>;
+    /// The inputs that may do what the operands of [`Dynamic::Note`] describe, the plainest first.
+    fn inputs(&self, program: &Program, notes: &[Datum]) -> Vec<Vec<Datum>>;
 
     /// A program of no inputs, whose sources begin with those of the user's files.
     fn program(&self, inputs: &[Datum]) -> Result<Program, Diagnostic>;

@@ -39,7 +39,8 @@ pub struct Alternative {
 }
 
 impl Alternative {
-    pub(crate) fn new(cost: u32) -> Alternative {
+    /// Trying the point again.
+    pub fn new(cost: u32) -> Alternative {
         Alternative {
             condition: Term::TRUE,
             cost,

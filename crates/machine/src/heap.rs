@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use casuist_core::Span;
-use casuist_core::ir::{Kinds, Tag};
+use casuist_core::ir::{Kinds, PointId, Tag};
 use casuist_smt::Term;
 use smallvec::SmallVec;
 
@@ -21,8 +21,8 @@ pub struct Heap {
 
 #[derive(Clone, Debug)]
 pub enum Cell {
-    /// With where it was made.
-    Holds(Value, Span),
+    /// With the user's place and the point that made it.
+    Holds(Value, Span, PointId),
     /// In a proof: it holds any value of this class of the driver's.
     Shared(u32),
 }
@@ -53,7 +53,7 @@ impl Open {
         Open { kinds, not_tags: SmallVec::new(), measure: None }
     }
 
-    pub(crate) fn within(&self, kinds: Kinds) -> Knowledge {
+    pub fn within(&self, kinds: Kinds) -> Knowledge {
         match self.kinds & kinds {
             Kinds::FALSE => Knowledge::Is(Value::Bool(Term::FALSE)),
             Kinds::TRUE => Knowledge::Is(Value::Bool(Term::TRUE)),

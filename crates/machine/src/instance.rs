@@ -40,7 +40,8 @@ impl Drop for Instance {
 pub struct Fault {
     pub kind: FailureKind,
     pub span: Span,
-    pub message: Rc<str>,
+    /// `None` where a search does not know it.
+    pub message: Option<Rc<str>>,
     /// What the program threw; `None` where an operation failed by itself.
     pub payload: Option<Value>,
 }

@@ -51,6 +51,9 @@ pub struct Machine<'p> {
     pub purpose: Purpose,
     /// What a plain run has printed.
     pub printed: String,
+    /// Whether a proof heeds [`casuist_core::ir::Dynamic::Specify`].
+    pub uses_stand_ins: bool,
+    has_made_floats: bool,
     /// How many steps have been taken in all runs.
     pub steps: u64,
     program: &'p Program,
@@ -72,6 +75,8 @@ impl<'p> Machine<'p> {
             purpose: Purpose::Run,
             printed: String::new(),
             steps: 0,
+            uses_stand_ins: false,
+            has_made_floats: false,
             units: [Tag::NIL, Tag::VOID].map(|tag| Value::data(tag, 0, SmallVec::new())),
             program,
             mode,

@@ -59,7 +59,7 @@ impl<'a> Reifier<'a> {
                     ^ (function.0 as usize) << 48,
             ),
             Value::Cell(cell) => match self.heap.cells.get(*cell) {
-                Cell::Holds(held, _) if !self.open_cells.contains(cell) => {
+                Cell::Holds(held, ..) if !self.open_cells.contains(cell) => {
                     self.open_cells.push(*cell);
                     let held = self.datum(held, depth + 1);
                     self.open_cells.pop();

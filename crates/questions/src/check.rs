@@ -1,6 +1,7 @@
 //! Can any input make the program fail?
 
 mod by_merging;
+pub(crate) mod by_narrowing;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -25,6 +26,7 @@ pub fn check(program: &Program, options: &Options) -> Result<CheckReport, Error>
     let bounds = list_bounds(&problem, options.max_list);
     let findings = Findings::new(&problem);
     let (mut account, dead_rules) = match options.strategy {
+        _ if program.is_untyped() => (by_narrowing::check(&problem, &findings), Vec::new()),
         Strategy::Concolic => {
             (by_paths(&problem, &bounds, &findings, options.max_cases)?, Vec::new())
         }

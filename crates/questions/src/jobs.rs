@@ -82,7 +82,13 @@ impl Account {
         ]);
         Scope {
             assumed: assumed.into_iter().map(|span| program.sources.locate(span)).collect(),
-            bounds: self.doubts.bounded_lists().iter().map(bound).collect(),
+            bounds: self
+                .doubts
+                .bounded_lists()
+                .iter()
+                .map(bound)
+                .chain(self.doubts.other_bounds().iter().cloned())
+                .collect(),
             open: self.doubts.open().iter().map(open).collect(),
             stats: Stats { elapsed: started.elapsed(), counts: self.counts },
         }

@@ -1,10 +1,12 @@
 //! Concrete runs: of a user's input, and of every candidate before it is reported.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use casuist_core::ir::{Program, Signature};
-use casuist_core::{Datum, Diagnostic, Failure, FunctionShape};
+use casuist_core::{Datum, Diagnostic, Failure, FailureKind, FunctionShape};
 use casuist_machine::{Interpreter, Limit, Observation, OutputCall, Stop, Value};
+use casuist_search::narrow::Side;
 use casuist_search::{Candidate, FunctionOutput};
 
 use crate::{Call, Case, Error, sites};
@@ -21,7 +23,14 @@ pub struct Runner<'p> {
     program: &'p Program,
     interpreter: Interpreter<'p>,
     functions: Vec<FunctionOutput>,
+    /// Whether the inputs are a search's candidates, which may be unfit in ways of their own.
+    is_screening: bool,
+    /// If a trace is kept of an untyped program, the sides that the last run took.
+    sides: Option<Vec<Side>>,
 }
+
+/// A candidate of an untyped program that takes longer is taken never to end.
+const MAX_CANDIDATE_STEPS: u64 = 30_000_000;
 
 /// The only source of the cases that a search reports.
 pub(crate) enum Replay {
@@ -51,13 +60,18 @@ impl<'p> Runner<'p> {
 
     /// One that also tests the preconditions.
     pub(crate) fn screening(program: &'p Program) -> Runner<'p> {
-        Runner::over(program, Interpreter::with_assumptions(program))
+        let mut interpreter = Interpreter::with_assumptions(program);
+        if program.is_untyped() {
+            interpreter.limit_steps(MAX_CANDIDATE_STEPS);
+        }
+        Runner { is_screening: true, ..Runner::over(program, interpreter) }
     }
 
     /// As [`Runner::screening`], keeping a trace of each run.
     pub(crate) fn tracing(program: &'p Program) -> Runner<'p> {
         let mut runner = Runner::screening(program);
         runner.interpreter.keep_trace();
+        runner.sides = program.is_untyped().then(Vec::new);
         runner
     }
 
@@ -66,12 +80,17 @@ impl<'p> Runner<'p> {
             program,
             interpreter,
             functions: casuist_search::function_outputs(&program.signature),
+            is_screening: false,
+            sides: None,
         }
     }
 
     /// Runs the entry, and then applies the named function outputs.
     pub fn run(&mut self, inputs: &[Datum], calls: &[(String, Vec<Datum>)]) -> Result<Case, Error> {
         let candidate = self.candidate(inputs, calls)?;
+        if let Some(stage) = &self.program.stage {
+            stage.program(inputs).map_err(Error::Rejected)?;
+        }
         match self.replay(candidate) {
             Replay::Ran(case, _) => Ok(case),
             Replay::Excluded => {
@@ -110,7 +129,57 @@ impl<'p> Runner<'p> {
         self.interpreter.trace()
     }
 
+    pub(crate) fn sides(&self) -> &[Side] {
+        self.sides.as_deref().unwrap_or_default()
+    }
+
+    /// The inputs that may do what a narrowing search noted, the plainest first.
+    pub(crate) fn candidates(&self, notes: &[Datum]) -> Vec<Candidate> {
+        let all = match &self.program.stage {
+            Some(stage) => stage.inputs(self.program, notes),
+            None => {
+                let input = |_| Datum::List(notes.to_vec());
+                vec![self.program.signature.inputs.iter().map(input).collect()]
+            }
+        };
+        all.into_iter().map(|inputs| Candidate { inputs, calls: Vec::new() }).collect()
+    }
+
     pub(crate) fn replay(&mut self, candidate: Candidate) -> Replay {
+        let Some(stage) = &self.program.stage else { return self.replay_here(candidate) };
+        let entry = self.program.signature.span;
+        let staged = match stage.program(&candidate.inputs) {
+            Ok(staged) => staged,
+            Err(why) => return Replay::Stuck(Limit { span: entry, reason: why.message }),
+        };
+        let mut runner = match (self.is_screening, &self.sides) {
+            (_, Some(_)) => Runner::tracing(&staged),
+            (true, _) => Runner::screening(&staged),
+            _ => Runner::new(&staged),
+        };
+        let replay = runner.replay_here(Candidate { inputs: Vec::new(), calls: Vec::new() });
+        self.sides = runner.sides;
+        // Only the user's files are the same in both programs.
+        let own = |span| if staged.is_users(span) { span } else { entry };
+        match replay {
+            Replay::Ran(_, Some(Failure { kind: FailureKind::Contract, span, .. }))
+                if self.is_screening && !staged.is_users(span) =>
+            {
+                Replay::Excluded
+            }
+            Replay::Ran(mut case, mut failure) => {
+                if let Some(failure) = &mut failure {
+                    failure.span = own(failure.span);
+                    case.outcome = Err(sites::fault(self.program, failure));
+                }
+                Replay::Ran(Case { inputs: candidate.inputs, ..case }, failure)
+            }
+            Replay::Stuck(limit) => Replay::Stuck(Limit { span: own(limit.span), ..limit }),
+            Replay::Excluded => Replay::Excluded,
+        }
+    }
+
+    fn replay_here(&mut self, candidate: Candidate) -> Replay {
         let call = |(fields, arguments): &(Vec<usize>, Vec<Datum>)| OutputCall {
             fields: fields.clone(),
             arguments: arguments.iter().map(Value::from).collect(),
@@ -118,6 +187,14 @@ impl<'p> Runner<'p> {
         let (results, stop) = self
             .interpreter
             .run_with_calls(&candidate.inputs, candidate.calls.iter().map(call).collect());
+        if let Some(sides) = &mut self.sides {
+            let side = |observation: &Observation| match *observation {
+                Observation::Took { point, side, .. } => Some((self.program[point].span, side)),
+                _ => None,
+            };
+            let taken: BTreeSet<Side> = self.interpreter.trace().iter().filter_map(side).collect();
+            *sides = taken.into_iter().collect();
+        }
         let failure = match stop {
             Some(Stop::Stuck(limit)) => return Replay::Stuck(limit),
             Some(Stop::Excluded(_) | Stop::Abandoned) => return Replay::Excluded,

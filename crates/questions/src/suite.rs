@@ -1,5 +1,6 @@
 //! Which cases exercise the program?
 
+mod by_narrowing;
 mod minimal;
 mod paths;
 pub(crate) mod reach;
@@ -34,6 +35,9 @@ pub fn tests(
     let (started, problem) = (Instant::now(), options.problem(program));
     let bounds = list_bounds(&problem, options.max_list);
     let max_cases = options.max_cases.unwrap_or(u64::MAX);
+    if program.is_untyped() {
+        return by_narrowing::tests(&problem, cover, max_cases, sink);
+    }
     let wanted = match cover {
         Cover::Paths => Wanted::Sides,
         Cover::Rules => Wanted::Operands,

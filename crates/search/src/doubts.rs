@@ -11,6 +11,7 @@ use casuist_machine::Limit;
 pub struct Doubts {
     open: BTreeSet<Limit>,
     bounded_lists: BTreeMap<String, u32>,
+    other_bounds: BTreeSet<String>,
 }
 
 impl Doubts {
@@ -23,7 +24,17 @@ impl Doubts {
         self.bounded_lists.extend(lists.iter().map(|(name, bound)| (name.clone(), *bound)));
     }
 
+    /// Notes that something was decided only within a bound, given in a few words.
+    pub fn bound_by(&mut self, bound: impl Into<String>) {
+        self.other_bounds.insert(bound.into());
+    }
+
+    pub fn other_bounds(&self) -> &BTreeSet<String> {
+        &self.other_bounds
+    }
+
     pub fn absorb(&mut self, other: Doubts) {
+        self.other_bounds.extend(other.other_bounds);
         self.open.extend(other.open);
         self.bound(&other.bounded_lists);
     }

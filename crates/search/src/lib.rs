@@ -8,6 +8,7 @@ mod doubts;
 mod explain;
 mod formula;
 mod monitor;
+pub mod narrow;
 mod problem;
 mod prover;
 mod threads;

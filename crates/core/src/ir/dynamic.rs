@@ -270,8 +270,8 @@ pub enum Dynamic {
     /// In a proof, forgets what each cell that the operands or the globals reach holds now: it may
     /// hold anything that it ever does.
     Forget,
-    /// `function, stand-in`: in a proof by contracts, recursive calls of the first go to the
-    /// second, which is given the list of arguments and gives a list of one result, or false.
+    /// `function, stand-in`: in a proof by induction, the user's recursive calls of the first go to
+    /// the second, with the list of their arguments.
     Specify,
 }
 

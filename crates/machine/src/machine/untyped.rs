@@ -14,6 +14,7 @@ use crate::primitive::Inspection;
 use crate::state::{Control, Frame};
 use crate::{
     Alternative, Event, Fault, Hazard, Knowledge, Purpose, Request, Site, SiteCause, State, Value,
+    kinds_of,
 };
 
 const MAX_CELLS: u32 = 30_000_000;
@@ -76,6 +77,13 @@ impl Machine<'_> {
         match op {
             Op::Primitive(Primitive::Dynamic(primitive), operands) => {
                 let operands: SmallVec<[Value; 3]> = self.atoms(state, operands);
+                if self.uses_stand_ins {
+                    self.has_made_floats |=
+                        matches!(
+                            primitive,
+                            Dynamic::ToFloat | Dynamic::Float(_) | Dynamic::TextToNumber
+                        ) || operands.iter().any(|it| kinds_of(it).meets(Kinds::INEXACT));
+                }
                 match self.inspection(state).apply(*primitive, &operands) {
                     Err(Halt::Control) => self.act(state, point, *primitive, &operands).map(Some),
                     result => result.map(Some),
@@ -113,7 +121,11 @@ impl Machine<'_> {
                     true => self.place(state, point),
                     false => self.program[point].span,
                 };
-                return Ok(Value::Cell(state.heap.cells.push(Cell::Holds(value.clone(), made))));
+                return Ok(Value::Cell(state.heap.cells.push(Cell::Holds(
+                    value.clone(),
+                    made,
+                    point,
+                ))));
             }
             (D::Global(index), []) => {
                 let global = state.globals.get(index as usize).cloned();
@@ -187,7 +199,7 @@ impl Machine<'_> {
                 let span = self.place(state, point);
                 self.throw(
                     state,
-                    Rc::new(Fault { kind, span, message: what.into(), payload: None }),
+                    Rc::new(Fault { kind, span, message: Some(what.into()), payload: None }),
                 );
                 return None;
             }
@@ -211,8 +223,8 @@ impl Machine<'_> {
         let resolved = |&atom| state.heap.resolve(&self.atom(state, atom)).clone();
         let operands: Vec<Value> = operands.iter().map(resolved).collect();
         let text = |value: &Value| match value {
-            Value::Text(_, text) => text.clone(),
-            _ => "the program raises an error".into(),
+            Value::Text(_, text) => Some(text.clone()),
+            _ => None,
         };
         self.bind(state, block, point, self.units[1].clone());
         let fault = match (primitive, &operands[..]) {
@@ -237,11 +249,29 @@ impl Machine<'_> {
                 return None;
             }
             (Dynamic::Specify, _) => return None,
-            (Dynamic::Doubt, [reason]) => return Some(Request::Bound(text(reason).to_string())),
+            (Dynamic::Doubt, [reason]) => {
+                return Some(Request::Bound(text(reason).unwrap_or_default().to_string()));
+            }
             _ => return Some(Request::Abandon),
         };
         self.throw(state, fault);
         None
+    }
+
+    /// Whether the user's code has a float in it, or a run with stand-ins has computed with one.
+    pub fn has_met_floats(&self) -> bool {
+        fn has_float(value: &Value) -> bool {
+            kinds_of(value).meets(Kinds::INEXACT)
+                || matches!(value, Value::Data(data) if data.fields.iter().any(has_float))
+        }
+        let program = self.program;
+        let operands = program
+            .points
+            .iter()
+            .filter(|it| program.is_users(it.span))
+            .flat_map(|it| it.op.atoms());
+        let mut atoms = operands.chain(program.blocks.iter().map(|block| block.result));
+        self.has_made_floats || atoms.any(|atom| matches!(atom, Atom::Constant(id) if has_float(&self.constants[id.0 as usize])))
     }
 
     pub(super) fn give_up(&mut self, state: &mut State, point: PointId, reason: &str) {
@@ -317,14 +347,18 @@ impl Machine<'_> {
     pub fn throw(&mut self, state: &mut State, fault: Rc<Fault>) {
         state.pins.clear();
         if !state.has_handler() {
-            let cause = SiteCause::Raised(fault.message.clone());
+            let cause = SiteCause::Raised(
+                fault.message.clone().unwrap_or("the program raises an error".into()),
+            );
             self.raise(
                 state,
                 Term::TRUE,
                 Hazard::Fails(Site { kind: fault.kind, span: fault.span, cause }),
             );
             state.control = Control::Return(Value::Nothing);
-            state.fault = Some(fault);
+            // One that no handler could see is no result of a summary either.
+            let is_forced = state.frames.iter().any(|frame| matches!(frame, Frame::Force { .. }));
+            state.fault = (!is_forced).then_some(fault);
             return;
         }
         while let Some(frame) = state.frames.pop() {
@@ -347,7 +381,7 @@ impl Machine<'_> {
 
     pub(super) fn throw_refusal(&mut self, state: &mut State, point: PointId, why: &str) {
         let (kind, span) = (FailureKind::Primitive, self.place(state, point));
-        self.throw(state, Rc::new(Fault { kind, span, message: why.into(), payload: None }));
+        self.throw(state, Rc::new(Fault { kind, span, message: Some(why.into()), payload: None }));
     }
 
     /// Computes the next delayed unknown within the notes; with none left, the run is over.

@@ -125,6 +125,10 @@ impl Machine<'_> {
                 captures.as_deref().map_or(&[], Vec::as_slice),
                 &arguments,
             ) else {
+                if let Some(stand_in) = self.stand_in(state, id) {
+                    let list = Value::chain(arguments.into_iter(), self.units[0].clone(), born);
+                    return self.call_untyped(state, point, stand_in, smallvec![list]);
+                }
                 let (callee, place) = (Value::Closure(id, captures), self.place(state, point));
                 return Some(Event::Request(Request::Recursion {
                     callee,
@@ -184,10 +188,16 @@ impl Machine<'_> {
         }
     }
 
-    /// Answers a [`Request::Recursion`] by calling another function with the list of arguments.
-    pub fn call_instead(&mut self, state: &mut State, callee: Value, arguments: Vec<Value>) {
-        let list = Value::chain(arguments.into_iter(), self.units[0].clone(), state.heap.epoch);
-        self.begin_summary(state, callee, vec![list]);
+    /// What answers the user's own recursive calls of a function, if anything.
+    fn stand_in(&self, state: &State, function: FunctionId) -> Option<Value> {
+        let is_users = state.activation.function.is_some_and(|caller| !self.is_library(caller));
+        let is_wanted =
+            self.uses_stand_ins && is_users && self.program[function].variadic.is_none();
+        state
+            .specified
+            .iter()
+            .find(|(it, _)| is_wanted && *it == function)
+            .map(|(_, it)| it.clone())
     }
 
     /// Whether a function is the library's own.

@@ -68,12 +68,12 @@ impl Inspection<'_> {
             (D::Equal, [a, b]) => self.same(a, b, true)?,
 
             (D::ReadCell, [cell]) => match self.heap.cells.get(self.cell(cell)?) {
-                Cell::Holds(value, _) => value.clone(),
+                Cell::Holds(value, ..) => value.clone(),
                 Cell::Shared(class) => self.heap.unknown(Knowledge::Abstract(*class)),
             },
             (D::WriteCell, [cell, value]) => {
                 let cell = self.cell(cell)?;
-                let Cell::Holds(held, _) = self.heap.cells.get_mut(cell) else {
+                let Cell::Holds(held, ..) = self.heap.cells.get_mut(cell) else {
                     return Err(Halt::Control);
                 };
                 *held = value.clone();
@@ -126,9 +126,10 @@ impl Inspection<'_> {
             (D::Payload, [fault, default]) => {
                 self.fault(fault)?.payload.clone().unwrap_or_else(|| default.clone())
             }
-            (D::FaultMessage, [fault]) => {
-                Value::Text(Kinds::STRING, self.fault(fault)?.message.clone())
-            }
+            (D::FaultMessage, [fault]) => match self.fault(fault)?.message.clone() {
+                Some(message) if !self.purpose.is_proof() => Value::Text(Kinds::STRING, message),
+                _ => self.heap.any(Kinds::STRING),
+            },
             (D::FaultKind, [fault]) => {
                 Value::Text(Kinds::SYMBOL, self.fault(fault)?.kind.name().into())
             }

@@ -121,7 +121,7 @@ impl Inspection<'_> {
                     match (self.heap.cells.get(*a), self.heap.cells.get(*b)) {
                         // Cycles are equal unless something in them differs.
                         _ if !compared_cells.insert((*a, *b)) => {}
-                        (Cell::Holds(a, _), Cell::Holds(b, _)) => {
+                        (Cell::Holds(a, ..), Cell::Holds(b, ..)) => {
                             pending.push((a.clone(), b.clone()))
                         }
                         _ => unifier.is_vague = true,
