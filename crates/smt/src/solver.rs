@@ -232,6 +232,9 @@ impl Solver {
         constraints: &[Term],
         near: &Model,
     ) -> Option<Model> {
+        if self.session.is_out_of_time() {
+            return None;
+        }
         self.evaluator.set_model(near.clone());
         let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints };
         nudger.walk(WANDER_BUDGET).then(|| self.evaluator.model().clone())
@@ -246,6 +249,9 @@ impl Solver {
     ) -> Result<bool, Undecided> {
         if self.cores.refute(constraints) || terms.all(constraints) == Term::FALSE {
             return Ok(false);
+        }
+        if self.session.is_out_of_time() {
+            return Err(Undecided::OutOfTime);
         }
         if self.nudge(terms, constraints, near).is_some() {
             self.stats.nudged += 1;

@@ -148,17 +148,24 @@ pub fn rules(scorer: &Scorer) -> Result<Section> {
     Ok(section)
 }
 
+/// A search with 20 s that ends later than this has ignored its limit.
+const LATEST_END_SECONDS: f64 = 25.0;
+
 /// With stand-ins, so that the search goes through every construct of the programs.
 pub fn robustness(scorer: &Scorer) -> Result<Section> {
-    let header =
-        ["Command, with `--timeout 20`", "No crash, nothing unsupported", "Finished in time"];
+    let header = [
+        "Command, with `--timeout 20`",
+        "No crash, nothing unsupported",
+        "Finished in time",
+        "Longest",
+    ];
     let mut section = Section::new("Every recorded scope can be searched", &header);
     let suite = scorer.corpus.temporary("paths.jsonl");
     for (name, command, own_flags) in [
         ("`check`", "check", &[][..]),
         ("`tests --cover paths`", "tests", &["--cover", "paths", "-o", &suite]),
     ] {
-        let (mut sound, mut finished) = (Tally::default(), 0);
+        let (mut sound, mut finished, mut longest) = (Tally::default(), 0, 0.0);
         for scope in &scorer.scopes {
             let flags =
                 [own_flags, &["--timeout", "20", "--config", &scorer.corpus.stand_ins]].concat();
@@ -167,13 +174,17 @@ pub fn robustness(scorer: &Scorer) -> Result<Section> {
             let is_finished =
                 report.get("complete").map_or(items(&report["open"]).is_empty(), |c| c == true);
             finished += usize::from(outcome.answered() && is_finished);
+            longest = outcome.seconds.max(longest);
+            if outcome.seconds > LATEST_END_SECONDS {
+                section.disagree(format!("{name} on {scope}"), format!("{:.0} s", outcome.seconds));
+            }
             sound.record(
                 &mut section,
                 format!("{name} on {scope}"),
                 is_supported(&outcome, report),
             );
         }
-        section.row(&[&name, &sound, &finished]);
+        section.row(&[&name, &sound, &finished, &format!("{longest:.1} s")]);
     }
     Ok(section)
 }

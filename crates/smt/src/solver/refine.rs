@@ -65,6 +65,9 @@ impl Solver {
     }
 
     fn walk(&mut self, terms: &mut Terms, query: &Query, evaluations: u64) -> bool {
+        if self.session.is_out_of_time() {
+            return false;
+        }
         let mut nudger =
             Nudger { terms, evaluator: &mut self.evaluator, constraints: query.constraints };
         let is_found = nudger.walk((evaluations * query.nodes as u64).min(MAX_WALKED_NODES));
