@@ -22,6 +22,8 @@ pub struct Explanation {
     pub term: Term,
     /// The indices of the inputs that it names.
     pub inputs: Vec<usize>,
+    /// Whether it gives an input's value in place of a reason that cannot be written.
+    pub is_by_example: bool,
 }
 
 struct Explainer<'a> {
@@ -29,6 +31,7 @@ struct Explainer<'a> {
     addresses: Addresses,
     evaluator: Evaluator,
     target: Term,
+    pinned: FxHashSet<Term>,
 }
 
 /// Explains why `target` holds of a model that meets the preconditions.
@@ -40,8 +43,13 @@ pub fn explain(
     target: Term,
 ) -> Explanation {
     let addresses = Addresses::new(&mut prover.algebra.terms, inputs, values);
-    let mut explainer =
-        Explainer { prover, addresses, evaluator: Evaluator::new(model.clone()), target };
+    let mut explainer = Explainer {
+        prover,
+        addresses,
+        evaluator: Evaluator::new(model.clone()),
+        target,
+        pinned: FxHashSet::default(),
+    };
     let mut cube = explainer.implicant();
     if cube.len() <= MAX_LITERALS {
         explainer.shorten(&mut cube);
@@ -81,6 +89,7 @@ impl Explainer<'_> {
     }
 
     fn pinned(&mut self, unknown: Term) -> Term {
+        self.pinned.insert(unknown);
         let terms = &mut self.prover.algebra.terms;
         let value = self.evaluator.number(terms, unknown);
         match terms.node(unknown).is_boolean() {
@@ -283,9 +292,10 @@ impl Explainer<'_> {
             support.iter().filter_map(|&u| Some(self.addresses.get(u)?.input)).collect();
         inputs.sort_unstable();
         inputs.dedup();
+        let is_by_example = support.iter().any(|unknown| self.pinned.contains(unknown));
         let written = self.as_written(&cube);
         if cube.len() > MAX_LITERALS || !self.evaluator.holds(&self.prover.algebra.terms, written) {
-            return Explanation { condition: None, term: together, inputs };
+            return Explanation { condition: None, term: together, inputs, is_by_example };
         }
         let (anywhere, term) = self.for_any_element(&cube).unzip();
         let terms = &self.prover.algebra.terms;
@@ -294,6 +304,6 @@ impl Explainer<'_> {
             places::nest(&mut condition, descents, clause, anywhere.as_slice());
             Some(condition)
         });
-        Explanation { condition, term: term.unwrap_or(written), inputs }
+        Explanation { condition, term: term.unwrap_or(written), inputs, is_by_example }
     }
 }

@@ -1,11 +1,9 @@
 //! The laws in `examples/` do what they say.
 
-use std::path::Path;
-
-use crate::project::{Ran, command_in, items};
+use crate::project::{Ran, command_in, items, repository};
 
 fn run(line: &str) -> Ran {
-    Ran::of(&mut command_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"), line))
+    Ran::of(&mut command_in(&repository().join("examples"), line))
 }
 
 #[test]
@@ -17,6 +15,7 @@ fn each_flawed_law_has_its_one_flaw() {
         let result = run(&format!("check {file} --format json")).exits(1).result();
         let [finding] = items(&result["findings"]) else { panic!("{result}") };
         assert_eq!([&finding["error"]["kind"], &finding["input"][input]], [kind, value]);
+        assert!(items(&finding["causes"]).is_empty(), "{finding}");
     }
 }
 

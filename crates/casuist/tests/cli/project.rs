@@ -23,6 +23,19 @@ impl Project {
         Project::new().with("law.catala_en", law)
     }
 
+    /// With a copy of the repository's `examples` folder.
+    pub fn with_examples() -> Project {
+        let (project, root) = (Project::new(), repository());
+        for entry in walkdir::WalkDir::new(root.join("examples")) {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                let name = path.strip_prefix(&root).unwrap().to_str().unwrap();
+                project.write(name, fs::read(&path).unwrap());
+            }
+        }
+        project
+    }
+
     pub fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Project {
         self.write(name, contents);
         self
@@ -72,15 +85,25 @@ impl Project {
     }
 }
 
-pub fn command_in(folder: &Path, line: &str) -> Command {
-    // Left to itself, every test that starts first would download its own copy.
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().to_owned()
+}
+
+/// Left to itself, every test that starts first would download its own copy.
+pub fn install_solver() {
     static SOLVER: Once = Once::new();
+    if std::env::var_os("CASUIST_SOLVER").is_none() {
+        SOLVER.call_once(|| drop(Command::new(BINARY).arg("setup").output()));
+    }
+}
+
+pub fn command_in(folder: &Path, line: &str) -> Command {
     let words = shlex::split(line).unwrap();
     let searches = words
         .first()
         .is_some_and(|word| ["check", "tests", "diff", "mutate"].contains(&word.as_str()));
-    if searches && std::env::var_os("CASUIST_SOLVER").is_none() {
-        SOLVER.call_once(|| drop(Command::new(BINARY).arg("setup").output()));
+    if searches {
+        install_solver();
     }
     let mut command = Command::new(BINARY);
     command.current_dir(folder).args(words).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");

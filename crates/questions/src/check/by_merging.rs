@@ -274,6 +274,11 @@ impl Checker<'_> {
             let explanation =
                 explain(&mut stage.prover, inputs, &stage.unknowns.inputs, &model, target);
             let is_stated = explanation.condition.is_some();
+            // Other values of the same inputs are one more example of a cause, not another cause.
+            let names_the_same = |known: &Witness| known.inputs_that_matter == explanation.inputs;
+            if explanation.is_by_example && witnesses.iter().any(names_the_same) {
+                break;
+            }
             if is_stated || witnesses.is_empty() {
                 witnesses.push(Witness {
                     when: explanation.condition,
