@@ -104,3 +104,26 @@ fn modules_are_found_in_the_named_folders() {
     project.run(RUN).refused_with(&["Rates"]);
     project.run(&format!("{RUN} -I models")).exits(0).prints(&["fee = 6"]);
 }
+
+#[test]
+fn emitted_tests_name_the_types_of_a_module_that_has_a_stand_in() {
+    let types = "```catala-metadata\ndeclaration enumeration Zone:\n  -- Near\n  -- Far\n```\n";
+    let declaration = DECLARATION.replace("zone content integer", "zone content Zone");
+    let law = LAW.replace("zone content integer", "zone content Rates.Zone");
+    let project = Project::new()
+        .with(
+            "law.catala_en",
+            format!("> Module Law\n{}", law.replacen("catala", "catala-metadata", 1)),
+        )
+        .with("rates.catala_en", format!("> Module Rates external\n{types}{declaration}\n```\n"))
+        .with(
+            "models/rates.catala_en",
+            format!(
+                "> Module Rates\n{types}{declaration} equals if zone = Near then 1 else 2\n```\n"
+            ),
+        )
+        .with("casuist.toml", "[external.Rates]\nstand_in = 'models/rates.catala_en'");
+    project.run("tests law.catala_en -o law_test.catala_en").exits(0);
+    assert!(project.read("law_test.catala_en").contains("Rates.Zone"));
+    project.run("run law_test.catala_en").exits(0).prints(&["passed"]);
+}
