@@ -91,15 +91,15 @@ impl Wish {
 
 impl Reader<'_> {
     pub(super) fn defaults(&self, table: &Spanned<DeValue>) -> Result<Settings> {
-        let keys = self.table(table, "[defaults]")?.keys();
-        for key in keys.filter(|key| !DEFAULT_KEYS.contains(&key.get_ref().as_ref())) {
+        let mut keys = self.table(table, "[defaults]")?.keys();
+        if let Some(key) = keys.find(|key| !DEFAULT_KEYS.contains(&key.get_ref().as_ref())) {
             let unknown = self.unknown_key(key, &DEFAULT_KEYS);
             if ENTRY_KEYS.contains(&key.get_ref().as_ref()) {
                 return Err(unknown
                     .with_help("it names inputs, so it goes under [entry.NAME]")
                     .into());
             }
-            Err(unknown)?;
+            return Err(unknown.into());
         }
         self.settings(table)
     }

@@ -89,7 +89,7 @@ impl Inspection<'_> {
             (D::Less | D::AtMost, [a, b]) => Bool(self.order(primitive, a, b)?),
             (D::NumberEqual, [a, b]) => Bool(self.number_equal(a, b)?),
             (D::Floor, [a]) => self.floor(a)?,
-            (D::ToExact, [a]) => self.to_exact(a)?,
+            (D::ToExact, [a]) => self.exact_of(a)?,
             (D::ToFloat, [a]) => self.float_function(None, std::slice::from_ref(a))?,
             (D::Float(function), _) => self.float_function(Some(function), operands)?,
             (D::Denominator, [a]) => self.denominator(a)?,

@@ -189,7 +189,7 @@ impl<'p> Proof<'p> {
             };
             match request {
                 Request::Choice { alternatives, .. } => {
-                    return self.fork(task, alternatives.into_iter().map(Move::Choose).collect());
+                    return self.fork(task, alternatives.into_iter().map(Move::from).collect());
                 }
                 Request::Abandon => return,
                 Request::Pin { .. } => unreachable!("a proof makes nothing concrete"),
@@ -366,7 +366,7 @@ impl<'p> Proof<'p> {
             Wait::Value(unknown) => {
                 let alternatives =
                     self.instantiate(&mut task.run, |it| it.alternatives(unknown, members));
-                self.fork(task, alternatives.into_iter().map(Move::Choose).collect());
+                self.fork(task, alternatives.into_iter().map(Move::from).collect());
             }
             Wait::Return => {
                 let result = task.run.state.heap.unknown(Knowledge::Abstract(class));

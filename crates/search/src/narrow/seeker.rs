@@ -194,7 +194,7 @@ impl<'p> Seeker<'p> {
                         let span = self.walker.machine.place(&trip.run.state, point);
                         self.doubts.leave_open(span, "only some floats or texts were tried");
                     }
-                    return Ok((alternatives.into_iter().map(Move::Choose).collect(), point));
+                    return Ok((alternatives.into_iter().map(Move::from).collect(), point));
                 }
                 Event::Request(Request::Pin { term, point }) => {
                     return Ok((self.pins(&trip.run, term), point));
@@ -255,7 +255,7 @@ impl<'p> Seeker<'p> {
         let constant = terms.number(value.clone());
         let is_it = terms.equal(term, constant);
         [Alternative::pinning(term, value, is_it, 0), Alternative::new(1).provided(!is_it)]
-            .map(Move::Choose)
+            .map(Move::from)
             .into()
     }
 

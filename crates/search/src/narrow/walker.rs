@@ -25,11 +25,17 @@ pub(super) struct Run {
 /// One way on from a state that waits for a decision.
 #[derive(Clone)]
 pub(super) enum Move {
-    Choose(Alternative),
+    Choose(Box<Alternative>),
     /// A side of a branch, with its condition.
     Take(bool, Term),
     /// On as it is, where this holds.
     Proceed(Term),
+}
+
+impl From<Alternative> for Move {
+    fn from(alternative: Alternative) -> Move {
+        Move::Choose(Box::new(alternative))
+    }
 }
 
 impl Move {
@@ -144,7 +150,7 @@ impl<'p> Walker<'p> {
     /// Makes a move, and says whether the path is still possible.
     pub(super) fn make(&mut self, run: &mut Run, next: Move) -> Result<bool, Undecided> {
         let condition = match next {
-            Move::Choose(alternative) => self.machine.choose(&mut run.state, alternative),
+            Move::Choose(alternative) => self.machine.choose(&mut run.state, *alternative),
             Move::Take(holds, condition) => {
                 run.state.take(holds);
                 condition

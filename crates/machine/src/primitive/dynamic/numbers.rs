@@ -162,7 +162,7 @@ impl Inspection<'_> {
         })
     }
 
-    pub(super) fn to_exact(&mut self, value: &Value) -> Result<Value, Halt> {
+    pub(super) fn exact_of(&mut self, value: &Value) -> Result<Value, Halt> {
         let exact = match self.real(value, Kinds::REAL)? {
             Real::Exact(scalar) => Some(scalar),
             Real::Float(float) => Number::from_float(float).map(Scalar::from),
