@@ -32,7 +32,8 @@ fn blocks(page: &str) -> Vec<(String, String)> {
 }
 
 fn shell(project: &Project, line: &str) -> Ran {
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), env!("PATH"));
+    let folder = Path::new(BINARY).parent().unwrap().display();
+    let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
     let mut command = Command::new("sh");
     command.args(["-c", &format!("exec 2>&1; {line}")]).current_dir(project.path(""));
     Ran::of(command.env("PATH", path).env("NO_COLOR", "1"))
