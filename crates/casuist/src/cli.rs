@@ -126,7 +126,7 @@ pub struct Completions {
 
 #[derive(Args)]
 pub struct Entry {
-    /// The scope to work on
+    /// The scope or function to work on
     #[arg(short = 'e', long = "entry", visible_short_alias = 's', visible_alias = "scope")]
     pub name: Option<String>,
 }
@@ -136,7 +136,7 @@ pub struct Run {
     pub file: PathBuf,
     #[command(flatten)]
     pub entry: Entry,
-    /// The inputs: a JSON object, @PATH to read a file, or - for standard input
+    /// The inputs: JSON or a Racket expression, @PATH to read a file, or - for standard input
     #[arg(long, value_name = "JSON")]
     pub input: Option<String>,
     /// Applications of outputs that are functions: [{"function": NAME, "arguments": [...]}]
@@ -217,6 +217,8 @@ pub enum Emit {
     Csv,
     /// Test scopes for `clerk test`
     Catala,
+    /// A module of tests for `raco test`
+    Rackunit,
 }
 
 #[derive(Args)]
@@ -267,7 +269,13 @@ pub struct Search {
     /// Take the assertion on this line as a property to check
     #[arg(long, value_name = "FILE:LINE", value_parser = source_line)]
     pub check_assertion: Vec<SourceLine>,
-    /// Fix some of the inputs: a JSON object, @PATH or -
+    /// Racket: let this module, or one export of it, be anything that meets its contracts
+    #[arg(long, value_name = "MODULE[:NAME]")]
+    pub opaque: Vec<String>,
+    /// Racket: assume that a client's functions answer the same twice
+    #[arg(long)]
+    pub pure_callbacks: bool,
+    /// Fix some of the inputs: a JSON object, @PATH or -; for Racket, a call with • for unknowns
     #[arg(long, value_name = "JSON")]
     pub input: Option<String>,
     /// A case to explore from: a JSON object of inputs, @PATH or -

@@ -41,7 +41,13 @@ impl<'a> Emitter<'a> {
         let form = match emit {
             Some(Emit::Jsonl) => Form::Jsonl,
             Some(Emit::Csv) => Form::Csv(Table::new(subject.signature())),
-            Some(Emit::Catala) => Form::Source(Mutex::default()),
+            Some(emit @ (Emit::Catala | Emit::Rackunit)) => {
+                if Emit::of_language(Path::new(&subject.loaded.file)) != Some(emit) {
+                    let message = "tests can be emitted only in the program's own language";
+                    return Err(crate::exit::Error::new(message));
+                }
+                Form::Source(Mutex::default())
+            }
             None => Form::Text(AtomicU64::new(0)),
         };
         if let Form::Csv(table) = &form {
@@ -84,6 +90,16 @@ impl<'a> Emitter<'a> {
             self.destination.write_final(source.as_bytes())?;
         }
         self.destination.commit()
+    }
+}
+
+impl Emit {
+    /// The form of a suite that is written in the language of this file.
+    pub fn of_language(path: &Path) -> Option<Emit> {
+        match crate::wording::extension(&path.to_string_lossy()).as_str() {
+            "rkt" => Some(Emit::Rackunit),
+            other => other.starts_with("catala_").then_some(Emit::Catala),
+        }
     }
 }
 

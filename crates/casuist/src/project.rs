@@ -88,7 +88,8 @@ fn distinct_jobs(files: &BTreeMap<String, Loaded>, folder: &Path) -> Vec<Job> {
     let mut by_declaration: HashMap<(PathBuf, u32), Vec<(&Loaded, usize)>> = HashMap::new();
     for loaded in files.values() {
         let is_inside = files::real(Path::new(&loaded.file)).starts_with(folder);
-        for (index, entry) in loaded.unit.entries().iter().enumerate() {
+        for index in loaded.usual_entries() {
+            let entry = &loaded.unit.entries()[index];
             let declared = files::real(Path::new(&entry.location.source.path));
             if is_inside || declared.starts_with(folder) {
                 let key = (declared, entry.location.start);

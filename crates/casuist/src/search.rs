@@ -32,6 +32,12 @@ pub fn framing(loaded: &Loaded, entry: usize, flags: &Search) -> Framing {
         },
         assume_assertions: flags.assume_assertion.clone(),
         check_assertions: flags.check_assertion.clone(),
+        opaque: flags.opaque.clone(),
+        pure_callbacks: flags.pure_callbacks,
+        client: flags.input.as_ref().and_then(|text| {
+            let json = Argument::read("--input", text).ok().filter(|_| text != "-")?.json;
+            json.get("input").unwrap_or(&json).as_str().map(str::to_owned)
+        }),
     }
 }
 

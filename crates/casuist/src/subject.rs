@@ -8,18 +8,19 @@ use casuist_core::frontend::{AssertionPolicy, Framing, JsonError, Language, Load
 use casuist_core::ir::{Program, Signature};
 use casuist_core::{Datum, Diagnostic, nearest_name};
 use casuist_questions::{Preference, function_outputs};
+use casuist_racket::Racket;
 use serde_json::Value as Json;
 
 use crate::cli::Shared;
 use crate::config::{Config, Settings};
 use crate::exit::{Error, Result};
 use crate::input::json::{expected, within};
-use crate::{console, input};
+use crate::{console, input, render, wording};
 
-const LANGUAGES: [&dyn Language; 1] = [&Catala];
+const LANGUAGES: &[&dyn Language] = &[&Catala, &Racket];
 
 pub fn language_of(path: &Path) -> Option<&'static dyn Language> {
-    LANGUAGES.into_iter().find(|language| language.claims(path))
+    LANGUAGES.iter().copied().find(|language| language.claims(path))
 }
 
 #[derive(Clone)]
@@ -45,7 +46,8 @@ impl Loaded {
         let path = input::existing_file(path)?;
         let language = language_of(&path).ok_or_else(|| {
             Diagnostic::new(format!("cannot tell the language of `{}`", path.display())).with_help(
-                "a Catala file ends in .catala_en, .catala_fr or .catala_pl, with or without .md",
+                "a Catala file ends in .catala_en, .catala_fr or .catala_pl, with or without .md, \
+                 and a Racket file in .rkt",
             )
         })?;
         let include_dirs: Vec<_> =
@@ -68,23 +70,34 @@ impl Loaded {
         self.config.settings(&self.file, &self.unit.entries()[entry])
     }
 
+    /// The entries that `check` takes when none is named.
+    pub fn usual_entries(&self) -> Vec<usize> {
+        let count = self.unit.entries().len();
+        (0..count).filter(|&entry| count == 1 || self.unit.body() != Some(entry)).collect()
+    }
+
     /// The entry of that name or, with no name, the only one.
     pub fn choose(&self, name: Option<&str>) -> Result<usize> {
         let names: Vec<&str> = self.unit.entries().iter().map(|e| e.name.as_str()).collect();
-        let file = &self.file;
-        let choices = || format!("choose with --scope: {}", names.join(", "));
-        let diagnostic = match (name.map(input::composed), names.len()) {
-            (_, 0) => Diagnostic::new(format!("`{file}` declares no scope")),
-            (None, 1) => return Ok(0),
+        let (file, noun, usual) =
+            (&self.file, wording::entry_noun(&self.file), self.usual_entries());
+        let choices = || {
+            let names: Vec<&str> = usual.iter().map(|&entry| names[entry]).collect();
+            format!("choose with --{noun}: {}", names.join(", "))
+        };
+        let diagnostic = match (name.map(input::composed), usual.len()) {
+            (_, 0) => Diagnostic::new(format!("`{file}` declares no {noun}")),
+            (None, 1) => return Ok(usual[0]),
             (None, count) => {
-                Diagnostic::new(format!("`{file}` has {count} scopes")).with_help(choices())
+                Diagnostic::new(format!("`{file}` has {}", render::count(count, noun)))
+                    .with_help(choices())
             }
             (Some(name), _) => {
                 if let Some(index) = names.iter().position(|known| *known == name) {
                     return Ok(index);
                 }
                 let nearest = nearest_name(&name, names.iter().copied());
-                Diagnostic::new(format!("`{file}` has no scope `{name}`"))
+                Diagnostic::new(format!("`{file}` has no {noun} `{name}`"))
                     .with_help(nearest.map_or_else(choices, |n| format!("did you mean `{n}`?")))
             }
         };
@@ -188,7 +201,7 @@ impl Subject {
             });
         };
         if arguments.len() != shape.parameters.len() {
-            let count = crate::render::count(shape.parameters.len(), "argument");
+            let count = render::count(shape.parameters.len(), "argument");
             return Err(within("arguments")(expected(&format!("{count} for `{name}`"))));
         }
         let values =

@@ -9,7 +9,7 @@ pub enum Tongue {
 }
 
 /// The extension, not counting a final `.md`.
-fn extension(file: &str) -> String {
+pub fn extension(file: &str) -> String {
     let name = Path::new(file).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.trim_end_matches(".md").rsplit('.').next().unwrap_or_default().to_owned()
 }

@@ -62,6 +62,11 @@ pub trait Unit: Send + Sync {
     /// The entries of the file and of the files that it includes, in source order.
     fn entries(&self) -> &[EntryInfo];
 
+    /// The entry that stands for running the file itself. `check` takes it only if it is alone.
+    fn body(&self) -> Option<usize> {
+        None
+    }
+
     /// Translates one of [`Unit::entries`], with all that it reaches.
     fn lower(&self, entry: usize, framing: &Framing) -> Result<Program, Vec<Diagnostic>>;
 
@@ -76,6 +81,12 @@ pub trait Unit: Send + Sync {
 
     /// The object that [`Unit::read_inputs`] reads back.
     fn write_inputs(&self, signature: &Signature, inputs: &[Datum]) -> Json;
+
+    /// The fields of a case, beside `input`, that say more of its inputs. [`Unit::read_inputs`]
+    /// takes them in one object with `input`.
+    fn write_setting(&self, _inputs: &[Datum]) -> serde_json::Map<String, Json> {
+        Default::default()
+    }
 
     /// Reads a value in either its input or its output form.
     fn read_value(&self, shape: &Shape, json: &Json) -> Result<Datum, JsonError>;
@@ -118,6 +129,12 @@ pub struct Framing {
     pub assume_assertions: Vec<SourceLine>,
     /// Assertions that are checked whatever the policy.
     pub check_assertions: Vec<SourceLine>,
+    /// Modules, or `module:name`, that stand for anything that meets their contracts.
+    pub opaque: Vec<String>,
+    /// Whether unknown functions give equal results for equal arguments.
+    pub pure_callbacks: bool,
+    /// For an entry that makes up its own client: the one to take instead.
+    pub client: Option<String>,
 }
 
 /// Which assertions of the entry are preconditions.

@@ -104,6 +104,11 @@ impl Program {
         std::iter::successors(Some(tag), |&tag| self[tag].parent).any(|tag| tag == ancestor)
     }
 
+    /// Whether a span lies outside every library: in a file or on the command line.
+    pub fn is_callers(&self, span: Span) -> bool {
+        self.sources.get(span.source).kind != SourceKind::Library
+    }
+
     /// Whether a span lies in one of the user's own files.
     pub fn is_users(&self, span: Span) -> bool {
         self.sources.get(span.source).kind == SourceKind::File

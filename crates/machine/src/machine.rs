@@ -9,7 +9,7 @@ mod untyped_calls;
 use std::rc::Rc;
 
 use casuist_core::ir::{Atom, BlockId, Op, PointId, Primitive, Program, Tag};
-use casuist_core::{FailureKind, SourceKind, Span};
+use casuist_core::{FailureKind, Span};
 use casuist_smt::Term;
 use smallvec::SmallVec;
 
@@ -495,13 +495,11 @@ impl<'p> Machine<'p> {
         });
         let mut spans =
             std::iter::once(point).chain(calls).map(|point| (point, self.program.span_of(point)));
-        let is_outside =
-            |span: &Span| self.program.sources.get(span.source).kind != SourceKind::Library;
+        let is_outside = |span: &Span| self.program.is_callers(*span);
         match self.program.is_untyped() {
             true => {
-                let is_users = |(point, span): &(PointId, Span)| {
-                    *point != calls::OUTSIDE && self.program.is_users(*span)
-                };
+                let is_users =
+                    |(point, span): &(PointId, Span)| *point != calls::OUTSIDE && is_outside(span);
                 let found = spans.find(is_users).map(|(_, span)| span);
                 found.or(state.outer_place).unwrap_or(self.program.signature.span)
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use casuist_core::ir::{Program, Signature};
-use casuist_core::{Datum, Diagnostic, Failure, FailureKind, FunctionShape};
+use casuist_core::{Datum, Diagnostic, Failure, FailureKind, FunctionShape, Span};
 use casuist_machine::{Interpreter, Limit, Observation, OutputCall, Stop, Value};
 use casuist_search::narrow::Side;
 use casuist_search::{Candidate, FunctionOutput};
@@ -27,6 +27,8 @@ pub struct Runner<'p> {
     is_screening: bool,
     /// If a trace is kept of an untyped program, the sides that the last run took.
     sides: Option<Vec<Side>>,
+    /// What the programs of a stage have printed.
+    printed: String,
 }
 
 /// A candidate of an untyped program that takes longer is taken never to end.
@@ -82,16 +84,20 @@ impl<'p> Runner<'p> {
             functions: casuist_search::function_outputs(&program.signature),
             is_screening: false,
             sides: None,
+            printed: String::new(),
         }
     }
 
     /// Runs the entry, and then applies the named function outputs.
     pub fn run(&mut self, inputs: &[Datum], calls: &[(String, Vec<Datum>)]) -> Result<Case, Error> {
         let candidate = self.candidate(inputs, calls)?;
-        if let Some(stage) = &self.program.stage {
-            stage.program(inputs).map_err(Error::Rejected)?;
-        }
-        match self.replay(candidate) {
+        let replay = match &self.program.stage {
+            Some(stage) => {
+                self.replay_staged(&stage.program(inputs).map_err(Error::Rejected)?, candidate)
+            }
+            None => self.replay_here(candidate),
+        };
+        match replay {
             Replay::Ran(case, _) => Ok(case),
             Replay::Excluded => {
                 Err(Error::Rejected(Diagnostic::new("the input does not meet the preconditions")))
@@ -125,6 +131,11 @@ impl<'p> Runner<'p> {
         })
     }
 
+    /// Takes what the runs so far have printed.
+    pub fn take_printed(&mut self) -> String {
+        std::mem::take(&mut self.printed) + &self.interpreter.take_printed()
+    }
+
     pub(crate) fn trace(&self) -> &[Observation] {
         self.interpreter.trace()
     }
@@ -147,28 +158,32 @@ impl<'p> Runner<'p> {
 
     pub(crate) fn replay(&mut self, candidate: Candidate) -> Replay {
         let Some(stage) = &self.program.stage else { return self.replay_here(candidate) };
-        let entry = self.program.signature.span;
-        let staged = match stage.program(&candidate.inputs) {
-            Ok(staged) => staged,
-            Err(why) => return Replay::Stuck(Limit { span: entry, reason: why.message }),
-        };
+        match stage.program(&candidate.inputs) {
+            Ok(staged) => self.replay_staged(&staged, candidate),
+            Err(why) => {
+                Replay::Stuck(Limit { span: self.program.signature.span, reason: why.message })
+            }
+        }
+    }
+
+    fn replay_staged(&mut self, staged: &Program, candidate: Candidate) -> Replay {
         let mut runner = match (self.is_screening, &self.sides) {
-            (_, Some(_)) => Runner::tracing(&staged),
-            (true, _) => Runner::screening(&staged),
-            _ => Runner::new(&staged),
+            (_, Some(_)) => Runner::tracing(staged),
+            (true, _) => Runner::screening(staged),
+            _ => Runner::new(staged),
         };
         let replay = runner.replay_here(Candidate { inputs: Vec::new(), calls: Vec::new() });
-        self.sides = runner.sides;
-        // Only the user's files are the same in both programs.
-        let own = |span| if staged.is_users(span) { span } else { entry };
+        (self.printed, self.sides) = (runner.take_printed(), runner.sides);
+        // The client's own text is not among the sources of the program that searches.
+        let is_shared = |span: Span| span.source < self.program.sources.next_id();
+        let own = |span| if is_shared(span) { span } else { self.program.signature.span };
         match replay {
-            Replay::Ran(_, Some(Failure { kind: FailureKind::Contract, span, .. }))
-                if self.is_screening && !staged.is_users(span) =>
-            {
-                Replay::Excluded
-            }
+            Replay::Ran(
+                _,
+                Some(Failure { kind: FailureKind::Contract | FailureKind::Error, span, .. }),
+            ) if self.is_screening && !is_shared(span) => Replay::Excluded,
             Replay::Ran(mut case, mut failure) => {
-                if let Some(failure) = &mut failure {
+                if let Some(failure) = failure.as_mut().filter(|_| self.is_screening) {
                     failure.span = own(failure.span);
                     case.outcome = Err(sites::fault(self.program, failure));
                 }

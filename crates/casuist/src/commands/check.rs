@@ -85,8 +85,8 @@ impl Checker<'_> {
     /// One entry after another, each with every thread, and each reported as it ends.
     fn file(&self, path: &Path, survey: &mut Survey) -> Result<()> {
         let loaded = Loaded::open(path, self.shared)?;
-        let entries = match (self.flags.entry.name.as_deref(), loaded.unit.entries().len()) {
-            (None, count @ 2..) => (0..count).collect(),
+        let entries = match (self.flags.entry.name.as_deref(), loaded.usual_entries()) {
+            (None, all) if all.len() > 1 => all,
             (name, _) => vec![loaded.choose(name)?],
         };
         // Flags that do not fit one of the entries are refused before any time is spent.
@@ -94,7 +94,8 @@ impl Checker<'_> {
             Task::new(&loaded, entry, self.flags, &self.searcher).inspect_err(|_| {
                 if entries.len() > 1 {
                     let name = &loaded.unit.entries()[entry].name;
-                    console::note(&format!("in `{name}`, since no --scope was chosen:"));
+                    let noun = crate::wording::entry_noun(&loaded.file);
+                    console::note(&format!("in `{name}`, since no --{noun} was chosen:"));
                 }
             })
         };

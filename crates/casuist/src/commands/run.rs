@@ -18,11 +18,28 @@ pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
     if !is_about_one && !tests.is_empty() {
         return run_tests(&loaded, &tests, flags, shared);
     }
-    let subject =
-        loaded.lower_to_run(loaded.choose(flags.entry.name.as_deref())?, &flags.ensure)?;
-    let case = evaluate(&subject, flags)?;
+    let body = loaded.unit.body().filter(|_| flags.entry.name.is_none() && flags.ensure.is_empty());
+    let entry = body.map_or_else(|| loaded.choose(flags.entry.name.as_deref()), Ok)?;
+    let subject = loaded.lower_to_run(entry, &flags.ensure)?;
+    let mut runner = Runner::new(&subject.program);
+    let case = evaluate(&subject, &mut runner, flags);
+    let printed = runner.take_printed();
+    if shared.format == Format::Text {
+        console::print_raw(&printed)?;
+    }
+    let case = case?;
     match shared.format {
-        Format::Json => console::print_json(&json(&subject, &case, flags))?,
+        Format::Json => {
+            let mut json = json(&subject, &case, flags);
+            if !printed.is_empty() {
+                json["printed"] = printed.into();
+            }
+            console::print_json(&json)?;
+        }
+        // A module's body has printed all that it gives.
+        _ if body.is_some() && flags.input.is_none() => {
+            case.fault().inspect(|fault| console::tell(&render::draw(render::case::fault(fault))));
+        }
         _ => {
             let results = results(&subject, &case, flags);
             results.iter().try_for_each(|line| console::print(line))?;
@@ -38,7 +55,7 @@ pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
 fn run_tests(loaded: &Loaded, tests: &[usize], flags: &Run, shared: &Shared) -> Result<Exit> {
     let run_one = |entry: usize| {
         let subject = loaded.lower_to_run(entry, &flags.ensure)?;
-        let case = evaluate(&subject, flags)?;
+        let case = evaluate(&subject, &mut Runner::new(&subject.program), flags)?;
         let exit = exit_of(&case);
         match shared.format {
             Format::Json => console::print_json(&json(&subject, &case, flags))?,
@@ -62,7 +79,7 @@ fn run_tests(loaded: &Loaded, tests: &[usize], flags: &Run, shared: &Shared) -> 
     Ok(exits.into_iter().fold(Exit::Good, Exit::worst))
 }
 
-fn evaluate(subject: &Subject, flags: &Run) -> Result<Case> {
+fn evaluate(subject: &Subject, runner: &mut Runner, flags: &Run) -> Result<Case> {
     let inputs = match &flags.input {
         Some(text) => {
             let argument = Argument::read("--input", text)?;
@@ -71,8 +88,12 @@ fn evaluate(subject: &Subject, flags: &Run) -> Result<Case> {
         None => subject.read_inputs(&json!({})).map_err(|error| {
             let required = subject.signature().inputs.iter().filter(|input| !input.omissible);
             let fields: Vec<_> = required.map(|input| format!("\"{}\": ...", input.name)).collect();
+            let example = match subject.program.stage {
+                Some(_) => format!("({} ...)", subject.name()),
+                None => format!("{{{}}}", fields.join(", ")),
+            };
             Diagnostic::new(format!("`{}` needs input: {}", subject.name(), misfit(error).message))
-                .with_help(format!("give it with --input '{{{}}}'", fields.join(", ")))
+                .with_help(format!("give it with --input '{example}'"))
         })?,
     };
     let calls = match &flags.calls {
@@ -82,7 +103,7 @@ fn evaluate(subject: &Subject, flags: &Run) -> Result<Case> {
         }
         None => Vec::new(),
     };
-    Ok(Runner::new(&subject.program).run(&inputs, &calls)?)
+    Ok(runner.run(&inputs, &calls)?)
 }
 
 fn results(subject: &Subject, case: &Case, flags: &Run) -> Vec<String> {

@@ -86,8 +86,7 @@ fn by_extension(path: &Path) -> Emit {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     match name.trim_end_matches(".md").rsplit_once('.') {
         Some((_, "csv")) => Emit::Csv,
-        Some((_, extension)) if extension.starts_with("catala_") => Emit::Catala,
-        _ => Emit::Jsonl,
+        _ => Emit::of_language(path).unwrap_or(Emit::Jsonl),
     }
 }
 

@@ -8,10 +8,11 @@ use crate::subject::Loaded;
 use crate::{console, render, wording};
 
 pub fn typecheck(flags: &Typecheck, shared: &Shared) -> Result<Exit> {
-    let Loaded { file, unit, .. } = Loaded::open(&flags.file, shared)?;
+    let loaded = Loaded::open(&flags.file, shared)?;
+    let (usual, Loaded { file, unit, .. }) = (loaded.usual_entries(), loaded);
     match shared.format {
         Format::Json => {
-            let entries = unit.entries().iter().map(|entry| {
+            let entries = usual.iter().map(|&entry| &unit.entries()[entry]).map(|entry| {
                 json!({"name": entry.name, "at": entry.location.to_string(), "test": entry.is_test})
             });
             console::print_json(&json!({
@@ -23,7 +24,7 @@ pub fn typecheck(flags: &Typecheck, shared: &Shared) -> Result<Exit> {
         }
         _ => {
             let verdict = render::verdict("well formed", Exit::Good);
-            let entries = render::count(unit.entries().len(), wording::entry_noun(&file));
+            let entries = render::count(usual.len(), wording::entry_noun(&file));
             console::print(&format!("{verdict}: {file} ({entries})"))?;
         }
     }

@@ -30,6 +30,10 @@ impl Argument {
                 Arc::new(Source::new(flag.to_owned(), json, SourceKind::Argument))
             }
         };
+        // An S-expression needs no quotes around it, since no JSON begins so.
+        if source.text.trim_start().starts_with('(') {
+            return Ok(Argument { json: source.text.as_str().into(), origin: source.path.clone() });
+        }
         let parsed = serde_json::from_str::<DistinctKeys>(&source.text)
             .and_then(|_| serde_json::from_str(&source.text));
         match parsed {

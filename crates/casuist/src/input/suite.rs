@@ -85,7 +85,10 @@ impl Recorded {
     pub fn stimulus(&self, subject: &Subject) -> Result<Stimulus> {
         let read = || {
             let none = Json::Object(Default::default());
-            let inputs = subject.read_inputs(self.json.get("input").unwrap_or(&none));
+            let inputs = match self.json.get("opaque") {
+                Some(_) => subject.read_inputs(&self.json),
+                None => subject.read_inputs(self.json.get("input").unwrap_or(&none)),
+            };
             let calls = self.json.get("calls").map(|calls| subject.read_calls(calls));
             Ok(Stimulus {
                 inputs: inputs.map_err(within("input"))?,

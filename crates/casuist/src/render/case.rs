@@ -89,7 +89,8 @@ pub fn input(subject: &Subject, case: &Case, index: usize) -> String {
         },
         other => other,
     };
-    format!("{} = {}", input.name, subject.unit().show_value(shape, value))
+    let shown = subject.unit().show_value(shape, value);
+    if input.name.is_empty() { shown } else { format!("{} = {shown}", input.name) }
 }
 
 /// A line for each output and for each call that gave a result.
@@ -121,12 +122,22 @@ pub fn application(subject: &Subject, call: &Call) -> String {
 
 /// A shell command that runs the case again.
 pub fn command(subject: &Subject, case: &Case) -> String {
+    let flag = if crate::wording::is_literate(&subject.loaded.file) { "-s" } else { "-e" };
     let mut words: Vec<String> =
-        ["casuist", "run", &subject.loaded.file, "-s", subject.name()].map(str::to_owned).into();
+        ["casuist", "run", &subject.loaded.file, flag, subject.name()].map(str::to_owned).into();
     words.extend(subject.loaded.flags.iter().cloned());
     if !case.inputs.is_empty() {
         let inputs = subject.unit().write_inputs(subject.signature(), &case.inputs);
-        words.extend(["--input".to_owned(), inputs.to_string()]);
+        let mut setting = subject.unit().write_setting(&case.inputs);
+        let text = match inputs.as_str() {
+            _ if !setting.is_empty() => {
+                setting.insert("input".into(), inputs);
+                serde_json::Value::Object(setting).to_string()
+            }
+            Some(expression) if expression.starts_with('(') => expression.to_owned(),
+            _ => inputs.to_string(),
+        };
+        words.extend(["--input".to_owned(), text]);
     }
     if !case.calls.is_empty() {
         let calls = case.calls.iter().map(|call| json::application(subject, call));

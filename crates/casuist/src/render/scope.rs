@@ -13,7 +13,7 @@ const MOST_ITEMS: usize = 40;
 /// Indented lists to follow a verdict, each starting on a new line.
 pub fn text(scope: &Scope, with_stats: bool) -> String {
     let assumed = scope.assumed.iter().map(|at| match at.source.kind {
-        SourceKind::Argument => format!("--assume {}", on_one_line(at.text())),
+        SourceKind::Argument => format!("{} {}", at.source.path, on_one_line(at.text())),
         _ => format!("{at}: {}", shortened(on_one_line(at.text()))),
     });
     let open = scope.open.iter().map(|open| format!("{}: {}", place(&open.at), open.reason));

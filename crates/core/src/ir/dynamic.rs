@@ -31,6 +31,10 @@ pub struct Constructor {
     pub origin: Origin,
     /// Marks descriptions of behaviour, such as contracts, which a proof must keep apart.
     pub is_rigid: bool,
+    /// Whether an unknown function may turn out to be an instance.
+    pub is_callable: bool,
+    /// False for a library's own.
+    pub is_users: bool,
 }
 
 /// How an unknown value comes to be an instance.
@@ -54,6 +58,8 @@ impl Constructor {
             is_transparent: true,
             origin: Origin::Free,
             is_rigid: false,
+            is_callable: false,
+            is_users: true,
         }
     }
 }
@@ -144,10 +150,16 @@ pub enum Dynamic {
     Construct(Tag),
     /// An instance with the elements of a list as its fields.
     ConstructFrom(Tag),
+    /// `index of a tag, list`: as [`Dynamic::ConstructFrom`].
+    ConstructAt,
     /// A field, from 0. Fails unless [`Dynamic::IsData`] holds.
     Part(Tag, u32),
     /// `instance, index` from 0. Fails if there is no such field.
     PartAt,
+    /// `instance, index, value`: a copy with that field changed; itself, if nothing changes.
+    WithPart,
+    /// What is left of a value after the pairs that it is known to begin with.
+    ChainEnd,
     /// How many fields an instance has.
     PartCount,
     /// The index of an instance's tag.
@@ -156,6 +168,8 @@ pub enum Dynamic {
     ConstructorName,
     /// [`Constructor::is_transparent`] of an instance.
     IsTransparent,
+    /// Whether a value is an instance of a constructor that is [`Constructor::is_users`].
+    IsUsers,
     /// Numbers of one exactness and texts of one kind by value; instances without fields by tag
     /// if they are transparent; all else by identity.
     Identical,
@@ -222,6 +236,11 @@ pub enum Dynamic {
     TextCase(bool),
     /// Two texts, by code points. Unlifted.
     TextLess,
+    /// `text, part`: where the part first occurs, or false. Unlifted.
+    TextFind,
+    /// `regular expression, text, start`: false, or a list with false or the pair of its ends for
+    /// each group. Unlifted.
+    TextMatch,
     /// A real number as `-3`, `1/3`, `1.0`, `1e+21`, `+inf.0` or `+nan.0`. Unlifted.
     NumberToText,
     /// Reads what [`Dynamic::NumberToText`] writes, or gives false. Unlifted.
@@ -231,6 +250,10 @@ pub enum Dynamic {
     Arity,
     /// A string, or false.
     FunctionName,
+    /// Whether a value is a closure. An unknown function is made first, and may be an instance.
+    IsClosure,
+    /// Whether calling a value runs no code of the user's.
+    IsBuiltIn,
     /// Adds a text to what the run prints.
     Print,
     /// The next integer of the entry's one input, a list; zero past its end.
@@ -238,6 +261,8 @@ pub enum Dynamic {
 
     /// No operand: this point's place in the source, or in a library the user's call that led here.
     Place,
+    /// A place as `path:line`.
+    PlaceText,
     /// `payload, message, place or false`: fails, unless an [`super::Op::Catch`] is waiting.
     Throw(FailureKind),
     /// Fails as a caught fault did.
@@ -257,8 +282,18 @@ pub enum Dynamic {
     Choose,
     /// An unknown value that this function of no argument gives once it is looked at.
     Delay,
-    /// Whether a value is an unknown that holds nothing of the program's own making.
-    IsForeign,
+    /// `unknown, function`: an unknown that nothing has looked at is what the function gives.
+    Become,
+    /// True for an unknown that nothing has looked at, the function of one that is delayed, and
+    /// otherwise false.
+    Pending,
+    /// Whether a value is seen at a glance to hold no function, cell or instance of the program's
+    /// own making.
+    IsInert,
+    /// Whether a value is seen at a glance to hold no unknown.
+    IsConcrete,
+    /// Whether a value is itself a term or a guarded union.
+    IsSymbolic,
     /// Ends this path, which stands for no real run.
     Abandon,
     /// Makes this path wait behind others, by so many choices.

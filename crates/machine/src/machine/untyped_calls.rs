@@ -162,7 +162,7 @@ impl Machine<'_> {
         match state.frames.last_mut() {
             // A proof finds recursion by looking at the stack.
             Some(Frame::Call { point: called_at, .. }) if !self.purpose.is_proof() => {
-                if self.program.is_users(self.program.span_of(point)) {
+                if self.program.is_callers(self.program.span_of(point)) {
                     *called_at = point;
                 }
                 activation.base = state.activation.base;
@@ -203,7 +203,7 @@ impl Machine<'_> {
     /// Whether a function is the library's own.
     pub fn is_library(&self, function: FunctionId) -> bool {
         let first = self.program.points_of(self.program[function].body).last();
-        first.is_none_or(|point| !self.program.is_users(self.program[point].span))
+        first.is_none_or(|point| !self.program.is_callers(self.program[point].span))
     }
 
     /// How many calls of this function are under way, or `None` if this one must be summarised.

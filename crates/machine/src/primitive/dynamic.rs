@@ -3,6 +3,7 @@
 //! One that must know more of an operand halts with the alternatives, and is tried again in each.
 
 mod equality;
+mod glance;
 mod kinds;
 mod numbers;
 mod reals;
@@ -47,6 +48,10 @@ impl Inspection<'_> {
             (D::ConstructFrom(tag), [list]) => {
                 Value::data(tag, self.heap.epoch, self.elements(list)?.into())
             }
+            (D::ConstructAt, [tag, list]) => {
+                let tag = Tag(self.small_integer(tag)? as u32);
+                Value::data(tag, self.heap.epoch, self.elements(list)?.into())
+            }
             (D::Part(tag, index), [value]) => {
                 let instance = self.instance_of(value, tag)?;
                 match instance.as_ref().and_then(|it| it.fields.get(index as usize)) {
@@ -56,6 +61,20 @@ impl Inspection<'_> {
                 }
             }
             (D::PartAt, [value, index]) => self.part_at(value, index)?,
+            (D::WithPart, [value, index, part]) => {
+                let (instance, index) =
+                    (self.instance(value)?, self.small_integer(index)? as usize);
+                let mut fields = instance.fields.clone();
+                match std::mem::replace(&mut fields[index], part.clone()).is_same(part) {
+                    true => value.clone(),
+                    false => Value::data(instance.tag, self.heap.epoch, fields),
+                }
+            }
+            (D::ChainEnd, [value]) => self.chain_end(value).clone(),
+            (D::IsUsers, [value]) => {
+                let is_data = self.is(value, Kinds::DATA)? == Term::TRUE;
+                Bool((is_data && self.program[self.instance(value)?.tag].is_users).into())
+            }
             (D::PartCount, [value]) => integer(self.instance(value)?.fields.len() as i64),
             (D::TagOf, [value]) => integer(self.instance(value)?.tag.0.into()),
             (D::ConstructorName, [value]) => {
@@ -107,6 +126,8 @@ impl Inspection<'_> {
             (D::TextAs(kind), [text]) => self.text_as(kind, text)?,
             (D::TextCase(is_upper), [text]) => self.text_case(is_upper, text)?,
             (D::TextLess, [a, b]) => Bool(self.text_less(a, b)?),
+            (D::TextFind, [text, part]) => self.text_find(text, part)?,
+            (D::TextMatch, [pattern, text, start]) => self.text_match(pattern, text, start)?,
             (D::NumberToText, [a]) => self.number_to_text(a)?,
             (D::TextToNumber, [text]) => self.text_to_number(text)?,
 
@@ -123,6 +144,16 @@ impl Inspection<'_> {
                     (_, None) => Bool(Term::FALSE),
                 }
             }
+            (D::IsClosure, [value]) => {
+                Bool(matches!(self.callee(value)?, Value::Closure(..)).into())
+            }
+            (D::IsBuiltIn, [value]) => Bool(self.is_built_in(self.look(value)?).into()),
+            (D::PlaceText, [place]) => match self.look(place)? {
+                Value::Place(span) => {
+                    Value::string(&self.program.sources.locate(*span).to_string())
+                }
+                _ => return refuse("a place is needed here"),
+            },
             (D::Payload, [fault, default]) => {
                 self.fault(fault)?.payload.clone().unwrap_or_else(|| default.clone())
             }
@@ -149,7 +180,16 @@ impl Inspection<'_> {
                 return Err(Halt::Choice((0..count).map(each).collect()));
             }
             (D::Delay, [thunk]) => self.heap.unknown(Knowledge::Delayed(thunk.clone(), None)),
-            (D::IsForeign, [value]) => Bool(self.is_foreign(value)?.into()),
+            (D::Become, [value, thunk]) => {
+                if let Some((id, _)) = self.open(self.look(value)?) {
+                    *self.heap.unknowns.get_mut(id) = Knowledge::Delayed(thunk.clone(), None);
+                }
+                self.void()
+            }
+            (D::Pending, [value]) => self.pending(value)?,
+            (D::IsInert, [value]) => Bool(self.is_inert(value).into()),
+            (D::IsConcrete, [value]) => Bool(self.is_concrete(value).into()),
+            (D::IsSymbolic, [value]) => Bool(glance::is_symbolic(value).into()),
             _ => return Err(Halt::Control),
         })
     }

@@ -145,7 +145,12 @@ impl<'a> Search<'a> {
         let Some(expected) = ending.failure.as_ref().map(|it| (it.span, it.kind)) else { return };
         self.problem.monitor.advance();
         for candidate in self.runner.candidates(&ending.notes) {
-            if let Replay::Ran(case, Some(failure)) = self.runner.replay(candidate) {
+            // What fails in the client's own text is placed at the entry, and may be a slip of its own.
+            if let Replay::Ran(case, Some(failure)) = self.runner.replay(candidate)
+                && (failure.span != self.problem.program.signature.span
+                    || failure.kind == FailureKind::Contract
+                    || (failure.span, failure.kind) == expected)
+            {
                 self.findings.record(&case, &failure);
                 self.note_found((failure.span, failure.kind));
             }

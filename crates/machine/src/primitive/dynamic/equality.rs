@@ -89,6 +89,17 @@ impl Inspection<'_> {
             let (a, b) = (self.walk(&unifier, &a), self.walk(&unifier, &b));
             let condition = match (&a, &b) {
                 (Value::Unknown(a), Value::Unknown(b)) if a == b => Term::TRUE,
+                // An immutable container holds its values with no cell around them.
+                (Value::Cell(cell), other) | (other, Value::Cell(cell))
+                    if is_deep && !matches!(other, Value::Cell(_)) =>
+                {
+                    unifier.reads_cells = true;
+                    match self.heap.cells.get(*cell) {
+                        Cell::Holds(held, ..) => pending.push((held.clone(), other.clone())),
+                        Cell::Shared(_) => unifier.is_vague = true,
+                    }
+                    Term::TRUE
+                }
                 (Value::Unknown(id), other) | (other, Value::Unknown(id)) => {
                     self.bind(&mut unifier, *id, other, is_deep)?
                 }
@@ -129,6 +140,7 @@ impl Inspection<'_> {
                     Term::TRUE
                 }
                 _ if a.is_same(&b) => Term::TRUE,
+                (Value::Closure(a, _), Value::Closure(b, _)) if a != b => Term::FALSE,
                 // A proof copies values, and a client may pass one value twice.
                 (Value::Data(a), Value::Data(b)) if self.are_both_original(a, b) => Term::FALSE,
                 (Value::Data(_), Value::Data(_))
@@ -183,6 +195,9 @@ impl Inspection<'_> {
         let (mut value, possible) = (value.clone(), kinds_of(value));
         let condition = match &value {
             Value::Unknown(other) => return Ok(self.join(unifier, (id, open), *other, is_deep)),
+            Value::Data(instance) if self.program[instance.tag].is_callable => {
+                open.kinds.meets(Kinds::FUNCTION).into()
+            }
             _ if !possible.meets(open.kinds) => return Ok(Term::FALSE),
             Value::Data(instance) if !self.admits(&open, instance.tag) => return Ok(Term::FALSE),
             Value::Data(instance) => {

@@ -7,7 +7,7 @@ use casuist_smt::Term;
 
 use super::Inspection;
 use crate::choice::Halt;
-use crate::{Alternative, Instance, Knowledge, Open, Purpose, Value};
+use crate::{Alternative, Instance, Knowledge, Open, Value};
 
 /// What it costs to be left with only such kinds, so that witnesses favour exact integers.
 pub(super) fn cost_of(kinds: Kinds) -> u32 {
@@ -163,14 +163,6 @@ impl Inspection<'_> {
         match self.look(value)? {
             Value::Unknown(id) if is_function => Err(Halt::Needs(*id)),
             other => Ok(other.clone()),
-        }
-    }
-
-    pub(super) fn is_foreign(&self, value: &Value) -> Result<bool, Halt> {
-        let Value::Unknown(id) = self.heap.resolve(value) else { return Ok(false) };
-        match self.heap.unknowns.get(*id) {
-            Knowledge::Abstract(_) if self.purpose != Purpose::Witness => Err(Halt::Needs(*id)),
-            _ => Ok(true),
         }
     }
 }

@@ -1,0 +1,167 @@
+;; Escapes, parameters, promises and streams.
+
+(provide let/ec call/ec call-with-escape-continuation let/cc call/cc call-with-current-continuation
+         dynamic-wind make-parameter parameter? parameterize parameterize* delay lazy force promise?
+         make-promise promise-forced? stream-cons stream stream* empty-stream stream? stream-empty?
+         stream-first stream-rest stream-ref stream-tail stream-take stream->list stream-map
+         stream-filter stream-length stream-append)
+
+;; For the kinds of value that a search cannot make up.
+(define (make-no-instance tag)
+  (%unsupported "a promise, stream or parameter that comes from the client"))
+
+;; Escapes
+
+(struct escape (token results))
+(struct token (place))
+
+(define (call/ec receiver)
+  (define own (token (%place)))
+  (uses handler)
+  (%catch (receiver (λ results (%throw error (escape own results) "an escape is used after its extent" #f)))
+          fault
+          (let ([thrown (%payload fault #f)])
+            (if (and (escape? thrown) (%identical (escape-token thrown) own))
+                (list->results (escape-results thrown))
+                (%rethrow fault)))))
+
+(define (list->results all)
+  (if (has-exactly? all 1) (%car all) (%construct-from multiple all)))
+
+(define (call/cc receiver)
+  (define is-within #t)
+  (call/ec
+   (λ (leave)
+     (dynamic-wind
+      void
+      (λ ()
+        (receiver (λ results
+                    (unless is-within (%unsupported "going back into a continuation"))
+                    (apply-any leave results))))
+      (λ () (set! is-within #f))))))
+
+(define call-with-escape-continuation call/ec)
+(define call-with-current-continuation call/cc)
+(define-syntax-rule (let/ec name body ...) (call/ec (λ (name) body ...)))
+(define-syntax-rule (let/cc name body ...) (call/cc (λ (name) body ...)))
+
+(define (dynamic-wind before during after)
+  (before)
+  (begin0 (%catch (during) fault (begin (after) (%rethrow fault)))
+          (after)))
+
+;; Parameters
+
+(struct parameter callable (cell guard) #:maker make-no-instance)
+
+(define (make-parameter value [guard #f] [name #f]) (parameter (make-cell value) guard))
+
+(define (guarded-for p value)
+  (need (parameter? p) "a parameter")
+  (if (parameter-guard p) ((parameter-guard p) value) value))
+
+(define (call-parameter p arguments)
+  (cond [(%null? arguments) (cell-ref (parameter-cell p))]
+        [(%null? (%cdr arguments)) (set-cell! (parameter-cell p) (guarded-for p (%car arguments)))]
+        [else (refuse-arity)]))
+
+(define (with-cell cell value body)
+  (define old (cell-ref cell))
+  (set-cell! cell value)
+  (begin0 (%catch (body) fault (begin (set-cell! cell old) (%rethrow fault)))
+          (set-cell! cell old)))
+
+(define (with-parameters settings body)
+  (if (%null? settings)
+      (body)
+      (let ([p (%car (%car settings))])
+        (let ([value (guarded-for p (%cdr (%car settings)))])
+          (with-cell (parameter-cell p) value (λ () (with-parameters (%cdr settings) body)))))))
+
+(define-syntax-rule (parameterize ([p value] ...) body ...)
+  (with-parameters (list (%cons p value) ...) (λ () body ...)))
+
+(define-syntax parameterize*
+  (syntax-rules ()
+    [(_ () body ...) (let () body ...)]
+    [(_ (first more ...) body ...) (parameterize (first) (parameterize* (more ...) body ...))]))
+
+;; Promises. The cell holds a function until it holds a list of the value.
+
+(struct promise (cell) #:maker make-no-instance)
+
+(define-syntax-rule (delay body ...) (promise (make-cell (λ () body ...))))
+(define-syntax-rule (lazy body ...) (delay (force (let () body ...))))
+
+(define (make-promise v) (if (promise? v) v (promise (make-cell (list v)))))
+(define (promise-forced? p) (%pair? (%read-cell (promise-cell p))))
+
+(define (force v)
+  (if (promise? v)
+      (let ([held (%read-cell (promise-cell v))])
+        (if (%pair? held)
+            (%car held)
+            (let ([value (held)])
+              (%write-cell (promise-cell v) (list value))
+              value)))
+      v))
+
+;; Streams
+
+(struct lazy-pair (first rest) #:label "stream" #:maker make-no-instance)
+
+(define empty-stream '())
+(define-syntax-rule (stream-cons first rest) (lazy-pair (delay first) (delay rest)))
+
+(define-syntax stream*
+  (syntax-rules ()
+    [(_ last) last]
+    [(_ first more ...) (stream-cons first (stream* more ...))]))
+
+(define-syntax-rule (stream element ...) (stream* element ... '()))
+
+(define (stream? v) (or (lazy-pair? v) (list? v) (range-sequence? v)))
+
+(define (as-stream v)
+  (cond [(range-sequence? v)
+         (let next ([at (sequence-start v)])
+           (if (cursor-more? at) (stream-cons (cursor-value at) (next (cursor-next at))) '()))]
+        [(stream? v) v]
+        [else (refuse "a stream")]))
+
+(define (stream-empty? s) (%null? (as-stream s)))
+
+(define (stream-first s)
+  (let ([s (as-stream s)]) (if (lazy-pair? s) (force (lazy-pair-first s)) (%car s))))
+
+(define (stream-rest s)
+  (let ([s (as-stream s)]) (if (lazy-pair? s) (as-stream (force (lazy-pair-rest s))) (%cdr s))))
+
+(define (stream-tail s count)
+  (if (%identical (need-index count) 0) s (stream-tail (stream-rest s) (- count 1))))
+
+(define (stream-ref s index) (stream-first (stream-tail s index)))
+
+(define (stream-take s count)
+  (if (%identical (need-index count) 0)
+      '()
+      (stream-cons (stream-first s) (stream-take (stream-rest s) (- count 1)))))
+
+(define (stream->list s)
+  (if (stream-empty? s) '() (%cons (stream-first s) (stream->list (stream-rest s)))))
+
+(define (stream-length s) (length (stream->list s)))
+
+(define (stream-map f s)
+  (if (stream-empty? s) '() (stream-cons (f (stream-first s)) (stream-map f (stream-rest s)))))
+
+(define (stream-filter keep? s)
+  (cond [(stream-empty? s) '()]
+        [(keep? (stream-first s)) (stream-cons (stream-first s) (stream-filter keep? (stream-rest s)))]
+        [else (stream-filter keep? (stream-rest s))]))
+
+(define (stream-append . streams)
+  (cond [(%null? streams) '()]
+        [(stream-empty? (%car streams)) (apply-any stream-append (%cdr streams))]
+        [else (stream-cons (stream-first (%car streams))
+                           (apply-any stream-append (%cons (stream-rest (%car streams)) (%cdr streams))))]))

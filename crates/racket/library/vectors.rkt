@@ -1,0 +1,145 @@
+;; Boxes and vectors.
+
+(provide box box? box-immutable unbox set-box! vector vector? vector-immutable make-vector
+         build-vector vector-length vector-ref vector-set! vector->list list->vector
+         vector->immutable-vector vector-fill! vector-copy! vector-copy vector-map vector-map!
+         vector-append vector-take vector-drop vector-filter vector-count vector-member vector-empty?
+         vector-argmin vector-argmax vector-sort)
+
+(struct a-box (slot) #:transparent #:label "box" #:maker make-unknown-box)
+
+(define (box v) (a-box (make-cell v)))
+(define (box-immutable v) (a-box v))
+(define-inline (box? v) (a-box? v))
+(define (box-slot b) (if (a-box? b) (a-box-slot b) (refuse "a box")))
+(define (unbox b) (slot-ref (box-slot b)))
+(define (set-box! b v) (set-slot! (box-slot b) v))
+
+(define (make-unknown-box tag)
+  (if (either)
+      (make-container tag 'box-immutable box-immutable (list (%any any)))
+      (make-container tag 'box box (list (%any any)))))
+
+;; In a proof, a vector of unknown length has one slot, which holds whatever any element may.
+(struct a-vector (length store) #:transparent #:label "vector" #:maker make-unknown-vector)
+(struct slots () #:variadic #:transparent)
+(struct blurred (slot is-mutable))
+
+(define (vector-of-slots all)
+  (let ([store (%construct-from slots all)]) (a-vector (%part-count store) store)))
+
+(define (blurred-vector count elements [is-mutable #t])
+  (uses own-equality)
+  (define cell (make-cell (%car elements)))
+  (%forget cell)
+  (for-each (λ (v) (%write-cell cell v)) (%cdr elements))
+  (a-vector count (blurred cell is-mutable)))
+
+(define (make-unknown-vector tag)
+  (cond [(proving?) (blurred-vector (need-index-from-client) (list (%any any)) (%any boolean))]
+        [(either) (make-container tag 'vector-immutable vector-immutable (%cons (%any any) (some-unknowns)))]
+        [else (make-container tag 'vector vector (some-unknowns))]))
+
+(define (need-index-from-client) (let ([n (%any integer)]) (if (< n 0) (%abandon) n)))
+(define (some-unknowns) (if (either) (%cons (%any any) (some-unknowns)) '()))
+
+(define-inline (vector? v) (a-vector? v))
+(define (vector . elements) (vector-of-slots (each (λ (v) (make-cell v)) elements)))
+(define (vector-immutable . elements) (vector-of-slots elements))
+
+(define (list->vector l)
+  (if (and (proving?) (%pair? (need-list l)) (not (%is-concrete l)))
+      (blurred-vector (length l) l)
+      (apply-any vector (need-list l))))
+
+(define (make-vector count [v 0])
+  (if (and (proving?) (not (%is-concrete (need-index count))))
+      (blurred-vector count (list v))
+      (vector-of-slots (build-list count (λ (at) (make-cell v))))))
+
+(define (build-vector count f)
+  (define elements (build-list count f))
+  (if (and (proving?) (not (%is-concrete count)))
+      (cond [(%pair? elements) (blurred-vector count elements)]
+            [(%identical count 0) (vector)]
+            [else (%abandon)])
+      (apply-any vector elements)))
+
+(define (need-vector v) (if (a-vector? v) v (refuse "a vector")))
+(define (vector-length v) (a-vector-length (need-vector v)))
+(define (vector-empty? v) (zero? (vector-length v)))
+
+(define (vector-slot v index)
+  (define store (a-vector-store (need-vector v)))
+  (cond [(slots? store) (%part-at store index)]
+        [(< (need-index index) (a-vector-length v)) (blurred-slot store)]
+        [else (fail primitive "the index is out of range")]))
+
+(define (vector-ref v index) (slot-ref (vector-slot v index)))
+(define (vector-set! v index value) (set-slot! (vector-slot (need-mutable v) index) value))
+
+(define (mutable-vector? v)
+  (define store (a-vector-store v))
+  (if (slots? store)
+      (or (%identical (a-vector-length v) 0) (mutable-slot? (%part-at store 0)))
+      (blurred-is-mutable store)))
+
+(define (need-mutable v) (if (mutable-vector? (need-vector v)) v (refuse "a mutable vector")))
+
+(define (vector-slots v)
+  (define store (a-vector-store (need-vector v)))
+  (if (slots? store) (parts-of store) (build-list (a-vector-length v) (λ (at) (blurred-slot store)))))
+
+;; The same vector, with each slot behind something.
+(define (vector-through wrap v)
+  (define store (a-vector-store v))
+  (cond [(slots? store)
+         (vector-of-slots (let next ([slots (parts-of store)] [at 0])
+                            (if (%null? slots)
+                                '()
+                                (%cons (wrap (%car slots) at) (next (%cdr slots) (+ at 1))))))]
+        [(%identical (a-vector-length v) 0) v]
+        [else (a-vector (a-vector-length v) (blurred (wrap (blurred-slot store) #f) (blurred-is-mutable store)))]))
+
+(define (vector->list v) (each slot-ref (vector-slots v)))
+
+(define (vectors-equal? a b)
+  (and (= (a-vector-length a) (a-vector-length b))
+       (if (and (slots? (a-vector-store a)) (slots? (a-vector-store b)))
+           (equal-by-parts? (vector->list a) (vector->list b))
+           (%any boolean))))
+
+(define (vector->immutable-vector v)
+  (if (slots? (a-vector-store (need-vector v)))
+      (vector-of-slots (vector->list v))
+      (a-vector (a-vector-length v) (blurred (blurred-slot (a-vector-store v)) #f))))
+
+(define (vector-fill! v value) (for-each (λ (slot) (set-slot! slot value)) (vector-slots (need-mutable v))))
+
+(define (need-bounds v start end)
+  (need (<= (need-index start) (need-index end) (vector-length v)) "a range within the vector"))
+
+(define (vector-copy v [start 0] [end (vector-length v)])
+  (need-bounds v start end)
+  (build-vector (- end start) (λ (at) (vector-ref v (+ start at)))))
+
+(define (vector-copy! target at source [start 0] [end (vector-length source)])
+  (define copy (vector-copy source start end))
+  (need-bounds target at (+ at (- end start)))
+  (for ([offset (in-range (- end start))]) (vector-set! target (+ at offset) (vector-ref copy offset))))
+
+(define (vector-map f . vectors) (list->vector (apply-any map (%cons f (map vector->list vectors)))))
+
+(define (vector-map! f v . others)
+  (vector-copy! v 0 (apply-any vector-map (list* f v others)))
+  v)
+
+(define (vector-append . vectors) (list->vector (append-map vector->list vectors)))
+(define (vector-take v count) (vector-copy v 0 count))
+(define (vector-drop v count) (vector-copy v count))
+(define (vector-filter keep? v) (list->vector (filter keep? (vector->list v))))
+(define (vector-count test v) (count test (vector->list v)))
+(define (vector-member value v) (index-of (vector->list v) value))
+(define (vector-argmin measure v) (argmin measure (vector->list v)))
+(define (vector-argmax measure v) (argmax measure (vector->list v)))
+(define (vector-sort v less?) (list->vector (sort (vector->list v) less?)))

@@ -1,0 +1,268 @@
+//! Expressions: names, calls, and the table of the forms that the expander knows.
+
+use std::sync::LazyLock;
+
+use casuist_core::nearest_name;
+use rustc_hash::FxHashSet;
+
+use super::{Binding, Expander, ScopeId, primitives};
+use crate::library::LIBRARY;
+use crate::syntax::{Kind, Parsed, Syntax};
+use crate::tree::{Expr, Home, Node, Reference, VariableId};
+
+const FORMS: &str = "
+    quote quasiquote if and or when unless cond case lambda case-lambda let let* letrec
+    let-values let*-values begin set! #%app #%expression
+    define define-values define-syntax define-inline define-match-expander struct define-struct
+    struct-copy syntax-rules syntax-id-rules
+    module module* module+ require local-require provide provide/contract
+    else => _ ... unquote unquote-splicing
+    %match %fold %apply %results %catch %if-used %properties %variadic %named %module-name
+    %unsupported %tag %match-define %mutable-fields %methods %each-expression";
+
+pub fn form_named(symbol: &str) -> Option<&'static str> {
+    static ALL: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| FORMS.split_ascii_whitespace().chain(primitives::names()).collect());
+    ALL.get(if symbol == "λ" { "lambda" } else { symbol }).copied()
+}
+
+impl Expander {
+    pub(super) fn expression(&mut self, syntax: &Syntax, scope: ScopeId) -> Parsed<Expr> {
+        self.nested(syntax, |this| {
+            let (syntax, binding) = this.expand_head(syntax, scope)?;
+            match (&syntax.kind, binding) {
+                (Kind::Name(_), _) => this.name(&syntax, binding, scope),
+                (_, Some(Binding::Form(form))) => this.form(form, &syntax, scope),
+                (_, Some(Binding::Unsupported | Binding::ProceduralMacro)) => {
+                    this.name(&syntax.spine().0[0], binding, scope)
+                }
+                (Kind::List(items), _) => this.call(&syntax, items, binding, scope),
+                (Kind::Dotted(..), _) => Err(syntax.fault("a call cannot have a `.`")),
+                (Kind::Keyword(_), _) => Err(syntax.fault("a keyword is not an expression")),
+                _ => this.quote(&syntax, scope),
+            }
+        })
+    }
+
+    pub(super) fn expressions(&mut self, all: &[Syntax], scope: ScopeId) -> Parsed<Vec<Expr>> {
+        all.iter().map(|syntax| self.expression(syntax, scope)).collect()
+    }
+
+    /// The value of `variable`, after which a function is named.
+    pub(super) fn named_expression(
+        &mut self,
+        syntax: &Syntax,
+        variable: VariableId,
+        scope: ScopeId,
+    ) -> Parsed<Expr> {
+        let name = self.variables[variable.0].name.clone();
+        let (syntax, binding) = self.expand_head(syntax, scope)?;
+        if binding == Some(Binding::Form("lambda")) {
+            return self.nested(&syntax, |this| this.lambda(&syntax, Some(&name), scope));
+        }
+        Ok(self.expression(&syntax, scope)?.named(&name))
+    }
+
+    fn boxed<const N: usize>(
+        &mut self,
+        all: &[Syntax; N],
+        scope: ScopeId,
+    ) -> Parsed<Box<[Expr; N]>> {
+        Ok(self.expressions(all, scope)?.try_into().expect("as many as were given"))
+    }
+
+    fn form(&mut self, form: &'static str, syntax: &Syntax, scope: ScopeId) -> Parsed<Expr> {
+        let operands = syntax.operands()?;
+        let node = match (form, operands) {
+            ("quote", [datum]) => return self.quote(datum, scope),
+            ("quasiquote", [template]) => return self.quasiquote(template, scope),
+            ("if", [test, ..]) => {
+                let node = Node::If(self.boxed(syntax.exactly()?, scope)?);
+                return Ok(Expr { written: syntax.written || test.written, ..syntax.expr(node) });
+            }
+            ("and" | "or", _) => return self.junction(syntax, operands, form == "and", scope),
+            ("when" | "unless", _) => return self.one_armed(syntax, form == "when", scope),
+            ("cond", _) => return self.cond(syntax, operands, scope),
+            ("case", _) => return self.case(syntax, scope),
+            ("lambda", _) => return self.lambda(syntax, None, scope),
+            ("case-lambda", _) => return self.case_lambda(syntax, scope),
+            ("%variadic", _) => return self.variadic(syntax, scope),
+            ("let" | "let*" | "let-values" | "let*-values", _) => {
+                return self.binder(form, syntax, scope);
+            }
+            ("letrec", _) => return self.letrec(syntax, scope),
+            ("begin", [_, ..]) => return self.sequence(operands, scope),
+            ("set!", [target, value]) => return self.assignment(syntax, target, value, scope),
+            ("#%expression", [inner]) => return self.expression(inner, scope),
+            ("#%app", _) => return self.call(syntax, operands, None, scope),
+            ("struct-copy", _) => return self.structure_copy(syntax, scope),
+            ("%match", _) => return self.matching(syntax, scope),
+            ("%fold", _) => return self.fold(syntax, scope),
+            ("%apply", _) => Node::Apply(self.boxed(syntax.exactly()?, scope)?),
+            ("%results", [inner]) => Node::Results(Box::new(self.expression(inner, scope)?)),
+            ("%properties", [of]) => Node::Properties(Box::new(self.expression(of, scope)?)),
+            ("%named", [name, function]) => {
+                return Ok(self.expression(function, scope)?.named(&name.expect_name()?.symbol));
+            }
+            ("%catch", [body, name, handler]) => {
+                let inner = self.new_scope(Some(scope));
+                let fault = self.declare(name, inner, Home::Local)?;
+                let parts = [self.expression(body, scope)?, self.expression(handler, inner)?];
+                Node::Catch(fault, Box::new(parts))
+            }
+            ("%if-used", [name, then, otherwise]) => {
+                let parts = [self.expression(then, scope)?, self.expression(otherwise, scope)?];
+                Node::IfUsed(self.tag_of(name, scope)?, Box::new(parts))
+            }
+            ("%tag", [name]) => {
+                let index = self.tag_of(name, scope)?.0;
+                return self.quote(&syntax.make_integer(index.into()), scope);
+            }
+            ("%mutable-fields", [name]) => {
+                let tag = self.tag_of(name, scope)?;
+                let each = self.fields_of(tag).iter().map(|it| syntax.make_bool(it.is_mutable));
+                return self.quote(&syntax.make_list(each), scope);
+            }
+            ("%methods", _) => return self.methods(syntax, operands, scope),
+            ("%each-expression", [receiver, forms @ ..]) => {
+                return self.each_expression(syntax, receiver, forms, scope);
+            }
+            ("%module-name", []) => {
+                let name = self.current.map_or("racket", |module| &self.modules[module].name);
+                return self.quote(&syntax.respelt(name), scope);
+            }
+            ("%unsupported", [what]) => {
+                return Ok(syntax.unsupported(what.string().ok_or_else(|| syntax.malformed())?));
+            }
+            (
+                "define" | "define-values" | "define-syntax" | "struct" | "define-struct"
+                | "%match-define",
+                _,
+            ) => {
+                return Err(syntax.fault("expected an expression, found a definition"));
+            }
+            ("module" | "module*" | "module+" | "require" | "provide" | "provide/contract", _) => {
+                return Err(syntax.fault(format!("`{form}` belongs at the top of a module")));
+            }
+            _ => return self.primitive(form, syntax, scope),
+        };
+        Ok(syntax.expr(node))
+    }
+
+    fn name(&mut self, syntax: &Syntax, binding: Option<Binding>, scope: ScopeId) -> Parsed<Expr> {
+        let symbol = syntax.symbol().unwrap_or_default();
+        let variable = match binding {
+            Some(Binding::Variable(variable)) => variable,
+            Some(Binding::Contracted(export)) => self.import(export, syntax)?,
+            Some(Binding::Structure(view)) => {
+                let constructor = self.views[view].constructor_by_name;
+                let constructor = constructor.ok_or_else(|| syntax.malformed())?;
+                return self.name(syntax, Some(constructor), scope);
+            }
+            Some(Binding::Form("...")) => return Ok(syntax.unsupported("`...` in a contract")),
+            Some(Binding::Unsupported) => {
+                let reason = format!("`{symbol}` is not supported, or not defined");
+                return Ok(syntax.expr(Node::Unsupported(reason.into())));
+            }
+            Some(Binding::ProceduralMacro) => {
+                return Ok(syntax.unsupported(&format!("the procedural macro `{symbol}`")));
+            }
+            Some(_) => return Err(syntax.malformed()),
+            None if self.is_open(scope) => {
+                let reason = format!("`{symbol}` can only come from code that is not supported");
+                return Ok(syntax.expr(Node::Unsupported(reason.into())));
+            }
+            None => return Err(self.unbound(syntax, scope)),
+        };
+        Ok(syntax.expr(Node::Variable(self.reference(variable))))
+    }
+
+    pub(super) fn is_open(&self, scope: ScopeId) -> bool {
+        self.enclosing(scope).any(|scope| scope.is_open)
+    }
+
+    pub(super) fn unbound(&self, name: &Syntax, scope: ScopeId) -> crate::syntax::Fault {
+        let symbol = name.symbol().unwrap_or_default();
+        let mut known: Vec<&str> = Vec::new();
+        for scope in self.enclosing(scope) {
+            known.extend(scope.names.keys().map(|name| &*name.symbol));
+            LIBRARY.names(scope.built_in).for_each(|name| known.push(name));
+        }
+        known.retain(|&other| other != symbol && other.len().abs_diff(symbol.len()) <= 2);
+        name.fault(match nearest_name(symbol, known).filter(|_| symbol.len() > 2) {
+            Some(nearest) => format!("`{symbol}` is not defined; did you mean `{nearest}`?"),
+            None => format!("`{symbol}` is not defined"),
+        })
+    }
+
+    fn reference(&mut self, id: VariableId) -> Reference {
+        let variable = &mut self.variables[id.0];
+        variable.is_early |= !variable.is_ready;
+        variable.uses += 1;
+        Reference { variable: id, is_early: !variable.is_ready }
+    }
+
+    fn assignment(
+        &mut self,
+        syntax: &Syntax,
+        target: &Syntax,
+        value: &Syntax,
+        scope: ScopeId,
+    ) -> Parsed<Expr> {
+        let symbol = &target.expect_name()?.symbol;
+        let is_own = |this: &Self, id: VariableId| match this.variables[id.0].home {
+            Home::Local => true,
+            Home::Module(module) => this.current == Some(module),
+            Home::Library => false,
+        };
+        match self.binding_of(target, scope)? {
+            Some(Binding::Variable(id)) if is_own(self, id) => {
+                self.variables[id.0].is_assigned = true;
+                let value = Box::new(self.named_expression(value, id, scope)?);
+                Ok(syntax.expr(Node::Assign(self.reference(id), value)))
+            }
+            Some(Binding::Macro(index)) if self.macros[index].is_identifier_macro => {
+                let rewritten = self.apply_macro(index, syntax, scope)?;
+                self.expression(&rewritten, scope)
+            }
+            binding @ (None | Some(Binding::ProceduralMacro)) => self.name(target, binding, scope),
+            _ => {
+                Err(target.fault(format!("`{symbol}` is not a variable that this module may set")))
+            }
+        }
+    }
+
+    fn call(
+        &mut self,
+        syntax: &Syntax,
+        items: &[Syntax],
+        head: Option<Binding>,
+        scope: ScopeId,
+    ) -> Parsed<Expr> {
+        let [callee, arguments @ ..] = items else {
+            return Err(syntax.fault("expected a function to call; the empty list is `'()`"));
+        };
+        if callee.name().is_some() && head.is_none() && self.binding_of(callee, scope)?.is_none() {
+            // It may be a macro, whose operands are no expressions.
+            return self.name(callee, None, scope);
+        }
+        if arguments.iter().any(|argument| argument.keyword().is_some()) {
+            return self.keyword_call(syntax, callee, arguments, scope);
+        }
+        let callee = match self.specialised(head, arguments.len())? {
+            Some(variable) => callee.local(variable),
+            None => self.expression(callee, scope)?,
+        };
+        Ok(syntax.expr(Node::Call(Box::new(callee), self.expressions(arguments, scope)?)))
+    }
+
+    /// A direct call of the library's `f` with two arguments goes to its `f/2`, if there is one.
+    fn specialised(&mut self, head: Option<Binding>, count: usize) -> Parsed<Option<VariableId>> {
+        match head {
+            Some(Binding::Variable(id)) if self.variables[id.0].home == Home::Library => {
+                self.library_variable(&format!("{}/{count}", self.variables[id.0].name))
+            }
+            _ => Ok(None),
+        }
+    }
+}

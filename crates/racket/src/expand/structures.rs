@@ -1,0 +1,436 @@
+//! `struct`, `define-struct` and `struct-copy`.
+//!
+//! A mutable field holds a cell. In the library, a structure may also say `#:rigid`, `#:free`, `#:callable`,
+//! `#:maker function` (see [`casuist_core::ir::Origin`]), `#:variadic` (instances differ in their
+//! number of fields, and no constructor is defined), and `#:label "name"` for messages.
+
+use std::rc::Rc;
+
+use casuist_core::Span;
+use casuist_core::ir::Tag;
+
+use super::bodies::Item;
+use super::{Binding, Expander, ScopeId};
+use crate::syntax::{Parsed, Syntax};
+use crate::tree::{Expr, Home, VariableId};
+
+/// The tags that every untyped program has come first.
+const FIRST_TAG: u32 = Tag::VOID.0 + 1;
+
+pub struct Structure {
+    pub name: Rc<str>,
+    pub span: Span,
+    pub home: Home,
+    pub tag: Tag,
+    pub parent: Option<Tag>,
+    /// With the inherited ones.
+    pub fields: Vec<Field>,
+    /// How many parts an instance has. An opaque one without fields has one, for its identity.
+    pub parts: Option<u32>,
+    pub is_transparent: bool,
+    pub is_rigid: bool,
+    pub is_free: bool,
+    pub is_callable: bool,
+    pub maker: Option<VariableId>,
+    /// Holds the association list of its properties, with the inherited ones.
+    pub properties: Option<VariableId>,
+    /// Those of its ancestors too, innermost first, each with the number of fields that it takes.
+    pub guards: Vec<(Binding, usize)>,
+    /// The bindings that it defines itself, by name.
+    pub own: Vec<(Syntax, Binding)>,
+}
+
+#[derive(Clone)]
+pub struct Field {
+    pub name: Rc<str>,
+    pub is_mutable: bool,
+}
+
+/// A structure's operations as one module sees them, which may be through contracts.
+#[derive(Clone)]
+pub struct StructureView {
+    pub tag: Tag,
+    pub constructor: Option<Binding>,
+    /// What the structure's name means as an expression.
+    pub constructor_by_name: Option<Binding>,
+    pub predicate: Binding,
+    /// With the inherited ones.
+    pub accessors: Vec<Binding>,
+}
+
+#[derive(Default)]
+struct Declaration<'s> {
+    parent: Option<&'s Syntax>,
+    fields: Vec<(&'s Syntax, bool)>,
+    flags: Vec<&'s str>,
+    options: Vec<(&'s str, &'s Syntax)>,
+    /// Expressions for each property and its value.
+    properties: Vec<(Syntax, Syntax)>,
+    unsupported: Option<&'s Syntax>,
+}
+
+impl<'s> Declaration<'s> {
+    fn parse(form: &'s Syntax, is_old_style: bool) -> Parsed<(&'s Syntax, Declaration<'s>)> {
+        let (name, parent, fields, mut rest) = match form.operands()? {
+            [names, fields, rest @ ..] if is_old_style && names.list().is_some() => {
+                names.couple().map(|(name, parent)| (name, Some(parent), fields, rest))?
+            }
+            [name, parent, fields, rest @ ..] if parent.name().is_some() && !is_old_style => {
+                (name, Some(parent), fields, rest)
+            }
+            [name, fields, rest @ ..] => (name, None, fields, rest),
+            _ => return Err(form.malformed()),
+        };
+        name.expect_name()?;
+        let mut this = Declaration { parent, ..Declaration::default() };
+        while let [option, others @ ..] = rest {
+            rest = this.option(option, others)?;
+        }
+        for field in fields.expect_list()? {
+            let (name, options) = match field.list() {
+                Some([name, options @ ..]) => (name, options),
+                _ => (field, &[][..]),
+            };
+            name.expect_name()?;
+            let other = options.iter().find(|option| option.keyword() != Some("mutable"));
+            this.unsupported = this.unsupported.or(other);
+            this.fields.push((name, this.has("mutable") || !options.is_empty()));
+        }
+        Ok((name, this))
+    }
+
+    /// Gives what follows the option.
+    fn option(&mut self, option: &'s Syntax, rest: &'s [Syntax]) -> Parsed<&'s [Syntax]> {
+        let keyword = option.keyword().ok_or_else(|| option.fault("expected an option"))?;
+        let is_privileged = !option.written;
+        match (keyword, rest) {
+            ("mutable" | "transparent" | "prefab" | "authentic" | "sealed", _) => {
+                self.flags.push(keyword)
+            }
+            ("rigid" | "free" | "variadic" | "callable", _) if is_privileged => {
+                self.flags.push(keyword)
+            }
+            ("omit-define-syntaxes", _) => {}
+            ("omit-define-values", _) => self.unsupported = Some(option),
+            ("property", [property, value, rest @ ..]) => {
+                self.properties.push((property.clone(), value.clone()));
+                return Ok(rest);
+            }
+            ("methods", [interface, methods, rest @ ..]) => {
+                let table = option.form("%methods", methods.expect_list()?.to_vec());
+                self.properties.push((interface.clone(), table));
+                return Ok(rest);
+            }
+            (_, [value, rest @ ..]) => {
+                match keyword {
+                    "inspector" if value.is_same_atom(&value.make_bool(false)) => {
+                        self.flags.push("transparent");
+                    }
+                    "guard" | "constructor-name" | "extra-constructor-name" | "reflection-name" => {
+                    }
+                    "maker" | "label" if is_privileged => {}
+                    "inspector" | "super" | "auto-value" | "name" | "extra-name" => {
+                        self.unsupported = Some(option);
+                    }
+                    _ => return Err(option.fault("a structure has no such option")),
+                }
+                self.options.push((keyword, value));
+                return Ok(rest);
+            }
+            _ => return Err(option.fault("expected a value after this option")),
+        }
+        Ok(rest)
+    }
+
+    fn has(&self, flag: &str) -> bool {
+        self.flags.contains(&flag)
+    }
+
+    fn value(&self, option: &str) -> Option<&'s Syntax> {
+        self.options.iter().find(|entry| entry.0 == option).map(|entry| entry.1)
+    }
+}
+
+/// The names that a `struct` of the library defines.
+pub fn structure_names(form: &Syntax) -> Parsed<Vec<String>> {
+    let (name, declaration) = Declaration::parse(form, false)?;
+    let name = &name.expect_name()?.symbol;
+    let mut names = vec![name.to_string(), format!("{name}?")];
+    for (field, is_mutable) in &declaration.fields {
+        let field = &field.expect_name()?.symbol;
+        names.push(format!("{name}-{field}"));
+        names.extend(is_mutable.then(|| format!("set-{name}-{field}!")));
+    }
+    let constructors = ["constructor-name", "extra-constructor-name"].map(|o| declaration.value(o));
+    names.extend(constructors.into_iter().filter_map(|name| Some(name?.symbol()?.to_owned())));
+    Ok(names)
+}
+
+/// Where the definitions of one structure go.
+struct Target<'t> {
+    scope: ScopeId,
+    home: Home,
+    items: &'t mut Vec<Item>,
+    own: Vec<(Syntax, Binding)>,
+}
+
+impl Expander {
+    pub fn structure_of(&self, tag: Tag) -> Option<&Structure> {
+        self.structures.get(tag.0.checked_sub(FIRST_TAG)? as usize)
+    }
+
+    pub(super) fn view_of(&mut self, name: &Syntax, scope: ScopeId) -> Parsed<StructureView> {
+        match self.binding_of(name, scope)? {
+            Some(Binding::Structure(view)) => Ok(self.views[view].clone()),
+            _ => Err(name.fault("expected the name of a structure")),
+        }
+    }
+
+    pub(super) fn tag_of(&mut self, name: &Syntax, scope: ScopeId) -> Parsed<Tag> {
+        Ok(self.view_of(name, scope)?.tag)
+    }
+
+    pub(super) fn fields_of(&self, tag: Tag) -> &[Field] {
+        self.structure_of(tag).map_or(&[], |structure| &structure.fields)
+    }
+
+    /// How many of a structure's fields are its ancestors'.
+    pub(super) fn inherited(&self, tag: Tag) -> usize {
+        let parent = self.structure_of(tag).and_then(|structure| structure.parent);
+        parent.map_or(0, |parent| self.fields_of(parent).len())
+    }
+
+    pub(super) fn structure(
+        &mut self,
+        form: &Syntax,
+        is_old_style: bool,
+        scope: ScopeId,
+        home: Home,
+        items: &mut Vec<Item>,
+    ) -> Parsed<()> {
+        let (name, declaration) = Declaration::parse(form, is_old_style)?;
+        let symbol = name.expect_name()?.symbol.clone();
+        let inherited = declaration.parent.map(|name| self.view_of(name, scope)).transpose()?;
+        let tag = Tag(FIRST_TAG + self.structures.len() as u32);
+        let mut structure = self.layout(name, &declaration, tag, inherited.as_ref(), home);
+        let (index, view) = (self.structures.len(), self.views.len());
+        let mut target = Target { scope, home, items, own: Vec::new() };
+        let this = self.name_for(form, &symbol, Binding::Structure(view));
+        let (instance, value) = (self.fresh(form), self.fresh(form));
+
+        let test = form.form("%is-data", [this.clone(), instance.clone()]);
+        let predicate = name.respelt(&format!("{symbol}?"));
+        let predicate = self.operation(&mut target, predicate, vec![instance.clone()], test)?;
+        let mut accessors = inherited.map_or_else(Vec::new, |parent| parent.accessors);
+        for &(field, is_mutable) in &declaration.fields {
+            let position = field.make_index(accessors.len());
+            let part = field.form("%part", [this.clone(), position, instance.clone()]);
+            let named = |text: String| Syntax { span: field.span, ..name.respelt(&text) };
+            let stem = format!("{symbol}-{}", field.expect_name()?.symbol);
+            let read =
+                if is_mutable { field.form("cell-ref", [part.clone()]) } else { part.clone() };
+            accessors.push(self.operation(
+                &mut target,
+                named(stem.clone()),
+                vec![instance.clone()],
+                read,
+            )?);
+            if is_mutable {
+                let write = field.form("set-cell!", [part, value.clone()]);
+                let parameters = vec![instance.clone(), value.clone()];
+                self.operation(&mut target, named(format!("set-{stem}!")), parameters, write)?;
+            }
+        }
+
+        let guard = declaration.value("guard").map(|guard| (self.fresh(form), guard));
+        if let Some((name, guard)) = guard {
+            let variable = self.define(&name, guard.clone(), scope, home, target.items)?;
+            structure.guards.insert(0, (Binding::Variable(variable), structure.fields.len()));
+        }
+        let hidden = self.name_for(name, &symbol, Binding::Unsupported);
+        let default = is_old_style.then(|| name.respelt(&format!("make-{symbol}")));
+        let separate = declaration.value("constructor-name");
+        let spelt = separate.or(declaration.value("extra-constructor-name")).cloned().or(default);
+        let spelt = spelt.filter(|spelt| spelt.name() != name.name());
+        let has_own_name = separate.is_none() || spelt.is_none();
+        let mut constructor = None;
+        if structure.parts.is_some() {
+            let fields: Vec<Syntax> = structure.fields.iter().map(|_| self.fresh(form)).collect();
+            let body = self.construction(form, &this, &structure, &declaration, &fields);
+            let is_hidden = spelt.is_none();
+            constructor =
+                Some(self.operation(&mut target, spelt.unwrap_or(hidden), fields, body)?);
+            target.own.truncate(target.own.len() - usize::from(is_hidden));
+        }
+        let constructor_by_name = constructor.filter(|_| has_own_name);
+        self.bind(name, Binding::Structure(view), scope)?;
+        self.views.push(StructureView {
+            tag,
+            constructor,
+            constructor_by_name,
+            predicate,
+            accessors,
+        });
+
+        if !declaration.properties.is_empty() && home != Home::Local {
+            let list = self.property_list(form, &declaration, &structure);
+            let name = self.fresh(form);
+            structure.properties = Some(self.define(&name, list, scope, home, target.items)?);
+        }
+        structure.own = target.own;
+        self.structures.push(structure);
+        if let Some(maker) = declaration.value("maker") {
+            let Some(Binding::Variable(maker)) = self.binding_of(maker, scope)? else {
+                return Err(maker.fault("expected the name of a function"));
+            };
+            self.structures[index].maker = Some(maker);
+        }
+        Ok(())
+    }
+
+    fn layout(
+        &self,
+        name: &Syntax,
+        declaration: &Declaration,
+        tag: Tag,
+        parent: Option<&StructureView>,
+        home: Home,
+    ) -> Structure {
+        let parent = parent.and_then(|view| self.structure_of(view.tag));
+        let symbol = |name: &Syntax| Rc::from(name.symbol().unwrap_or_default());
+        let mut fields = parent.map_or_else(Vec::new, |parent| parent.fields.clone());
+        let own = declaration.fields.iter();
+        fields.extend(own.map(|&(name, is_mutable)| Field { name: symbol(name), is_mutable }));
+        let is_transparent = (declaration.has("transparent") || declaration.has("prefab"))
+            && parent.is_none_or(|parent| parent.is_transparent);
+        let needs_identity = fields.is_empty() && !is_transparent && home != Home::Library;
+        let parts = if needs_identity { 1 } else { fields.len() as u32 };
+        let label = declaration.value("label").and_then(Syntax::string).map(Rc::from);
+        let reflected = declaration.value("reflection-name").and_then(|name| name.list()?.get(1));
+        Structure {
+            name: label.unwrap_or_else(|| symbol(reflected.unwrap_or(name))),
+            span: name.span,
+            home,
+            tag,
+            parent: parent.map(|parent| parent.tag),
+            fields,
+            parts: (!declaration.has("variadic")).then_some(parts),
+            is_transparent,
+            is_rigid: declaration.has("rigid"),
+            is_free: declaration.has("free"),
+            is_callable: declaration.has("callable")
+                || parent.is_some_and(|parent| parent.is_callable),
+            maker: None,
+            properties: parent.and_then(|parent| parent.properties),
+            guards: parent.map_or_else(Vec::new, |parent| parent.guards.clone()),
+            own: Vec::new(),
+        }
+    }
+
+    fn operation(
+        &mut self,
+        target: &mut Target,
+        name: Syntax,
+        parameters: Vec<Syntax>,
+        body: Syntax,
+    ) -> Parsed<Binding> {
+        let function = name.form("lambda", [name.make_list(parameters), body]);
+        let variable = self.define(&name, function, target.scope, target.home, target.items)?;
+        self.variables[variable.0].is_inline = true;
+        target.own.push((name, Binding::Variable(variable)));
+        Ok(Binding::Variable(variable))
+    }
+
+    /// The body of the constructor, whose parameters are `fields`.
+    fn construction(
+        &mut self,
+        site: &Syntax,
+        this: &Syntax,
+        structure: &Structure,
+        declaration: &Declaration,
+        fields: &[Syntax],
+    ) -> Syntax {
+        let unsupported = |what: &str| site.form("%unsupported", [site.make_string(what)]);
+        if let Some(option) = declaration.unsupported {
+            return unsupported(&format!(
+                "the option `#:{}`",
+                option.keyword().unwrap_or_default()
+            ));
+        } else if structure.home == Home::Local && !declaration.properties.is_empty() {
+            return unsupported("a local structure with properties");
+        }
+        let stored = structure.fields.iter().zip(fields).map(|(field, value)| {
+            if field.is_mutable { site.form("make-cell", [value.clone()]) } else { value.clone() }
+        });
+        let identity =
+            (structure.parts != Some(fields.len() as u32)).then(|| site.make_bool(false));
+        let instance =
+            site.form("%construct", [this.clone()].into_iter().chain(stored).chain(identity));
+        let mut clauses = Vec::new();
+        for &(guard, count) in &structure.guards {
+            let (guard, taken) = (self.name_for(site, "guard", guard), &fields[..count]);
+            let call = [guard].into_iter().chain(taken.to_vec()).chain([this.quoted()]);
+            clauses.push(site.make_list([site.make_list(taken.to_vec()), site.make_list(call)]));
+        }
+        if clauses.is_empty() {
+            instance
+        } else {
+            site.form("let*-values", [site.make_list(clauses), instance])
+        }
+    }
+
+    fn property_list(
+        &mut self,
+        site: &Syntax,
+        declaration: &Declaration,
+        structure: &Structure,
+    ) -> Syntax {
+        let first_own = site.make_index(structure.fields.len() - declaration.fields.len());
+        let entries = declaration.properties.iter().map(|(property, value)| {
+            site.form("property-entries", [property.clone(), value.clone(), first_own.clone()])
+        });
+        let inherited = match structure.properties {
+            Some(variable) => self.name_for(site, "properties", Binding::Variable(variable)),
+            None => site.make_list([]).quoted(),
+        };
+        site.form("append", entries.chain([inherited]))
+    }
+
+    pub(super) fn structure_copy(&mut self, syntax: &Syntax, scope: ScopeId) -> Parsed<Expr> {
+        let [name, original, changes @ ..] = syntax.operands()? else {
+            return Err(syntax.malformed());
+        };
+        let view = self.view_of(name, scope)?;
+        let old = self.fresh(syntax);
+        let predicate = self.name_for(syntax, "predicate", view.predicate);
+        let checked = syntax.form("copied", [predicate, original.clone()]);
+        let mut clauses = vec![syntax.make_list([old.clone(), checked])];
+        let mut fields: Vec<Option<Syntax>> = vec![None; view.accessors.len()];
+        for change in changes {
+            let (field, owner, value) = match change.list() {
+                Some([field, value]) => (field, view.tag, value),
+                Some([field, option, parent, value]) if option.keyword() == Some("parent") => {
+                    (field, self.tag_of(parent, scope)?, value)
+                }
+                _ => return Err(change.fault("expected a field and its value in brackets")),
+            };
+            let mut own = self.fields_of(owner).iter().enumerate().skip(self.inherited(owner));
+            let index = own.find(|(_, known)| field.symbol() == Some(&known.name));
+            let slot =
+                index.and_then(|(index, _)| fields.get_mut(index)).filter(|slot| slot.is_none());
+            let slot = slot.ok_or_else(|| field.fault("the structure has no such field to set"))?;
+            clauses
+                .push(syntax.make_list([slot.insert(self.fresh(syntax)).clone(), value.clone()]));
+        }
+        let constructor = view.constructor.ok_or_else(|| syntax.malformed())?;
+        let mut call = vec![self.name_for(syntax, "constructor", constructor)];
+        for (field, &accessor) in fields.into_iter().zip(&view.accessors) {
+            let accessor = self.name_for(syntax, "accessor", accessor);
+            call.push(field.unwrap_or_else(|| syntax.make_list([accessor, old.clone()])));
+        }
+        self.expression(
+            &syntax.form("let", [syntax.make_list(clauses), syntax.make_list(call)]),
+            scope,
+        )
+    }
+}

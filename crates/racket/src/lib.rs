@@ -1,0 +1,34 @@
+//! The Racket front end: a reader, a hygienic expander, and a library written in Racket.
+//!
+//! Internal to Casuist: nothing here is a stable API.
+
+mod expand;
+mod library;
+mod lower;
+mod outline;
+mod project;
+mod rackunit;
+mod read;
+mod stage;
+mod syntax;
+mod tree;
+mod unit;
+mod witness;
+
+use std::path::Path;
+
+use casuist_core::Diagnostic;
+use casuist_core::frontend::{Language, LoadOptions, Unit};
+
+pub struct Racket;
+
+impl Language for Racket {
+    fn claims(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rkt"))
+    }
+
+    fn load(&self, path: &Path, _: &LoadOptions) -> Result<Box<dyn Unit>, Vec<Diagnostic>> {
+        let project = project::Project::load(path).map_err(|problem| vec![problem])?;
+        Ok(Box::new(unit::RacketUnit::new(project)))
+    }
+}

@@ -1,0 +1,170 @@
+//! The library that is built into the executable: its files, and where each name is defined.
+//!
+//! All files share one namespace. A definition begins in the first column, and is read only when
+//! a program names it. Programs see the names of a file's `(provide ...)`, or of its
+//! `(provide-in module ...)` if they require that module; `[outer inner]` renames.
+
+use std::sync::{Arc, LazyLock};
+
+use casuist_core::{Source, SourceId, SourceKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::expand::structure_names;
+use crate::read::Reader;
+
+macro_rules! files {
+    ($($name:literal)*) => {
+        &[$((concat!($name, ".rkt"), include_str!(concat!("../library/", $name, ".rkt")))),*]
+    };
+}
+
+/// Definitions that are not functions are evaluated in this order. A later file's names win.
+const FILES: &[(&str, &str)] = files! {
+    "base"
+    "syntax"
+    "procedures"
+    "control"
+    "errors"
+    "numbers"
+    "math"
+    "lists"
+    "list-extras"
+    "text"
+    "regexps"
+    "vectors"
+    "tables"
+    "sequences"
+    "matching"
+    "printing"
+    "rackunit"
+    "contracts"
+    "monitor"
+    "client"
+};
+
+/// Each has all the names of `(provide ...)`.
+const RACKET_MODULES: &str = "racket racket/base racket/block racket/bool racket/contract \
+    racket/contract/base racket/contract/region racket/dict racket/fixnum racket/flonum \
+    racket/format racket/function racket/generic racket/hash racket/list racket/local racket/match \
+    racket/math racket/port racket/pretty racket/promise racket/sequence racket/set racket/stream \
+    racket/string racket/struct racket/vector";
+
+pub static LIBRARY: LazyLock<Library> = LazyLock::new(Library::index);
+
+#[derive(Default)]
+pub struct Library {
+    /// The first sources of every program.
+    pub sources: Vec<Arc<Source>>,
+    definitions: FxHashMap<Box<str>, (SourceId, usize)>,
+    /// The names of the sets of [`Modules`], by bit.
+    modules: Vec<&'static str>,
+    /// For each name that programs see, where they do and its name within the library.
+    public: FxHashMap<&'static str, Vec<(Modules, &'static str)>>,
+    rackets_words: FxHashSet<&'static str>,
+}
+
+/// A set of built-in modules.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Modules(u64);
+
+impl Modules {
+    const RACKET: Modules = Modules(1);
+    /// With the library's private names and the primitives.
+    pub const PRIVILEGED: Modules = Modules(u64::MAX);
+
+    pub fn add(&mut self, more: Modules) {
+        self.0 |= more.0;
+    }
+}
+
+impl Library {
+    fn index() -> Library {
+        let mut library = Library { modules: vec!["racket"], ..Library::default() };
+        library.definitions.reserve(2000);
+        library.public.reserve(1200);
+        FILES.iter().for_each(|(name, text)| library.add_file(name, text));
+        let lines = include_str!("../library/unsupported.txt").lines();
+        let words = lines.filter(|line| !line.starts_with(';')).flat_map(str::split_whitespace);
+        library.rackets_words.extend(words);
+        library
+    }
+
+    fn add_file(&mut self, name: &str, text: &'static str) {
+        let id = SourceId(self.sources.len() as u32);
+        let source = Source::new(format!("<racket>/{name}"), text.into(), SourceKind::Library);
+        for start in (1..=source.line_of(text.len() as u32)).map(|line| source.line_start(line)) {
+            let Some(form) = text[start..].strip_prefix('(') else { continue };
+            let mut define = |name: &str| {
+                let earlier = self.definitions.insert(name.into(), (id, start));
+                debug_assert!(earlier.is_none(), "the library defines `{name}` twice");
+            };
+            if form.starts_with("provide") {
+                self.add_names(form.split(')').next().unwrap_or_default());
+            } else if form.starts_with("struct ") {
+                let form = Reader::new(&source, id, start).datum();
+                let names = form.and_then(|form| structure_names(&form));
+                names.expect("a well-formed structure").iter().for_each(|name| define(name));
+            } else {
+                let words = form.split([' ', '\n', '(', ')']).filter(|word| !word.is_empty());
+                words.skip(1).take(1).for_each(define);
+            }
+        }
+        self.sources.push(Arc::new(source));
+    }
+
+    fn add_names(&mut self, form: &'static str) {
+        let mut words = form.split_ascii_whitespace();
+        let module = words.next().filter(|head| *head == "provide-in").and_then(|_| words.next());
+        let module = module.unwrap_or("racket");
+        if !self.modules.contains(&module) {
+            self.modules.push(module);
+        }
+        let home = self.own_names_of(module).unwrap_or_default();
+        while let Some(word) = words.next() {
+            let renamed =
+                word.strip_prefix('[').and_then(|it| Some((it, words.next()?.strip_suffix(']')?)));
+            let (outer, inner) = renamed.unwrap_or((word, word));
+            self.public.entry(outer).or_default().push((home, inner));
+        }
+    }
+
+    /// The file and offset of the form that defines a name.
+    pub fn definition(&self, name: &str) -> Option<(SourceId, usize)> {
+        self.definitions.get(name).copied()
+    }
+
+    #[cfg(test)]
+    pub fn defined_names(&self) -> impl Iterator<Item = &str> {
+        self.definitions.keys().map(|name| &**name)
+    }
+
+    pub fn module(&self, path: &str) -> Option<Modules> {
+        match path {
+            _ if RACKET_MODULES.split(' ').any(|known| known == path) => Some(Modules::RACKET),
+            "rackunit/text-ui" => self.module("rackunit"),
+            _ => self.own_names_of(path),
+        }
+    }
+
+    fn own_names_of(&self, module: &str) -> Option<Modules> {
+        self.modules.iter().position(|known| *known == module).map(|bit| Modules(1 << bit))
+    }
+
+    /// The library's own name for what these modules call `name`.
+    pub fn lookup(&self, modules: Modules, name: &str) -> Option<&'static str> {
+        let homes = self.public.get(name).filter(|_| modules.0 != 0)?;
+        homes.iter().rfind(|(home, _)| home.0 & modules.0 != 0).map(|(_, inner)| *inner)
+    }
+
+    pub fn names(&self, modules: Modules) -> impl Iterator<Item = &'static str> {
+        self.public.keys().copied().filter(move |name| self.lookup(modules, name).is_some())
+    }
+
+    /// Whether a name that nothing defines may be one of Racket's that is not supported.
+    pub fn may_be_rackets(&self, name: &str) -> bool {
+        let mut words = name.split(|letter: char| !letter.is_alphanumeric());
+        name.starts_with("#%")
+            || name.ends_with("/c")
+            || words.any(|word| self.rackets_words.contains(word))
+    }
+}

@@ -1,0 +1,105 @@
+//! Finds what a program uses, and expands that much of the library.
+
+use casuist_core::ir::{Dynamic, Tag};
+use rustc_hash::FxHashSet;
+
+use crate::expand::Expander;
+use crate::syntax::Parsed;
+use crate::tree::{Expr, Home, Node, VariableId};
+
+#[derive(Default)]
+pub struct Reach {
+    /// Those that are not local.
+    pub variables: FxHashSet<VariableId>,
+    /// The structures of which the program can come by an instance.
+    pub made: FxHashSet<Tag>,
+    /// Those whose instances it looks for.
+    pub sought: FxHashSet<Tag>,
+    is_searching: bool,
+    waiting: Vec<VariableId>,
+    /// Definitions to visit again, should the structure turn out to be made.
+    conditional: Vec<(Tag, VariableId)>,
+}
+
+impl Reach {
+    /// In a search, an unknown value may be an instance that no code makes.
+    pub fn from(
+        roots: impl IntoIterator<Item = VariableId>,
+        is_searching: bool,
+        expander: &mut Expander,
+    ) -> Parsed<Reach> {
+        let mut reach = Reach { is_searching, ..Reach::default() };
+        let state = expander.library_tag("state")?;
+        roots.into_iter().for_each(|root| reach.add(root));
+        while let Some(variable) = reach.waiting.pop() {
+            if expander.variables[variable.0].shelved.is_none() {
+                let definition = expander.definition(variable)?;
+                reach.visit(&definition, variable, state, expander);
+            }
+            if reach.waiting.is_empty() {
+                let due = reach.conditional.extract_if(.., |(tag, _)| reach.made.contains(tag));
+                reach.waiting.extend(due.map(|(_, variable)| variable));
+                reach.waiting.dedup();
+            }
+        }
+        Ok(reach)
+    }
+
+    fn add(&mut self, variable: VariableId) {
+        if self.variables.insert(variable) {
+            self.waiting.push(variable);
+        }
+    }
+
+    fn visit(&mut self, expr: &Expr, within: VariableId, state: Tag, expander: &Expander) {
+        if matches!(expr.node, Node::Assign(..)) {
+            self.made.insert(state);
+        }
+        match &expr.node {
+            Node::Variable(reference) | Node::Assign(reference, _)
+                if expander.variables[reference.variable.0].home != Home::Local =>
+            {
+                self.add(reference.variable);
+            }
+            Node::Primitive(Dynamic::Construct(tag) | Dynamic::ConstructFrom(tag), _) => {
+                self.make(*tag, expander);
+            }
+            Node::Primitive(Dynamic::IsData(tag) | Dynamic::Part(tag, _), _) => {
+                self.seek(*tag, expander)
+            }
+            Node::IfUsed(tag, parts) => {
+                let is_made = self.made.contains(tag);
+                self.conditional.extend((!is_made).then_some((*tag, within)));
+                return self.visit(&parts[usize::from(!is_made)], within, state, expander);
+            }
+            _ => {}
+        }
+        expr.for_each_part(|part| self.visit(part, within, state, expander));
+    }
+
+    fn make(&mut self, tag: Tag, expander: &Expander) {
+        if let Some(structure) = expander.structure_of(tag).filter(|_| self.made.insert(tag)) {
+            // An unknown value may be equal to the instance.
+            self.seek(tag, expander);
+            structure.properties.into_iter().for_each(|list| self.add(list));
+            structure.parent.into_iter().for_each(|parent| self.make(parent, expander));
+        }
+    }
+
+    fn seek(&mut self, tag: Tag, expander: &Expander) {
+        if let Some(structure) = expander.structure_of(tag)
+            && self.is_searching
+            && self.sought.insert(tag)
+        {
+            structure.maker.into_iter().for_each(|maker| self.add(maker));
+            if structure.is_free || structure.maker.is_some() {
+                self.make(tag, expander);
+            }
+            let children = expander
+                .structures
+                .iter()
+                .filter(|it| it.parent == Some(tag) && it.home != Home::Library);
+            children.for_each(|child| self.seek(child.tag, expander));
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! A Racket file with those that it requires, and the programs that can be made from them.
+//!
+//! Expansion is quick and its data cannot cross threads, so each program is expanded afresh. The
+//! modules and their exports get the same indices each time.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use casuist_core::ir::{Program, Signature, Tag};
+use casuist_core::{Diagnostic, Source, SourceId, SourceKind, Sources, text};
+
+use crate::expand::{Action, Client, Expander};
+use crate::library::LIBRARY;
+use crate::lower::lower;
+use crate::outline::Outline;
+use crate::syntax::{Fault, Parsed};
+
+/// Enough for the deepest nesting that the expander accepts, even without optimisation.
+const STACK_BYTES: usize = 256 << 20;
+
+#[derive(Debug)]
+pub struct Project {
+    pub files: Files,
+    pub outline: Outline,
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub struct Lowered {
+    pub program: Program,
+    /// As [`Expander::constructors`].
+    pub constructors: Vec<(Tag, Option<usize>, usize)>,
+}
+
+/// The library's sources, then the user's, then those of one program.
+#[derive(Clone, Debug)]
+pub struct Files {
+    pub sources: Sources,
+    pub root: SourceId,
+    by_path: HashMap<PathBuf, SourceId>,
+}
+
+impl Project {
+    pub fn load(path: &Path) -> Result<Project, Diagnostic> {
+        let mut sources = Sources::default();
+        for source in &LIBRARY.sources {
+            sources.add(source.clone());
+        }
+        let root = sources.add(Source::new(
+            path.display().to_string(),
+            text::read(path)?,
+            SourceKind::File,
+        ));
+        let by_path = path.canonicalize().into_iter().map(|path| (path, root)).collect();
+        expanding(Files { sources, root, by_path }, |expander| {
+            expander.file_module(root)?;
+            let describe = |fault| expander.files.describe(fault);
+            let warnings = expander.warnings.iter().map(describe).collect();
+            Ok(Project { files: expander.files.clone(), outline: Outline::of(expander), warnings })
+        })
+    }
+
+    /// `files` are the project's, with the texts that the client names.
+    pub fn lower(
+        &self,
+        files: Files,
+        client: &Client,
+        signature: Signature,
+    ) -> Result<Lowered, Diagnostic> {
+        expanding(files, |expander| {
+            let module = expander.client(client, &self.outline)?;
+            let program =
+                lower(expander, module, signature, matches!(client.action, Action::Search { .. }))?;
+            Ok(Lowered { program, constructors: std::mem::take(&mut expander.constructors) })
+        })
+    }
+}
+
+fn expanding<T: Send>(
+    files: Files,
+    work: impl FnOnce(&mut Expander) -> Parsed<T> + Send,
+) -> Result<T, Diagnostic> {
+    let work = || {
+        let mut expander = Expander::new(files);
+        work(&mut expander).map_err(|fault| expander.files.describe(&fault))
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|e| Diagnostic::new(format!("cannot start a thread: {e}")))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+impl Files {
+    /// Adds a text that stands for the value of a flag.
+    pub fn add_argument(&mut self, flag: &str, text: &str) -> SourceId {
+        self.sources.add(Source::new(flag.into(), text.into(), SourceKind::Argument))
+    }
+
+    /// The file that `from` names by a relative path. A client names one that is loaded already, by
+    /// the end of its path, so that a suite can be replayed from any folder.
+    pub fn open(
+        &mut self,
+        from: SourceId,
+        relative: &str,
+        is_client: bool,
+    ) -> Result<SourceId, String> {
+        let ends_so = |id: &&SourceId| Path::new(&self.sources.get(**id).path).ends_with(relative);
+        if let Some(&loaded) = self.by_path.values().filter(ends_so).min().filter(|_| is_client) {
+            return Ok(loaded);
+        }
+        let folder = Path::new(&self.sources.get(from).path).parent().unwrap_or(Path::new(""));
+        let path = folder.join(relative);
+        let path: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
+        let identity = path.canonicalize().ok().filter(|path| path.is_file());
+        let identity = identity.ok_or_else(|| format!("there is no file `{}`", path.display()))?;
+        if let Some(&known) = self.by_path.get(&identity) {
+            return Ok(known);
+        }
+        let text = text::read(&path).map_err(|problem| problem.message)?;
+        let id = self.sources.add(Source::new(path.display().to_string(), text, SourceKind::File));
+        self.by_path.insert(identity, id);
+        Ok(id)
+    }
+
+    fn describe(&self, fault: &Fault) -> Diagnostic {
+        let (message, help) = match fault.message.split_once("; did you mean") {
+            Some((message, name)) => (message, Some(format!("did you mean{name}"))),
+            None => (fault.message.as_str(), None),
+        };
+        Diagnostic { help, ..Diagnostic::new(message).at(self.sources.locate(fault.span), "") }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_definition_of_the_library_expands_to_what_is_supported() {
+        let mut sources = Sources::default();
+        LIBRARY.sources.iter().for_each(|source| _ = sources.add(source.clone()));
+        let files = Files { sources, root: SourceId(0), by_path: HashMap::new() };
+        let faults = expanding(files, |expander| {
+            let mut faults = Vec::new();
+            for name in LIBRARY.defined_names() {
+                let variable = expander.library_variable(name);
+                let definition =
+                    variable.and_then(|it| it.map(|it| expander.definition(it)).transpose());
+                faults.extend(definition.err().map(|it| expander.files.describe(&it).to_string()));
+            }
+            Ok(faults)
+        });
+        assert_eq!(faults.unwrap(), Vec::<String>::new());
+    }
+}
