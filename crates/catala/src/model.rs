@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 
 use crate::dialect::Dialect;
 use crate::syntax::{Name, Supply};
-pub use expr::{Arm, Expr, Form, Placed, Visit};
+pub use expr::{Arm, Expr, Form, Visit};
 pub use types::{FunctionType, Type};
 
 pub type Names<T> = IndexMap<Arc<str>, T, rustc_hash::FxBuildHasher>;

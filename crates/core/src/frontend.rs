@@ -135,6 +135,8 @@ pub struct Framing {
     pub pure_callbacks: bool,
     /// For an entry that makes up its own client: the one to take instead.
     pub client: Option<String>,
+    /// Whether equal code on two lines must stay two pieces of code, each with its landmarks.
+    pub keeps_lines_apart: bool,
 }
 
 /// Which assertions of the entry are preconditions.

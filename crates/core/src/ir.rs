@@ -61,6 +61,7 @@ pub struct Program {
     pub variables: Vec<Variable>,
     pub assumptions: Vec<Assumption>,
     pub externals: Vec<External>,
+    pub landmarks: Vec<Landmark>,
     /// Empty unless the program is untyped.
     pub constructors: Vec<Constructor>,
     /// Is given `callee, list of arguments` when what is called is no function.
@@ -160,6 +161,17 @@ pub struct Point {
     pub span: Span,
     /// False for plumbing that the front end added, which is neither covered nor mutated.
     pub written: bool,
+}
+
+/// Where in a block a piece of source begins to run, even one that needs no point, such as a constant.
+#[derive(Clone, Debug)]
+pub struct Landmark {
+    pub span: Span,
+    /// If set, this is instead where that name has been given its value.
+    pub name: Option<Arc<str>>,
+    pub block: BlockId,
+    /// How many of the block's points come before it.
+    pub position: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

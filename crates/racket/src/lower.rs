@@ -172,6 +172,7 @@ impl Lowerer<'_> {
                 Some(definition) => self.expr(definition, Context::One),
                 None => self.void(),
             };
+            self.mark_bound(id);
             if variable.is_assigned {
                 value = self.plumbing(Dynamic::NewCell, &[value], variable.span);
             }

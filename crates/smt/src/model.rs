@@ -30,6 +30,17 @@ impl Model {
         }
     }
 
+    /// The values that are not the usual ones, by the index of their unknowns.
+    pub fn unusual(&self) -> &[(u32, Number)] {
+        &self.unusual
+    }
+
+    /// The model that gave this as [`Model::unusual`].
+    pub fn with_unusual(mut unusual: Vec<(u32, Number)>) -> Model {
+        unusual.sort_by_key(|(index, _)| *index);
+        Model { unusual }
+    }
+
     fn position(&self, unknown: Unknown) -> Result<usize, usize> {
         self.unusual.binary_search_by_key(&unknown.index, |(index, _)| *index)
     }

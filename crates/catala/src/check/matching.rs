@@ -88,7 +88,7 @@ impl Typer<'_> {
         let mut arms = vec![self.arm(&constructor, pattern, rest, &Type::BOOLEAN, rest.span)];
         let cases = self.uncovered(&constructor.ty, &arms);
         let otherwise = Expr::leaf(Form::Constant(Datum::Bool(false), Type::BOOLEAN), span);
-        arms.push((Arm { cases, binds: false, at: Placed(tested) }, otherwise));
+        arms.push((Arm::new(cases, false, tested), otherwise));
         Ok(assembled(value, arms, span))
     }
 
@@ -106,7 +106,7 @@ impl Typer<'_> {
                 let ty = ty.as_ref().filter(|_| position == written.len()).ok_or_else(|| {
                     Problem::at(*span, "the wildcard must come last, after at least one case")
                 })?;
-                let arm = Arm { cases: self.uncovered(ty, &arms), binds: false, at: Placed(*span) };
+                let arm = Arm::new(self.uncovered(ty, &arms), false, *span);
                 arms.push((arm, self.expression(body, expected)));
                 break;
             };
@@ -144,7 +144,7 @@ impl Typer<'_> {
             }
             None => self.expression(body, expected),
         };
-        (Arm { cases: vec![constructor.case], binds: payload.is_some(), at: Placed(span) }, body)
+        (Arm::new(vec![constructor.case], payload.is_some(), span), body)
     }
 
     fn uncovered(&self, ty: &Type, arms: &[(Arm, Expr)]) -> Vec<u32> {
@@ -165,8 +165,9 @@ fn assembled(scrutinee: Expr, mut written: Vec<(Arm, Expr)>, span: Span) -> Expr
         let mut earlier = arms.iter_mut().zip(&parts[1..]);
         match earlier.find(|(other, its_body)| !other.binds && **its_body == body) {
             Some((same, _)) if !arm.binds && !has_failure_site(&body) => {
-                same.cases.extend(arm.cases);
+                same.cases.extend(&arm.cases);
                 same.cases.sort_unstable();
+                same.twins.0.push((arm, body));
             }
             _ => {
                 arms.push(arm);

@@ -82,6 +82,10 @@ impl<'a> Typer<'a> {
             if let Form::Fold(accumulator) = &mut expr.form {
                 *accumulator = self.types.resolved(accumulator);
             }
+            if let Form::Match(arms) = &mut expr.form {
+                waiting
+                    .extend(arms.iter_mut().flat_map(|arm| &mut arm.twins.0).map(|it| &mut it.1));
+            }
             waiting.extend(&mut expr.parts);
         }
         checked

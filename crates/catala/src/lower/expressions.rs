@@ -10,6 +10,7 @@ use crate::syntax::Supply;
 impl Lowerer<'_> {
     pub(super) fn expression(&mut self, expr: &Expr) -> Var {
         let (parts, span) = (&expr.parts[..], expr.span());
+        self.ir.landmark(span, None);
         match &expr.form {
             Form::Constant(value, ty) => self.ir.constant(value.clone(), self.world.shape(ty)),
             Form::Parameter(index) => self.env.parameters[*index],
@@ -96,17 +97,26 @@ impl Lowerer<'_> {
 
     fn matching(&mut self, arms: &[model::Arm], parts: &[Expr], span: Span) -> Var {
         let scrutinee = self.operand(&parts[0]);
-        let arms = arms.iter().zip(&parts[1..]).map(|(arm, body)| {
-            let (binder, body) = if arm.binds {
-                let ([slot], body) = self.binding(body);
-                (Some(slot), body)
-            } else {
-                (None, self.binding::<0>(body).1)
-            };
-            Arm { cases: arm.cases[..].into(), binder, body, span: arm.at.0 }
-        });
-        let op = Op::Match { scrutinee, arms: arms.collect() };
-        self.written(op, span)
+        let mut lowered = Vec::new();
+        for (arm, body) in arms.iter().zip(&parts[1..]) {
+            let twins = if self.frame.keeps_lines_apart { &arm.twins.0[..] } else { &[] };
+            let is_own = |case: &u32| twins.iter().all(|(twin, _)| !twin.cases.contains(case));
+            lowered.push(self.arm(arm, arm.cases.iter().copied().filter(is_own).collect(), body));
+            for (twin, body) in twins {
+                lowered.push(self.arm(twin, twin.cases[..].into(), body));
+            }
+        }
+        self.written(Op::Match { scrutinee, arms: lowered.into() }, span)
+    }
+
+    fn arm(&mut self, arm: &model::Arm, cases: Box<[u32]>, body: &Expr) -> Arm {
+        let (binder, body) = if arm.binds {
+            let ([slot], body) = self.binding(body);
+            (Some(slot), body)
+        } else {
+            (None, self.binding::<0>(body).1)
+        };
+        Arm { cases, binder, body, span: arm.at.0 }
     }
 
     fn global(&mut self, id: GlobalId, span: Span) -> Var {

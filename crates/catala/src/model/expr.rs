@@ -80,6 +80,23 @@ pub struct Arm {
     /// Whether the payload is bound in the body.
     pub binds: bool,
     pub at: Placed,
+    pub twins: Twins,
+}
+
+/// The arms with an equal body that were folded into another. Comparisons ignore them.
+#[derive(Debug, Default)]
+pub struct Twins(pub Vec<(Arm, Expr)>);
+
+impl PartialEq for Twins {
+    fn eq(&self, _: &Twins) -> bool {
+        true
+    }
+}
+
+impl Arm {
+    pub fn new(cases: Vec<u32>, binds: bool, span: Span) -> Arm {
+        Arm { cases, binds, at: Placed(span), twins: Twins::default() }
+    }
 }
 
 impl Expr {

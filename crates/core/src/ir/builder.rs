@@ -38,6 +38,7 @@ pub struct Builder {
     assumptions: Vec<Assumption>,
     externals: Vec<External>,
     constructors: Vec<Constructor>,
+    landmarks: Vec<Landmark>,
     open: Vec<OpenFunction>,
     /// For each open group, what its functions capture so far.
     groups: Vec<Vec<Var>>,
@@ -51,8 +52,16 @@ struct OpenFunction {
     name: Option<Arc<str>>,
     variadic: Option<i64>,
     captures: Vec<Var>,
-    /// Each with the number of slots that were live before it.
-    blocks: Vec<(u32, Vec<Point>)>,
+    blocks: Vec<OpenBlock>,
+}
+
+#[derive(Default)]
+struct OpenBlock {
+    /// How many slots were live before it.
+    outer_slots: u32,
+    points: Vec<Point>,
+    /// Each with its name and position.
+    landmarks: Vec<(Span, Option<Arc<str>>, u32)>,
 }
 
 fn push<T>(table: &mut Vec<T>, item: T) -> u32 {
@@ -155,7 +164,7 @@ impl Builder {
             name: None,
             variadic: None,
             captures: Vec::new(),
-            blocks: vec![(0, Vec::new())],
+            blocks: vec![OpenBlock::default()],
         });
         (0..arity).map(|_| self.binder().1).collect()
     }
@@ -172,18 +181,30 @@ impl Builder {
 
     pub fn begin_block(&mut self) {
         let function = self.function();
-        function.blocks.push((function.live_slots, Vec::new()));
+        function
+            .blocks
+            .push(OpenBlock { outer_slots: function.live_slots, ..OpenBlock::default() });
     }
 
     pub fn end_block(&mut self, result: Var) -> BlockId {
         let result = self.atom(result);
         let function = self.function();
-        let (live_slots, points) = function.blocks.pop().expect("an open block");
-        function.live_slots = live_slots;
+        let OpenBlock { outer_slots, points, landmarks } =
+            function.blocks.pop().expect("an open block");
+        function.live_slots = outer_slots;
         let first = PointId(self.points.len() as u32);
         self.points.extend(points);
         let end = PointId(self.points.len() as u32);
-        BlockId(push(&mut self.blocks, Block { first, end, result }))
+        let block = BlockId(push(&mut self.blocks, Block { first, end, result }));
+        let placed = |(span, name, position)| Landmark { span, name, block, position };
+        self.landmarks.extend(landmarks.into_iter().map(placed));
+        block
+    }
+
+    /// Notes that the source at `span` begins to run here; or, with a name, that this is now bound.
+    pub fn landmark(&mut self, span: Span, name: Option<Arc<str>>) {
+        let block = self.function().blocks.last_mut().expect("an open block");
+        block.landmarks.push((span, name, block.points.len() as u32));
     }
 
     /// A slot that a loop or an arm fills. Ask for it just after beginning the body's block.
@@ -234,6 +255,7 @@ impl Builder {
             variables: self.variables,
             assumptions: self.assumptions,
             externals: self.externals,
+            landmarks: self.landmarks,
             constructors: self.constructors,
             call_other: None,
             function_maker: None,
@@ -252,8 +274,8 @@ impl Builder {
 
     fn bind(&mut self, op: Op, span: Span, written: bool) -> Var {
         let (slot, var) = self.binder();
-        let (_, points) = self.function().blocks.last_mut().expect("an open block");
-        points.push(Point { slot, op, span, written });
+        let block = self.function().blocks.last_mut().expect("an open block");
+        block.points.push(Point { slot, op, span, written });
         var
     }
 

@@ -18,6 +18,9 @@ pub enum Context {
 impl<'e> Lowerer<'e> {
     pub(super) fn expr(&mut self, expr: &'e Expr, context: Context) -> Var {
         let (span, written) = self.site.unwrap_or((expr.span, expr.written));
+        if expr.written && self.site.is_none() {
+            self.builder.landmark(span, None);
+        }
         match &expr.node {
             Node::Constant(value) => self.constant(value.clone()),
             Node::Variable(reference) => self.read(*reference, span),
@@ -252,9 +255,18 @@ impl<'e> Lowerer<'e> {
                         true => self.fill(*id, value, span),
                         false => self.bind(*id, value, span),
                     }
+                    self.mark_bound(*id);
                 }
                 Statement::Functions(all) => self.group(all, span),
             }
+        }
+    }
+
+    pub(super) fn mark_bound(&mut self, id: VariableId) {
+        let Variable { name, span, .. } = self.variable(id);
+        let at = self.expander.files.sources.locate(*span);
+        if at.source.kind == casuist_core::SourceKind::File && at.text() == &**name {
+            self.builder.landmark(*span, Some(Arc::from(&**name)));
         }
     }
 
