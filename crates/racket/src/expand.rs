@@ -10,6 +10,7 @@ mod conditionals;
 mod exports;
 mod expressions;
 mod functions;
+mod host;
 mod imports;
 mod loops;
 mod macros;
@@ -26,6 +27,7 @@ use casuist_core::{SourceId, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use client::{Action, Client, HOLE};
+pub use host::Host;
 pub use modules::Module;
 pub use structures::{Structure, StructureView, structure_names};
 
@@ -85,6 +87,7 @@ pub struct Expander {
     pub views: Vec<StructureView>,
     pub modules: Vec<Module>,
     pub warnings: Vec<Fault>,
+    pub typing: crate::typed::Typing,
     /// For each of the user's structures in a search, the export that makes it and how many
     /// fields that takes.
     pub constructors: Vec<(Tag, Option<usize>, usize)>,
@@ -111,6 +114,7 @@ impl Expander {
             views: Vec::new(),
             modules: Vec::new(),
             warnings: Vec::new(),
+            typing: Default::default(),
             overrides: FxHashMap::default(),
             constructors: Vec::new(),
             scopes: vec![Scope { built_in: Modules::PRIVILEGED, ..Scope::default() }],

@@ -12,6 +12,7 @@ mod read;
 mod stage;
 mod syntax;
 mod tree;
+mod typed;
 mod unit;
 mod witness;
 
@@ -28,7 +29,7 @@ impl Language for Racket {
     }
 
     fn load(&self, path: &Path, _: &LoadOptions) -> Result<Box<dyn Unit>, Vec<Diagnostic>> {
-        let project = project::Project::load(path).map_err(|problem| vec![problem])?;
+        let project = project::Project::load(path)?;
         Ok(Box::new(unit::RacketUnit::new(project)))
     }
 }

@@ -40,23 +40,33 @@ pub struct Files {
 }
 
 impl Project {
-    pub fn load(path: &Path) -> Result<Project, Diagnostic> {
+    pub fn load(path: &Path) -> Result<Project, Vec<Diagnostic>> {
         let mut sources = Sources::default();
         for source in &LIBRARY.sources {
             sources.add(source.clone());
         }
         let root = sources.add(Source::new(
             path.display().to_string(),
-            text::read(path)?,
+            text::read(path).map_err(|problem| vec![problem])?,
             SourceKind::File,
         ));
         let by_path = path.canonicalize().into_iter().map(|path| (path, root)).collect();
         expanding(Files { sources, root, by_path }, |expander| {
-            expander.file_module(root)?;
+            let expanded = expander.file_module(root);
+            // A module with type errors is left empty, which may be why another is refused.
+            if !expander.typing.errors.is_empty() {
+                return Ok(Err(std::mem::take(&mut expander.typing.errors)));
+            }
+            expanded?;
             let describe = |fault| expander.files.describe(fault);
             let warnings = expander.warnings.iter().map(describe).collect();
-            Ok(Project { files: expander.files.clone(), outline: Outline::of(expander), warnings })
+            Ok(Ok(Project {
+                files: expander.files.clone(),
+                outline: Outline::of(expander),
+                warnings,
+            }))
         })
+        .unwrap_or_else(|problem| Err(vec![problem]))
     }
 
     /// `files` are the project's, with the texts that the client names.

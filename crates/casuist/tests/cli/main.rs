@@ -18,4 +18,5 @@ mod run;
 #[cfg(unix)]
 mod solver;
 mod suites;
+mod typed;
 mod variants;

@@ -123,7 +123,11 @@ impl Expander {
             let message = format!("modules require each other over {MAX_MODULE_DEPTH} deep");
             return Err(language.fault(message));
         }
-        self.take_language(module, language)?;
+        let (language, body) = match crate::typed::is_typed_language(language) {
+            true => self.erase_types(module, language, &body),
+            false => (language.clone(), body),
+        };
+        self.take_language(module, &language)?;
         self.module_body(module, &body, true)
     }
 

@@ -1,0 +1,91 @@
+//! What the type checker asks of the expander: macros, names that keep their meaning, and modules.
+
+use casuist_core::Sources;
+
+use super::imports::Provider;
+use super::{Binding, Expander, Meaning, ScopeId};
+use crate::library::LIBRARY;
+use crate::syntax::{Alias, Kind, Name, Parsed, Syntax};
+use crate::typed::{self, RUNTIME, Typing};
+
+pub struct Host<'e> {
+    expander: &'e mut Expander,
+    pub module: usize,
+    /// Has the names of the untyped language, and none of the program's.
+    runtime: ScopeId,
+}
+
+impl Expander {
+    /// The language and body that a typed module runs as. Its errors go to [`Expander::typing`].
+    pub(super) fn erase_types(
+        &mut self,
+        module: usize,
+        language: &Syntax,
+        body: &[Syntax],
+    ) -> (Syntax, Vec<Syntax>) {
+        let runtime = self.new_scope(None);
+        self.scopes[runtime.0].is_open = true;
+        for modules in RUNTIME.iter().filter_map(|name| LIBRARY.module(name)) {
+            self.scopes[runtime.0].built_in.add(modules);
+        }
+        let untyped = RUNTIME.iter().find(|name| LIBRARY.module(name).is_some());
+        let untyped = language.make(Kind::Name(Name::plain(*untyped.unwrap_or(&"racket"))));
+        (untyped, typed::check_module(Host { expander: self, module, runtime }, language, body))
+    }
+}
+
+impl Host<'_> {
+    pub fn typing(&mut self) -> &mut Typing {
+        &mut self.expander.typing
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.expander.files.sources
+    }
+
+    pub fn spend(&mut self, site: &Syntax) -> Parsed<()> {
+        self.expander.spend(site)
+    }
+
+    /// A name that no other code binds. Unbound, it means what the untyped language says.
+    pub fn fresh(&mut self, symbol: &str) -> Name {
+        self.expander.alias(Name::plain(symbol), self.runtime)
+    }
+
+    /// A name that means, in any module, what this one means at the top of the current one.
+    pub fn global(&mut self, name: &Name) -> Name {
+        self.expander.alias(name.clone(), self.expander.modules[self.module].scope)
+    }
+
+    /// `None` if it is no pattern macro.
+    pub fn define_macro(&mut self, transformer: &Syntax) -> Parsed<Option<usize>> {
+        Ok(match self.expander.transformer(transformer, self.runtime)? {
+            Binding::Macro(index) => Some(index),
+            _ => None,
+        })
+    }
+
+    /// The result, and each alias that it introduces with the name that this stands for.
+    pub fn use_macro(
+        &mut self,
+        index: usize,
+        site: &Syntax,
+    ) -> Parsed<(Syntax, Vec<(Alias, Name)>)> {
+        let first = self.expander.aliases.len();
+        let result = self.expander.apply_macro(index, site, self.runtime)?;
+        let made = self.expander.aliases.iter().enumerate().skip(first);
+        let renamed = made.filter_map(|(alias, meaning)| match meaning {
+            Meaning::Renamed(original, _) => Some((Alias(alias as u32), original.clone())),
+            Meaning::Bound(_) => None,
+        });
+        Ok((result, renamed.collect()))
+    }
+
+    /// Expands the module that a path names. `None` if it is a library.
+    pub fn load(&mut self, path: &Syntax) -> Parsed<Option<usize>> {
+        Ok(match self.expander.provider(self.module, path)? {
+            Provider::Module(module) => Some(module),
+            _ => None,
+        })
+    }
+}
