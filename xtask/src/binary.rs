@@ -74,6 +74,14 @@ pub struct Running {
 }
 
 impl Running {
+    pub fn kill_after(mut self, delay: Duration) -> Result<()> {
+        if self.child.wait_timeout(delay)?.is_none() {
+            self.child.kill()?;
+            self.child.wait()?;
+        }
+        Ok(())
+    }
+
     /// Calls `sample` with the process id at each `interval` until the process ends.
     pub fn wait(mut self, interval: Duration, mut sample: impl FnMut(u32)) -> Result<Outcome> {
         let status = loop {

@@ -5,6 +5,7 @@ mod paper;
 mod reference;
 mod rental;
 mod scopes;
+mod shards;
 mod transcripts;
 
 use std::path::PathBuf;
@@ -44,6 +45,8 @@ pub enum Part {
     Rules,
     /// Check and list the paths of every recorded scope, with stand-ins
     Robustness,
+    /// Divide, kill and resume a suite of every path
+    Shards,
 }
 
 impl Part {
@@ -110,6 +113,7 @@ pub fn score(
             Part::Mutants => rental::mutants(&scorer),
             Part::Verdicts => scopes::verdicts(&scorer),
             Part::Rules => scopes::rules(&scorer),
+            Part::Shards => shards::score(&scorer),
             Part::Robustness => scopes::robustness(&scorer),
         };
         all_is_well &= section?.print();

@@ -8,6 +8,8 @@ use casuist_core::frontend::SourceLine;
 use clap::builder::FalseyValueParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, value_parser};
 
+use crate::shard::Shard;
+
 /// Finds the case that breaks a functional program, or proves that there is none.
 #[derive(Parser)]
 #[command(name = "casuist", version, after_help = EXIT_CODES)]
@@ -44,6 +46,9 @@ pub enum Command {
     /// Would a slip in a rule be noticed?
     #[command(after_help = "Example:\n  casuist mutate tax.catala_en -s Tax --suite suite.jsonl")]
     Mutate(Mutate),
+    /// Join the results of all the shards of a run
+    #[command(after_help = "Example:\n  casuist combine shard-*.jsonl -o suite.jsonl")]
+    Combine(Combine),
     /// Write a commented casuist.toml for a project
     #[command(after_help = "Example:\n  casuist init")]
     Init(Folder),
@@ -173,6 +178,9 @@ pub struct Check {
     /// Check again whenever a source is saved
     #[arg(long, conflicts_with = "update_baseline")]
     pub watch: bool,
+    /// Do only the Kth of N disjoint shares of the project's entries, for `casuist combine` to join
+    #[arg(long, value_name = "K/N", value_parser = Shard::parse, conflicts_with_all = ["watch", "update_baseline"])]
+    pub shard: Option<Shard>,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
@@ -193,6 +201,12 @@ pub struct Tests {
     /// Write the suite to this file, and a summary to standard output
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
+    /// Go on from where an interrupted run with the same --output stopped
+    #[arg(long, requires = "output")]
+    pub resume: bool,
+    /// Do only the Kth of N disjoint shares of the paths, for `casuist combine` to join
+    #[arg(long, value_name = "K/N", value_parser = Shard::parse)]
+    pub shard: Option<Shard>,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
@@ -250,8 +264,21 @@ pub struct Mutate {
     /// The cases that should notice a slip [default: those of `tests --cover rules`]
     #[arg(long, value_name = "PATH")]
     pub suite: Option<PathBuf>,
+    /// Do only the Kth of N disjoint shares of the mutants, for `casuist combine` to join
+    #[arg(long, value_name = "K/N", value_parser = Shard::parse)]
+    pub shard: Option<Shard>,
     #[command(flatten)]
     pub search: Search,
+}
+
+#[derive(Args)]
+pub struct Combine {
+    /// Suites from `tests --shard`, or JSON reports from `mutate --shard` or `check --shard`
+    #[arg(required = true)]
+    pub shards: Vec<PathBuf>,
+    /// Write the joined suite, or the joined JSON report, to this file
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Args)]

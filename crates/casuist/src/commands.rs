@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod check;
+mod combine;
 mod diff;
 mod init;
 mod manual;
@@ -28,6 +29,7 @@ pub fn dispatch(Cli { command, shared }: &Cli) -> Result<Exit> {
         Command::Replay(flags) => replay::replay(flags, shared),
         Command::Diff(flags) => diff::diff(flags, shared),
         Command::Mutate(flags) => mutate::mutate(flags, shared),
+        Command::Combine(flags) => combine::combine(flags, shared),
         Command::Init(flags) => init::init(flags, shared),
         Command::Sources(flags) => sources::sources(flags, shared),
         Command::Completions(flags) => manual::completions(flags),

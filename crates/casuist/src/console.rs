@@ -1,5 +1,6 @@
 //! Standard output for results; standard error for everything else.
 
+use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -11,6 +12,38 @@ use crate::exit::{self, Error, Result};
 use crate::render;
 
 static QUIET: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static CAPTURED: RefCell<Option<Captured>> = const { RefCell::new(None) };
+}
+
+/// What a command would have printed, without its warnings and notes.
+#[derive(Default)]
+pub struct Captured {
+    pub result: String,
+    pub errors: String,
+}
+
+/// Keeps the console out of a command that the library runs on this thread.
+pub fn capture<T>(work: impl FnOnce() -> T) -> (T, Captured) {
+    CAPTURED.set(Some(Captured::default()));
+    (work(), CAPTURED.take().unwrap_or_default())
+}
+
+pub fn is_captured() -> bool {
+    CAPTURED.with_borrow(Option::is_some)
+}
+
+/// `None` if nothing is being captured.
+fn keep(part: fn(&mut Captured) -> &mut String, text: &[&str]) -> Option<()> {
+    CAPTURED.with_borrow_mut(|captured| {
+        captured.as_mut().map(|it| part(it).extend(text.iter().copied()))
+    })
+}
+
+fn is_quiet() -> bool {
+    QUIET.load(Relaxed) || is_captured()
+}
 
 pub fn configure(shared: &Shared) {
     QUIET.store(shared.quiet, Relaxed);
@@ -24,7 +57,8 @@ pub fn configure(shared: &Shared) {
 
 /// Prints a result as a line, with its styles where they are wanted.
 pub fn print(text: &str) -> Result<()> {
-    written(writeln!(anstream::stdout().lock(), "{text}"))
+    let kept = keep(|it| &mut it.result, &[text, "\n"]);
+    kept.map_or_else(|| written(writeln!(anstream::stdout().lock(), "{text}")), Ok)
 }
 
 pub fn print_json(json: &Json) -> Result<()> {
@@ -33,7 +67,8 @@ pub fn print_json(json: &Json) -> Result<()> {
 
 /// Prints exactly this text.
 pub fn print_raw(text: &str) -> Result<()> {
-    written(io::stdout().lock().write_all(text.as_bytes()))
+    let kept = keep(|it| &mut it.result, &[text]);
+    kept.map_or_else(|| written(io::stdout().lock().write_all(text.as_bytes())), Ok)
 }
 
 /// A reader that has left is no error, so the exit code still gives the verdict.
@@ -48,22 +83,24 @@ fn written(result: io::Result<()>) -> Result<()> {
 
 /// Prints a line to standard error, even under `--quiet`.
 pub fn tell(text: &str) {
-    // There is nowhere left to report that standard error is closed.
-    let _ = writeln!(anstream::stderr().lock(), "{text}");
+    if keep(|it| &mut it.errors, &[text, "\n"]).is_none() {
+        // There is nowhere left to report that standard error is closed.
+        let _ = writeln!(anstream::stderr().lock(), "{text}");
+    }
 }
 
 pub fn note(text: &str) {
-    if !QUIET.load(Relaxed) {
+    if !is_quiet() {
         tell(text);
     }
 }
 
 pub fn warn(warning: &Diagnostic) {
-    if !QUIET.load(Relaxed) {
+    if !is_quiet() {
         tell(&render::warning(warning));
     }
 }
 
 pub fn shows_progress() -> bool {
-    !QUIET.load(Relaxed) && io::stderr().is_terminal()
+    !is_quiet() && io::stderr().is_terminal()
 }

@@ -1,5 +1,6 @@
 //! Writing a suite, case by case, from any number of threads.
 
+mod checkpoint;
 mod destination;
 mod table;
 
@@ -9,8 +10,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use casuist_core::frontend::TestCase;
-use casuist_questions::{Case, Goal};
+use casuist_questions::{Case, Goal, Trail};
 
+pub use self::checkpoint::Checkpoint;
 pub use self::destination::Destination;
 use self::table::Table;
 use crate::cli::Emit;
@@ -35,12 +37,20 @@ enum Form {
 }
 
 impl<'a> Emitter<'a> {
-    /// With no `emit`, the cases are text for a terminal. With no `path`, they go to standard output.
-    pub fn new(subject: &'a Subject, emit: Option<Emit>, path: Option<&'a Path>) -> Result<Self> {
-        let destination = Destination::open(path)?;
+    /// With no `emit`, the cases are text for a terminal. `cases_before` is given if the
+    /// destination already holds the start of the suite.
+    pub fn new(
+        subject: &'a Subject,
+        emit: Option<Emit>,
+        path: Option<&'a Path>,
+        destination: Destination,
+        cases_before: Option<u64>,
+    ) -> Result<Self> {
         let form = match emit {
             Some(Emit::Jsonl) => Form::Jsonl,
-            Some(Emit::Csv) => Form::Csv(Table::new(subject.signature())),
+            Some(Emit::Csv) => {
+                Form::Csv(Table::new(subject.signature(), cases_before.unwrap_or(0)))
+            }
             Some(emit @ (Emit::Catala | Emit::Rackunit)) => {
                 if Emit::of_language(Path::new(&subject.loaded.file)) != Some(emit) {
                     let message = "tests can be emitted only in the program's own language";
@@ -50,18 +60,26 @@ impl<'a> Emitter<'a> {
             }
             None => Form::Text(AtomicU64::new(0)),
         };
-        if let Form::Csv(table) = &form {
+        if let (Form::Csv(table), None) = (&form, cases_before) {
             destination.write_final(&table.header())?;
         }
         Ok(Emitter { subject, path, form, destination })
     }
 
+    pub fn destination(&self) -> &Destination {
+        &self.destination
+    }
+
     /// Serialises on the caller's thread, and takes a lock only to append.
-    pub fn take(&self, case: &Case) -> io::Result<()> {
+    pub fn take(&self, case: &Case, trail: Option<Trail>) -> io::Result<()> {
         match &self.form {
             Form::Jsonl => {
                 let mut line = Vec::with_capacity(1024);
-                serde_json::to_writer(&mut line, &render::json::case(self.subject, case))?;
+                let mut json = render::json::case(self.subject, case);
+                if let Some(Trail(hash)) = trail {
+                    json["path"] = format!("{hash:016x}").into();
+                }
+                serde_json::to_writer(&mut line, &json)?;
                 line.push(b'\n');
                 self.destination.write(&line)
             }

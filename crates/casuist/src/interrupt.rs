@@ -23,7 +23,8 @@ fn state() -> MutexGuard<'static, State> {
 }
 
 pub fn listen() -> Result<()> {
-    if std::mem::replace(&mut state().is_listening, true) {
+    // A program that calls the library keeps its own signals.
+    if crate::console::is_captured() || std::mem::replace(&mut state().is_listening, true) {
         return Ok(());
     }
     let handler = || {

@@ -71,6 +71,10 @@ impl<'a> Searcher<'a> {
         self.solver.get_or_init(find).clone()
     }
 
+    pub fn fixed_json(&self) -> Option<&serde_json::Value> {
+        self.fixed.as_ref().map(|fixed| &fixed.json)
+    }
+
     pub fn threads(&self) -> usize {
         let jobs = self.flags.jobs.or_else(|| std::thread::available_parallelism().ok());
         jobs.map_or(1, NonZeroUsize::get)

@@ -3,8 +3,11 @@
 mod install;
 
 use std::env::consts::EXE_SUFFIX;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use casuist_core::Diagnostic;
 use etcetera::BaseStrategy;
@@ -15,6 +18,9 @@ use crate::exit::{Error, Result};
 
 /// Earlier releases are a hundred times slower on queries that round money.
 const OLDEST_USABLE: (u32, u32) = (4, 13);
+
+/// Generous, since a cluster may start many copies at once from a slow disk.
+const LONGEST_START: Duration = Duration::from_secs(20);
 
 const BY_HAND: &str = "install Z3 4.13 or later (github.com/Z3Prover/z3) and put it on PATH, or name it with --solver";
 
@@ -82,8 +88,13 @@ fn executable_name() -> String {
 }
 
 fn beside_executable() -> Option<PathBuf> {
-    let z3 = std::env::current_exe().ok()?.with_file_name(executable_name());
-    z3.is_file().then_some(z3)
+    let own = std::env::current_exe().ok()?;
+    // Installers such as pipx put a link on PATH, which only Linux follows by itself.
+    let folder = own.canonicalize().unwrap_or(own).parent()?.to_owned();
+    // On Windows, pip puts this executable in `Scripts` and the solver in `bin`.
+    let of_pip = cfg!(windows).then(|| folder.with_file_name("bin"));
+    let folders = std::iter::once(folder).chain(of_pip);
+    folders.map(|folder| folder.join(executable_name())).find(|z3| is_usable(z3))
 }
 
 fn in_cache() -> Option<PathBuf> {
@@ -99,10 +110,20 @@ fn cached_path() -> Option<PathBuf> {
 }
 
 fn is_usable(z3: &Path) -> bool {
-    let output = Command::new(z3).arg("--version").stdin(Stdio::null()).output();
-    let version =
-        output.ok().and_then(|output| version_in(&String::from_utf8_lossy(&output.stdout)));
-    version.is_some_and(|version| version >= OLDEST_USABLE)
+    banner(z3).and_then(|it| version_in(&it)).is_some_and(|version| version >= OLDEST_USABLE)
+}
+
+/// The first line that it prints of its version, unless it cannot start, or hangs.
+fn banner(z3: &Path) -> Option<String> {
+    let mut command = Command::new(z3);
+    command.arg("--version").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().ok()?;
+    let (output, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
+    std::thread::spawn(move || sender.send(BufReader::new(output.take(1000)).lines().next()));
+    let line = receiver.recv_timeout(LONGEST_START);
+    let _ = child.kill();
+    let _ = child.wait();
+    line.ok()??.ok()
 }
 
 /// Reads the likes of `Z3 version 4.13.3 - 64 bit`.

@@ -11,7 +11,7 @@ use std::time::Instant;
 use casuist_core::ir::Program;
 use casuist_core::{Failure, Shape};
 use casuist_machine::ListBounds;
-use casuist_search::concolic::{self, Aim, Exploration, Visitor};
+use casuist_search::concolic::{self, Aim, Exploration, Trail, Visitor};
 use casuist_search::{Candidate, Doubts, Problem, list_bounds};
 
 use crate::jobs::{Account, lock};
@@ -126,6 +126,7 @@ struct FailureVisitor<'a> {
 impl Visitor for FailureVisitor<'_> {
     fn visit(
         &mut self,
+        _: Trail,
         candidate: Candidate,
         failure: Option<Failure>,
         doubts: &mut Doubts,

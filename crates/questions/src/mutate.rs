@@ -21,7 +21,7 @@ use crate::ladder::{Ladder, Rung, Stage, merge};
 use crate::run::{NOT_CONFIRMED, Replay};
 use crate::sites::{FindingKey, condition_for};
 use crate::suite::minimal_suite;
-use crate::{Case, Error, Fate, Mutant, MutateReport, Options, Runner};
+use crate::{Case, Error, Fate, Mutant, MutateReport, Options, Runner, Share};
 
 /// A thread starts afresh when the mutants have left this many terms in one of its stores.
 const MAX_TERMS: usize = 600_000;
@@ -41,6 +41,16 @@ pub fn mutate(
     suite: Option<&[Case]>,
     options: &Options,
 ) -> Result<MutateReport, Error> {
+    mutate_share(program, suite, options, Share::WHOLE)
+}
+
+/// The mutants whose positions among those of [`mutate`] the share holds.
+pub fn mutate_share(
+    program: &Program,
+    suite: Option<&[Case]>,
+    options: &Options,
+    share: Share,
+) -> Result<MutateReport, Error> {
     let (started, problem) = (Instant::now(), options.problem(program));
     let bounds = list_bounds(&problem, options.max_list);
     // What is only a yardstick for the mutants leaves them most of the time.
@@ -51,8 +61,9 @@ pub fn mutate(
     let own_suite = match suite {
         Some(_) => Vec::new(),
         None => {
-            minimal_suite(&briefly(), &bounds, &Goals::new(program, Wanted::Operands), u64::MAX)?
-                .cases
+            // One thread finds the same suite every time, and so the same mutants survive it.
+            let alone = Problem { jobs: 1, ..briefly() };
+            minimal_suite(&alone, &bounds, &Goals::new(program, Wanted::Operands), u64::MAX)?.cases
         }
     };
     let original = Original {
@@ -67,6 +78,8 @@ pub fn mutate(
         slips.truncate(most);
         slips.sort_by_key(|slip| slip.span);
     }
+    let own = slips.into_iter().enumerate().filter(|(position, _)| share.holds(*position));
+    let slips: Vec<_> = own.map(|(_, slip)| slip).collect();
     let (jobs, fates) = (Queue::default(), Mutex::new(BTreeMap::new()));
     jobs.seed(|| (0..slips.len()).collect());
     problem.monitor.begin(Some(slips.len()));

@@ -1,5 +1,6 @@
 //! Which cases exercise the program?
 
+mod bookmark;
 mod by_narrowing;
 mod minimal;
 mod paths;
@@ -8,17 +9,20 @@ pub(crate) mod reach;
 use std::time::Instant;
 
 use casuist_core::ir::Program;
+use casuist_search::concolic::Share;
 use casuist_search::list_bounds;
 
 use crate::goals::{Goals, Wanted};
-use crate::{Case, Cover, Error, Options, TestsReport};
+use crate::{Case, Cover, Error, Options, Scope, TestsReport};
+pub use bookmark::Bookmark;
 pub(crate) use minimal::minimal_suite;
+pub use paths::{PathSink, PathsReport, paths};
 
 /// Takes each case of a suite, from any thread.
 pub(crate) type Sink<'a> = &'a (dyn Fn(&Case) -> std::io::Result<()> + Sync);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Status {
+pub enum Status {
     Open,
     Covered,
     Unreachable,
@@ -39,32 +43,34 @@ pub fn tests(
         return by_narrowing::tests(&problem, cover, max_cases, sink);
     }
     let wanted = match cover {
-        Cover::Paths => Wanted::Sides,
+        Cover::Paths => return Ok(paths(program, options, Share::WHOLE, None, &sink)?.report),
         Cover::Rules => Wanted::Operands,
         Cover::Boundaries => Wanted::Boundaries,
     };
     let goals = Goals::new(program, wanted);
-    let (cases, reached_max_cases, statuses, account) = if cover == Cover::Paths {
-        let all = paths::all_paths(&problem, &bounds, &goals, max_cases, sink)?;
-        (all.cases, all.reached_max_cases, all.statuses, all.account)
-    } else {
-        let suite = minimal_suite(&problem, &bounds, &goals, max_cases)?;
-        suite.cases.iter().try_for_each(sink)?;
-        (suite.cases.len() as u64, suite.reached_max_cases, suite.statuses, suite.account)
-    };
-    let with = |wanted: Status| {
-        (0..goals.len()).filter(|&goal| statuses[goal] == wanted).collect::<Vec<_>>()
-    };
-    let described =
-        |status| with(status).into_iter().map(|goal| goals.describe(program, goal)).collect();
-    let scope = account.into_scope(program, started);
-    Ok(TestsReport {
+    let suite = minimal_suite(&problem, &bounds, &goals, max_cases)?;
+    suite.cases.iter().try_for_each(sink)?;
+    let (cases, scope) = (suite.cases.len() as u64, suite.account.into_scope(program, started));
+    Ok(report_of(program, &goals, &suite.statuses, cases, suite.reached_max_cases, scope))
+}
+
+fn report_of(
+    program: &Program,
+    goals: &Goals,
+    statuses: &[Status],
+    cases: u64,
+    reached_max_cases: bool,
+    scope: Scope,
+) -> TestsReport {
+    let with = |wanted: Status| (0..goals.len()).filter(move |&goal| statuses[goal] == wanted);
+    let described = |status| with(status).map(|goal| goals.describe(program, goal)).collect();
+    TestsReport {
         cases,
         complete: !reached_max_cases && scope.open.is_empty(),
         reached_max_cases,
-        covered: with(Status::Covered).len(),
+        covered: with(Status::Covered).count(),
         unreachable: described(Status::Unreachable),
         open: described(Status::Open),
         scope,
-    })
+    }
 }

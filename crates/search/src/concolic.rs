@@ -3,7 +3,9 @@
 //! A run follows a model, so one side of each decision is free. The other costs a query, and is
 //! continued later from a snapshot.
 
+mod cut;
 mod pool;
+mod share;
 mod worker;
 
 use std::ops::ControlFlow;
@@ -14,17 +16,30 @@ use casuist_machine::{ListBounds, Mode};
 use casuist_smt::SolverStats;
 
 use crate::{Candidate, Doubts, Problem, on_threads};
+pub use cut::cut_depth;
 use pool::Pool;
+pub use pool::{Frontier, Subtree};
+pub use share::{Share, Trail};
 
 /// Receives the paths that one thread finds.
 pub trait Visitor {
-    /// `failure` is how the path ends, if it fails. Breaking stops the whole search.
+    /// `failure` is how the path ends, if it fails. Breaking stops the whole search, and
+    /// leaves this path among those not yet visited.
     fn visit(
         &mut self,
+        trail: Trail,
         candidate: Candidate,
         failure: Option<Failure>,
         doubts: &mut Doubts,
     ) -> ControlFlow<()>;
+
+    /// Asked between paths. Once true, it must stay so for every thread until one is shown.
+    fn wants_frontier(&self) -> bool {
+        false
+    }
+
+    /// Shows one visitor all that is left, while no path is being visited.
+    fn see_frontier(&self, _frontier: &Frontier) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,22 +70,57 @@ pub struct Exploration {
     pub stats: SolverStats,
 }
 
+/// The paths of one share, or all of them.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub share: Share,
+    /// From [`cut_depth`].
+    pub cut: u32,
+}
+
 pub fn explore<V: Visitor>(
     problem: &Problem,
     bounds: &ListBounds,
     aim: Aim,
     new_visitor: impl Fn() -> V + Sync,
 ) -> Exploration {
-    let pool = Pool::default();
-    let parts =
-        on_threads(problem.jobs, || worker::work(problem, bounds, aim, &pool, new_visitor()));
+    let whole = Part { share: Share::WHOLE, cut: 0 };
+    explore_from(Frontier::root(), problem, bounds, aim, whole, new_visitor).0
+}
+
+/// Also gives what is left, from which another search finds exactly the paths not yet visited.
+pub fn explore_from<V: Visitor>(
+    frontier: Frontier,
+    problem: &Problem,
+    bounds: &ListBounds,
+    aim: Aim,
+    part: Part,
+    new_visitor: impl Fn() -> V + Sync,
+) -> (Exploration, Frontier) {
+    let pool = Pool::new(frontier);
+    let search = Search { problem, bounds, aim, part, pool: &pool };
     let mut whole = Exploration::default();
-    for part in parts {
-        whole.paths += part.paths;
-        whole.was_stopped |= part.was_stopped;
-        whole.failing_assumption = whole.failing_assumption.or(part.failing_assumption);
-        whole.doubts.absorb(part.doubts);
-        whole.stats += part.stats;
+    for own in on_threads(problem.jobs, || worker::work(search, new_visitor())) {
+        whole.paths += own.paths;
+        whole.was_stopped |= own.was_stopped;
+        whole.failing_assumption = whole.failing_assumption.or(own.failing_assumption);
+        whole.stats += own.stats;
     }
-    whole
+    let left = pool.into_frontier();
+    whole.doubts = left.doubts.clone();
+    if !left.is_empty() && !whole.was_stopped {
+        let reason = format!("{} with paths left to explore", problem.stop_reason());
+        whole.doubts.leave_open(problem.program.signature.span, reason);
+    }
+    (whole, left)
+}
+
+/// What the threads of one search have in common.
+#[derive(Clone, Copy)]
+struct Search<'a> {
+    problem: &'a Problem<'a>,
+    bounds: &'a ListBounds,
+    aim: Aim,
+    part: Part,
+    pool: &'a Pool,
 }

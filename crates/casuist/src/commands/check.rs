@@ -7,6 +7,7 @@ use casuist_core::{Diagnostic, Location};
 
 use crate::cli::{Check, Format, Shared};
 use crate::exit::{Error, Exit, Result};
+use crate::identity::Identity;
 use crate::project::{Problem, Project, files};
 use crate::report::{self, Outlets, check as account, html, junit, sarif};
 use crate::search::{self, Searcher};
@@ -14,7 +15,7 @@ use crate::subject::Loaded;
 use crate::survey::Survey;
 use crate::survey::baseline::Baseline;
 use crate::survey::work::{Task, check_all};
-use crate::{console, input, interrupt, render, watch};
+use crate::{console, input, interrupt, render, shard, watch};
 
 const FORMATS: [Format; 4] = [Format::Html, Format::Json, Format::Sarif, Format::Junit];
 
@@ -27,6 +28,11 @@ struct Checker<'a> {
 
 pub fn check(flags: &Check, shared: &Shared) -> Result<Exit> {
     let path = input::as_spelt_on_disk(flags.path.as_deref().unwrap_or(Path::new(".")));
+    if flags.shard.is_some() && input::existing_file(&path).is_ok() {
+        return Err(Diagnostic::new("--shard divides the entries of a project, not of one file")
+            .with_help("name the project's folder")
+            .into());
+    }
     let checker = Checker {
         flags,
         shared,
@@ -53,11 +59,10 @@ impl Checker<'_> {
             search.input.is_some() || !search.assume.is_empty() || search.max_list.is_some();
         let mut survey = Survey::against(baseline.transpose()?, is_narrowed);
         let is_project = path.is_dir();
-        if is_project {
-            self.project(path, &mut survey)?
-        } else {
-            self.file(path, &mut survey)?
-        }
+        let run = match is_project {
+            true => self.project(path, &mut survey)?,
+            false => self.file(path, &mut survey).map(|()| None)?,
+        };
         let sources = survey.checked.iter().flat_map(|it| it.subject.program.sources.iter());
         read.extend(sources.map(|source| PathBuf::from(&source.path)));
 
@@ -76,9 +81,14 @@ impl Checker<'_> {
             Format::Sarif => format!("{:#}\n", sarif::sarif(&survey)),
             Format::Junit => junit::junit(&survey),
             Format::Json | Format::Text => {
-                format!("{}\n", account::json(&survey, self.shared.stats))
+                let mut json = account::json(&survey, self.shared.stats);
+                if let Some((shard, run)) = self.flags.shard.zip(run.clone()) {
+                    shard.stamp(&mut json, run, shard::check::detail(&survey));
+                }
+                format!("{json}\n")
             }
         })?;
+        self.flags.shard.iter().for_each(|shard| console::note(&shard.caveat()));
         Ok(survey.exit())
     }
 
@@ -120,7 +130,8 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn project(&self, folder: &Path, survey: &mut Survey) -> Result<()> {
+    /// For a shard, gives what all the shards have in common.
+    fn project(&self, folder: &Path, survey: &mut Survey) -> Result<Option<Identity>> {
         let mut project = Project::open(folder, self.shared)?;
         if project.jobs.is_empty() && project.problems.is_empty() {
             let message = format!("there is nothing to check in `{}`", folder.display());
@@ -131,6 +142,9 @@ impl Checker<'_> {
         self.flags.entry.name.as_ref().map_or(Ok(()), |name| project.narrow_to(name))?;
         project.warnings().into_iter().for_each(console::warn);
         std::mem::take(&mut project.problems).into_iter().for_each(|it| give_up(survey, it));
+        let keep_own =
+            |it| shard::check::keep_own(it, &mut project, self.flags, &self.searcher, survey);
+        let run = self.flags.shard.map(keep_own);
         if !project.jobs.is_empty() {
             self.searcher.solver()?;
         }
@@ -149,13 +163,13 @@ impl Checker<'_> {
                 }
             }
         }
-        // With a baseline, only what is new should show.
-        if survey.baseline.is_none() {
+        // With a baseline, only what is new should show. A rule may apply in another shard.
+        if survey.baseline.is_none() && run.is_none() {
             for (rule, is_bounded) in survey.dead_rules() {
                 warn_of_dead_rule(rule, "", is_bounded);
             }
         }
-        Ok(())
+        Ok(run)
     }
 
     fn wants_page(&self) -> bool {

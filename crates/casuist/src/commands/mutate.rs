@@ -4,37 +4,52 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level};
 use casuist_core::Location;
-use casuist_questions::{Case, Fate, Mutant, MutateReport, Runner};
+use casuist_questions::{Case, Fate, Mutant, MutateReport, Runner, Share};
 use serde_json::{Value as Json, json};
 
 use crate::cli::{Format, Mutate, Shared};
 use crate::exit::{Error, Exit, Result};
+use crate::identity::{Identity, digest};
 use crate::input::suite::Suite;
 use crate::render::{case, field};
 use crate::search::{self, Searcher};
+use crate::shard::{Detail, plain};
 use crate::subject::{Loaded, Subject};
 use crate::{console, render};
 
 pub fn mutate(flags: &Mutate, shared: &Shared) -> Result<Exit> {
     let loaded = Loaded::open(&flags.file, shared)?;
     let entry = loaded.choose(flags.entry.name.as_deref())?;
-    let subject = loaded.lower(entry, &search::framing(&loaded, entry, &flags.search))?;
+    let framing = search::framing(&loaded, entry, &flags.search);
+    let subject = loaded.lower(entry, &framing)?;
     let suite = flags.suite.as_deref().map(|path| read_suite(&subject, path)).transpose()?;
     let (cases, places) = suite.unzip();
     let searcher = Searcher::new(&flags.search, shared)?;
     let options = searcher.options(&subject)?;
+    let share = flags.shard.map_or(Share::WHOLE, |shard| shard.share());
     let report = searcher.watch(&subject, || {
-        casuist_questions::mutate(&subject.program, cases.as_deref(), &options)
+        casuist_questions::mutate_share(&subject.program, cases.as_deref(), &options, share)
     })?;
 
     let counts = Counts::of(&report);
     match shared.format {
         Format::Json => {
             let places = places.unwrap_or_default();
-            console::print_json(&json(&subject, &report, &counts, &places, shared.stats))?;
+            let mut json = json(&subject, &report, &counts, &places, shared.stats);
+            if let Some(shard) = flags.shard {
+                let given = |case: &Case| render::json::case(&subject, case).to_string();
+                let run = Identity::of("mutate", &subject, &framing, &options)
+                    .with("--suite", cases.map(|cases| digest(cases.iter().map(given))))
+                    .with("--max-cases", options.max_cases)
+                    .with("--seed", options.seed);
+                let survivors = survivors(&subject, &report).map(|text| plain(&text)).collect();
+                shard.stamp(&mut json, run, Detail { survivors, ..Detail::default() });
+            }
+            console::print_json(&json)?;
         }
         _ => console::print(&text(&subject, &report, &counts, shared.stats))?,
     }
+    flags.shard.iter().for_each(|shard| console::note(&shard.caveat()));
     Ok(counts.verdict().1)
 }
 
@@ -61,14 +76,14 @@ fn read_suite(subject: &Subject, path: &Path) -> Result<(Vec<Case>, Vec<Location
 }
 
 #[derive(Default)]
-struct Counts {
-    by_check: usize,
-    by_suite: usize,
-    equivalent: usize,
-    survivors: usize,
-    open: usize,
+pub struct Counts {
+    pub by_check: usize,
+    pub by_suite: usize,
+    pub equivalent: usize,
+    pub survivors: usize,
+    pub open: usize,
     /// Whether the search itself left something undecided, such as mutants that it never tried.
-    cut_short: bool,
+    pub cut_short: bool,
 }
 
 impl Counts {
@@ -87,7 +102,26 @@ impl Counts {
         counts
     }
 
-    fn verdict(&self) -> (&'static str, Exit) {
+    pub fn headline(&self, entry: &str) -> String {
+        let Counts { by_check, by_suite, equivalent, survivors, open, .. } = *self;
+        let (word, exit) = self.verdict();
+        format!(
+            "{}: {} of {entry}: {by_check} caught by check, {by_suite} by the suite, {equivalent} equivalent, {survivors} unnoticed, {open} open",
+            render::verdict(word, exit),
+            render::count(by_check + by_suite + equivalent + survivors + open, "slip"),
+        )
+    }
+
+    pub fn add_json(&self, report: &mut Json, slips: Vec<Json>) {
+        report["mutants"] = slips.len().into();
+        report["killed"] = (self.by_check + self.by_suite).into();
+        report["equivalent"] = self.equivalent.into();
+        report["open"] = self.open.into();
+        report["survivors"] = slips.iter().filter(|it| it["fate"] == "survives").cloned().collect();
+        report["slips"] = slips.into();
+    }
+
+    pub fn verdict(&self) -> (&'static str, Exit) {
         match (self.survivors, self.open > 0 || self.cut_short) {
             (0, false) => ("noticed", Exit::Good),
             (0, true) => ("unknown", Exit::Unknown),
@@ -97,32 +131,28 @@ impl Counts {
 }
 
 fn text(subject: &Subject, report: &MutateReport, counts: &Counts, with_stats: bool) -> String {
-    let (mut survivors, mut equivalent, mut open) = (String::new(), Vec::new(), Vec::new());
+    let (mut equivalent, mut open) = (Vec::new(), Vec::new());
     for mutant in &report.mutants {
         let slip = format!("{}: {}", render::place(&mutant.at), mutant.slip);
         match &mutant.fate {
-            Fate::Survives(case) => survivors += &(survivor(subject, mutant, case) + "\n\n"),
             Fate::Equivalent { bounded: true } => equivalent.push(slip + " (within the bounds)"),
             Fate::Equivalent { bounded: false } => equivalent.push(slip),
             Fate::Open(reason) => open.push(format!("{slip}: {reason}")),
-            Fate::KilledByCheck(_) | Fate::KilledBySuite(_) => {}
+            Fate::KilledByCheck(_) | Fate::KilledBySuite(_) | Fate::Survives(_) => {}
         }
     }
-    let (word, exit) = counts.verdict();
-    format!(
-        "{survivors}{}: {} of {}: {} caught by check, {} by the suite, {} equivalent, {} unnoticed, {} open{}{}{}",
-        render::verdict(word, exit),
-        render::count(report.mutants.len(), "slip"),
-        subject.name(),
-        counts.by_check,
-        counts.by_suite,
-        counts.equivalent,
-        counts.survivors,
-        counts.open,
-        render::scope::list("equivalent", equivalent.into_iter()),
-        render::scope::list("open slips", open.into_iter()),
-        render::scope::text(&report.scope, with_stats)
-    )
+    survivors(subject, report).map(|text| text + "\n\n").collect::<String>()
+        + &counts.headline(subject.name())
+        + &render::scope::list("equivalent", equivalent.into_iter())
+        + &render::scope::list("open slips", open.into_iter())
+        + &render::scope::text(&report.scope, with_stats)
+}
+
+fn survivors(subject: &Subject, report: &MutateReport) -> impl Iterator<Item = String> {
+    report.mutants.iter().filter_map(|mutant| match &mutant.fate {
+        Fate::Survives(case) => Some(survivor(subject, mutant, case)),
+        _ => None,
+    })
 }
 
 fn survivor(subject: &Subject, mutant: &Mutant, case: &Case) -> String {
@@ -153,13 +183,8 @@ fn json(
         "version": render::json::VERSION,
         "file": subject.loaded.file,
         "entry": subject.name(),
-        "mutants": slips.len(),
-        "killed": counts.by_check + counts.by_suite,
-        "equivalent": counts.equivalent,
-        "open": counts.open,
-        "survivors": slips.iter().filter(|slip| slip["fate"] == "survives").collect::<Vec<_>>(),
-        "slips": slips,
     });
+    counts.add_json(&mut json, slips);
     render::scope::add_json(&mut json, subject, &report.scope, "open_places", with_stats);
     json
 }

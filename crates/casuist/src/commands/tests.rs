@@ -1,25 +1,42 @@
 //! `casuist tests`.
 
+mod paths;
+
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::Mutex;
 
 use casuist_core::Diagnostic;
-use casuist_questions::{Case, Cover, Goal, TestsReport};
+use casuist_questions::{Case, Cover, Error as Failed, Goal, PathsReport, TestsReport, Trail};
 use serde_json::{Value as Json, json};
 
+use self::paths::Listing;
 use crate::cli::{self, Emit, Format, Shared, Tests};
-use crate::emit::Emitter;
+use crate::emit::{Destination, Emitter};
 use crate::exit::{Exit, Result};
+use crate::identity::Identity;
 use crate::report::{Outlets, html};
 use crate::search::{self, Sample, Searcher};
 use crate::subject::{Loaded, Subject};
 use crate::{console, render};
 
+/// Where the cases go.
+struct Suite<'a> {
+    emitter: Option<Emitter<'a>>,
+    /// The first of them, if a page is to show them.
+    shown: Option<Mutex<Vec<Case>>>,
+}
+
+enum Found<'a> {
+    Paths(Listing<'a>, Box<PathsReport>),
+    Other(TestsReport),
+}
+
 pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
     let loaded = Loaded::open(&flags.file, shared)?;
     let entry = loaded.choose(flags.entry.name.as_deref())?;
-    let subject = loaded.lower(entry, &search::framing(&loaded, entry, &flags.search))?;
+    let framing = search::framing(&loaded, entry, &flags.search);
+    let subject = loaded.lower(entry, &framing)?;
     let path = flags.output.as_deref().filter(|path| *path != Path::new("-"));
     path.map_or(Ok(()), |path| refuse_to_overwrite_source(&subject, path))?;
     // With no file for them, the cases are all the JSON that standard output has.
@@ -28,58 +45,107 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
         (_, format) => format,
     };
     let outlets = Outlets::new(printed, &flags.reports.files, &[Format::Html, Format::Json])?;
-    let searcher = Searcher::new(&flags.search, shared)?;
-    let options = searcher.options(&subject)?;
 
     let to_terminal = path.is_none() && io::stdout().is_terminal();
-    let is_for_reading = to_terminal && shared.format == Format::Text;
+    let is_for_reading = to_terminal && flags.shard.is_none() && shared.format == Format::Text;
     let emit = flags.emit.or((!is_for_reading).then(|| path.map_or(Emit::Jsonl, by_extension)));
     let is_page_alone = path.is_none() && printed == Format::Html;
-    let emitter = (!is_page_alone).then(|| Emitter::new(&subject, emit, path)).transpose()?;
+    if flags.shard.is_some() {
+        refuse_to_shard(&subject, flags, emit == Some(Emit::Jsonl) && !is_page_alone)?;
+    }
+    let searcher = Searcher::new(&flags.search, shared)?;
+    let options = searcher.options(&subject)?;
     let cover = match flags.cover {
         cli::Cover::Rules => Cover::Rules,
         cli::Cover::Boundaries => Cover::Boundaries,
         cli::Cover::Paths => Cover::Paths,
     };
-    let (preferences, shown) = (subject.preferences()?, Mutex::new(Vec::new()));
-    let take = |case: &Case| {
-        if outlets.wants(Format::Html) {
-            let mut shown = shown.lock().expect("pushing does not panic");
-            if shown.len() < html::MOST_CASES {
-                shown.push(case.clone());
-            }
-        }
-        emitter.as_ref().map_or(Ok(()), |emitter| emitter.take(case))
+    let (listing, destination) = if cover == Cover::Paths && !subject.program.is_untyped() {
+        let run = Identity::of("tests", &subject, &framing, &options);
+        Listing::open(flags, run, emit, path).map(|(listing, it)| (Some(listing), it))?
+    } else {
+        (None, Destination::open(path)?)
     };
+    if flags.resume && !listing.as_ref().is_some_and(Listing::can_resume) {
+        console::note(
+            "only a jsonl or csv file of Catala paths is resumed, so this run starts afresh",
+        );
+    }
+    let cases_before = listing.as_ref().and_then(Listing::cases_before);
+    let emitter = || Emitter::new(&subject, emit, path, destination, cases_before);
+    let suite = Suite {
+        emitter: (!is_page_alone).then(emitter).transpose()?,
+        shown: outlets.wants(Format::Html).then(Mutex::default),
+    };
+    let preferences = subject.preferences()?;
     let take_preferred = |case: &Case| match cover {
         // Other values might take another path.
-        Cover::Paths => take(case),
-        _ => take(&search::preferred(&subject, &preferences, &options, cover, case)),
+        Cover::Paths => suite.take(case, None),
+        _ => suite.take(&search::preferred(&subject, &preferences, &options, cover, case), None),
     };
-    let work = || casuist_questions::tests(&subject.program, cover, &options, &take_preferred);
+    let work = || match listing {
+        Some(listing) => {
+            listing.list(&subject, &options, &suite).map(|it| Found::Paths(listing, it.into()))
+        }
+        None => casuist_questions::tests(&subject.program, cover, &options, &take_preferred)
+            .map(Found::Other),
+    };
     // Cases that appear as they are found show progress enough.
     let outcome =
         if to_terminal && cover == Cover::Paths { work() } else { searcher.watch(&subject, work) };
     let report = match outcome {
-        Err(casuist_questions::Error::Sink(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+        Ok(Found::Paths(listing, listed)) => listing.finish(&subject, *listed, suite.emitter)?,
+        Ok(Found::Other(report)) => {
+            suite.emitter.map_or(Ok(()), Emitter::finish).map(|()| report)?
+        }
+        Err(Failed::Sink(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             return Ok(Exit::Good);
         }
-        outcome => outcome?,
+        Err(error) => return Err(error.into()),
     };
-    emitter.map_or(Ok(()), Emitter::finish)?;
 
-    let exit = if report.complete || report.reached_max_cases { Exit::Good } else { Exit::Unknown };
+    let exit = exit_of(report.complete || report.reached_max_cases);
     match (path, outlets.printed) {
         (None, _) => console::note(&text(&subject, &report, path, exit, shared.stats)),
         (_, Format::Text) => console::print(&text(&subject, &report, path, exit, shared.stats))?,
         _ => {}
     }
-    let sample = Sample { cases: shown.into_inner().expect("pushing does not panic"), report };
+    flags.shard.iter().for_each(|shard| console::note(&shard.caveat()));
+    let cases = suite.shown.unwrap_or_default().into_inner().expect("pushing does not panic");
+    let sample = Sample { cases, report };
     outlets.send(|format| match format {
         Format::Html => html::tests(&subject, &sample),
         _ => format!("{}\n", json(&subject, &sample.report, shared.stats)),
     })?;
     Ok(exit)
+}
+
+impl Suite<'_> {
+    fn take(&self, case: &Case, trail: Option<Trail>) -> io::Result<()> {
+        if let Some(shown) = &self.shown {
+            let mut shown = shown.lock().expect("pushing does not panic");
+            if shown.len() < html::MOST_CASES {
+                shown.push(case.clone());
+            }
+        }
+        self.emitter.as_ref().map_or(Ok(()), |emitter| emitter.take(case, trail))
+    }
+}
+
+fn refuse_to_shard(subject: &Subject, flags: &Tests, is_jsonl: bool) -> Result<()> {
+    let (message, help) = if flags.cover != cli::Cover::Paths {
+        ("only a suite of paths is divided into shards", "add --cover paths, or leave out --shard")
+    } else if subject.program.is_untyped() {
+        ("the paths of an untyped program cannot be divided into shards", "leave out --shard")
+    } else if !is_jsonl {
+        (
+            "a shard is written as jsonl, for `casuist combine`",
+            "give -o a name that ends in .jsonl, and no other --emit",
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::new(message).with_help(help).into())
 }
 
 fn by_extension(path: &Path) -> Emit {
@@ -102,12 +168,35 @@ fn total_points(report: &TestsReport) -> usize {
     report.covered + report.unreachable.len() + report.open.len()
 }
 
-fn verdict_of(report: &TestsReport) -> &'static str {
-    match (report.complete, report.scope.bounds.is_empty()) {
+pub fn exit_of(is_as_asked: bool) -> Exit {
+    if is_as_asked { Exit::Good } else { Exit::Unknown }
+}
+
+pub fn verdict_of(is_complete: bool, is_unbounded: bool) -> &'static str {
+    match (is_complete, is_unbounded) {
         (true, true) => "complete",
         (true, false) => "bounded",
         (false, _) => "incomplete",
     }
+}
+
+pub fn headline(
+    verdict: &str,
+    exit: Exit,
+    entry: &str,
+    cases: u64,
+    path: Option<&Path>,
+    (covered, points): (usize, usize),
+) -> String {
+    let mut text =
+        format!("{}: {} for {entry}", render::verdict(verdict, exit), render::count(cases, "case"));
+    if let Some(path) = path {
+        text += &format!(" in {}", path.display());
+    }
+    if points > 0 {
+        text += &format!(", covering {covered} of {}", render::count(points, "point"));
+    }
+    text
 }
 
 fn text(
@@ -117,16 +206,9 @@ fn text(
     exit: Exit,
     with_stats: bool,
 ) -> String {
-    let verdict = render::verdict(verdict_of(report), exit);
-    let mut text =
-        format!("{verdict}: {} for {}", render::count(report.cases, "case"), subject.name());
-    if let Some(path) = path {
-        text += &format!(" in {}", path.display());
-    }
-    if total_points(report) > 0 {
-        let points = render::count(total_points(report), "point");
-        text += &format!(", covering {} of {points}", report.covered);
-    }
+    let verdict = verdict_of(report.complete, report.scope.bounds.is_empty());
+    let points = (report.covered, total_points(report));
+    let mut text = headline(verdict, exit, subject.name(), report.cases, path, points);
     if report.reached_max_cases && !report.complete {
         text += "; stopped by --max-cases";
     }
@@ -141,7 +223,7 @@ fn json(subject: &Subject, report: &TestsReport, with_stats: bool) -> Json {
         "version": render::json::VERSION,
         "file": subject.loaded.file,
         "entry": subject.name(),
-        "verdict": verdict_of(report),
+        "verdict": verdict_of(report.complete, report.scope.bounds.is_empty()),
         "cases": report.cases,
         "complete": report.complete,
         "points": {

@@ -28,7 +28,7 @@ struct Column {
 }
 
 impl Table {
-    pub fn new(signature: &Signature) -> Table {
+    pub fn new(signature: &Signature, rows_before: u64) -> Table {
         let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
         for (index, input) in signature.inputs.iter().enumerate() {
             add_columns(format!("input.{}", input.name), &input.shape, vec![index], &mut inputs);
@@ -41,7 +41,7 @@ impl Table {
                 &mut outputs,
             );
         }
-        Table { inputs, outputs, rows: AtomicU64::new(0) }
+        Table { inputs, outputs, rows: AtomicU64::new(rows_before) }
     }
 
     /// Starts with a byte-order mark, without which Excel misreads accents.

@@ -37,6 +37,12 @@ impl Suite {
             start..start + first_line.chars().next().map_or(0, char::len_utf8),
         );
         match well_formed.and_then(|_| serde_json::from_str(&rest[..values.byte_offset()])) {
+            // The last line of a shard is for `combine`.
+            Ok(Json::Object(fields))
+                if fields.contains_key("shard") && fields.contains_key("cases") =>
+            {
+                self.next_case()
+            }
             Ok(case) => Recorded::new(json::compose_names(case), at).map(Some),
             Err(error) => {
                 let stopped = json::place_of(&error, &self.source, start);

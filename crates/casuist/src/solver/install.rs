@@ -98,9 +98,12 @@ impl Installer {
         if output.status.success() {
             return Ok(());
         }
-        console::tell(String::from_utf8_lossy(&output.stderr).trim_end());
-        Err(Diagnostic::new(format!("`{name}` could not get z3-solver {VERSION}"))
-            .with_help(format!("see its message above, or {BY_HAND}"))
-            .into())
+        let said = String::from_utf8_lossy(&output.stderr);
+        Err(Diagnostic::new(format!(
+            "`{name}` could not get z3-solver {VERSION}:\n{}",
+            said.trim_end()
+        ))
+        .with_help(format!("with no network, {BY_HAND}"))
+        .into())
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use crate::laws::{CLASHING_HOUSEHOLD, HOUSEHOLD, SHARES, TAX, sound_tax};
 use crate::project::{Project, cases, items, repository};
 
-fn validate(name: &str, json: &Json) -> Result<(), String> {
+pub fn validate(name: &str, json: &Json) -> Result<(), String> {
     let (mut schemas, path) = (boon::Schemas::new(), format!("schemas/{name}.json"));
     let path = repository().join(path);
     let schema = boon::Compiler::new().compile(path.to_str().unwrap(), &mut schemas).unwrap();

@@ -86,3 +86,28 @@ pub fn endless() -> String {
         &format!("  definition total equals {}", terms.join(" + ")),
     )
 }
+
+/// A lopsided tree of [`paths_of_lopsided`] paths, each with a total of its own.
+///
+/// Each of four bands of `age` asks about more amounts than the last, and an amount has three ranges.
+pub fn lopsided(amounts: u32) -> String {
+    let inputs: String = (0..amounts).map(|n| format!("  input x{n} content integer\n")).collect();
+    let band = |index: u32| {
+        let digit = |n: u32| {
+            let unit = 10 * 3_u64.pow(n);
+            format!(" + (if x{n} < {n} then 0 else if x{n} < 100 then {unit} else 2 * {unit})")
+        };
+        format!("{index}{}", (0..amounts * (index + 1) / 4).map(digit).collect::<String>())
+    };
+    let [a, b, c, d] = [0, 1, 2, 3].map(band);
+    scope(
+        &(inputs + "  input age content integer\n  output total content integer"),
+        &format!(
+            "  definition total equals if age < 18 then {a} else if age < 30 then {b} else if age < 65 then {c} else {d}"
+        ),
+    )
+}
+
+pub fn paths_of_lopsided(amounts: u32) -> usize {
+    (1..=4).map(|quarters| 3_usize.pow(amounts * quarters / 4)).sum()
+}

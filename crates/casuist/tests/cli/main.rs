@@ -9,12 +9,15 @@ mod docs;
 mod examples;
 mod formats;
 mod laws;
+mod library;
 mod mutate;
 mod page;
 mod project;
 mod projects;
 mod replay;
+mod resume;
 mod run;
+mod shards;
 #[cfg(unix)]
 mod solver;
 mod suites;

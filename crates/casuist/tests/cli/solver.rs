@@ -108,6 +108,10 @@ fn solvers_are_looked_for_in_order() {
         add_program(&project, name, &z3("4.13.0"));
         assert!(used(&[], &[]).ends_with(&format!("{name} -in\n")), "{name}");
     }
+    for unusable in [z3("4.8.12"), "exit 1".to_owned(), "exec yes".to_owned()] {
+        add_program(&project, "own/z3", &unusable);
+        assert!(used(&[], &[]).ends_with("cache/z3-5.5.0.0/z3 -in\n"), "{unusable}");
+    }
     add_program(&project, "my tools/z3", &z3("1.0"));
     add_program(&project, "bin/other", &z3("1.0"));
     let variable = [("CASUIST_SOLVER", "my tools/z3")];

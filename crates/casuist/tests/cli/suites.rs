@@ -132,7 +132,7 @@ fn ctrl_c_leaves_a_valid_suite_and_until_then_the_old_one() {
         project.run("replay suite.jsonl --format json").exits(0).json()["passed"],
         report["cases"]
     );
-    assert_eq!(project.files(), ["law.catala_en", "suite.jsonl"]);
+    assert_eq!(project.files(), [".suite.jsonl.resume", "law.catala_en", "suite.jsonl"]);
 }
 
 #[test]

@@ -7,5 +7,6 @@ mod expressions;
 mod harness;
 mod laws;
 mod meanings;
+mod parts;
 mod questions;
 mod values;

@@ -1,38 +1,65 @@
-//! A case for every path.
+//! A case for every path: of the whole tree or of one share, from the start or from a bookmark.
 
+use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
 
-use casuist_core::Failure;
+use casuist_core::ir::Program;
+use casuist_core::{Diagnostic, Failure};
 use casuist_machine::{ListBounds, Observation};
-use casuist_search::concolic::{self, Aim, Visitor};
-use casuist_search::{Candidate, Doubts, Problem};
+use casuist_search::concolic::{self, Aim, Frontier, Part, Share, Trail, Visitor};
+use casuist_search::{Candidate, Doubts, Problem, list_bounds};
 
 use super::reach::{Reach, Reacher};
-use super::{Sink, Status};
+use super::{Bookmark, Sink, Status, report_of};
 use crate::check::account_of;
-use crate::goals::Goals;
+use crate::goals::{Goals, Wanted};
 use crate::jobs::{Account, lock};
 use crate::ladder::{Ladder, Stage};
 use crate::run::Replay;
-use crate::{Error, Runner};
+use crate::{Case, Error, Options, Runner, TestsReport};
 
-pub(super) struct AllPaths {
-    pub cases: u64,
-    pub reached_max_cases: bool,
+/// Takes a suite of paths as it is found, from any thread.
+pub trait PathSink: Sync {
+    fn take(&self, trail: Trail, case: &Case) -> io::Result<()>;
+
+    /// Once true, it must stay so until [`PathSink::keep`] is called.
+    fn wants_bookmark(&self) -> bool {
+        false
+    }
+
+    /// Is given a bookmark that comes just after the cases taken so far.
+    fn keep(&self, _bookmark: &Bookmark) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl PathSink for Sink<'_> {
+    fn take(&self, _: Trail, case: &Case) -> io::Result<()> {
+        self(case)
+    }
+}
+
+pub struct PathsReport {
+    pub report: TestsReport,
+    /// For each point, in an order that every share has.
     pub statuses: Vec<Status>,
-    pub account: Account,
+    /// Shares fit together if this is the same. `None` if the search stopped before it was known.
+    pub cut: Option<u32>,
+    /// Where to go on from, if paths are left.
+    pub bookmark: Option<Bookmark>,
 }
 
 struct Shared<'a> {
     problem: &'a Problem<'a>,
     goals: &'a Goals<'a>,
-    sink: Sink<'a>,
+    sink: &'a dyn PathSink,
     max_cases: u64,
     offered: AtomicU64,
     is_covered: Vec<AtomicBool>,
-    sink_error: Mutex<Option<std::io::Error>>,
+    sink_error: Mutex<Option<io::Error>>,
 }
 
 struct CaseWriter<'a> {
@@ -40,59 +67,114 @@ struct CaseWriter<'a> {
     runner: Runner<'a>,
 }
 
-pub(super) fn all_paths(
-    problem: &Problem,
-    bounds: &ListBounds,
-    goals: &Goals,
-    max_cases: u64,
-    sink: Sink,
-) -> Result<AllPaths, Error> {
-    let is_covered = (0..goals.len()).map(|_| AtomicBool::new(false)).collect();
+/// The report counts the cases before `from` too.
+pub fn paths(
+    program: &Program,
+    options: &Options,
+    share: Share,
+    from: Option<&Bookmark>,
+    sink: &dyn PathSink,
+) -> Result<PathsReport, Error> {
+    let (started, problem) = (Instant::now(), options.problem(program));
+    let bounds = list_bounds(&problem, options.max_list);
+    let goals = Goals::new(program, Wanted::Sides);
+    let damaged = || Error::Rejected(Diagnostic::new("the run to resume is damaged"));
+    let frontier = from.map_or(Some(Frontier::root()), Bookmark::frontier).ok_or_else(damaged)?;
+    let cases_before = from.map_or(0, |from| from.cases);
+    let was_covered = |goal| from.is_some_and(|from| from.covered.binary_search(&goal).is_ok());
     let shared = Shared {
-        problem,
-        goals,
+        problem: &problem,
+        goals: &goals,
         sink,
-        max_cases,
-        offered: 0.into(),
-        is_covered,
+        max_cases: options.max_cases.unwrap_or(u64::MAX).max(cases_before),
+        offered: cases_before.into(),
+        is_covered: (0..goals.len()).map(|goal| was_covered(goal).into()).collect(),
         sink_error: Mutex::default(),
     };
-    problem.monitor.begin(usize::try_from(max_cases).ok().filter(|_| max_cases < u64::MAX));
-    let writer = || CaseWriter { shared: &shared, runner: Runner::tracing(problem.program) };
-    let exploration = concolic::explore(problem, bounds, Aim::Paths, writer);
+    let most = options.max_cases.map(|most| most.saturating_sub(cases_before));
+    problem.monitor.begin(most.and_then(|most| usize::try_from(most).ok()));
+
+    // Without a cut the search has to stop, and visits nothing.
+    let cut = concolic::cut_depth(&problem, &bounds, share.count);
+    let part = Part { share, cut: cut.unwrap_or(0) };
+    let writer = || CaseWriter { shared: &shared, runner: Runner::tracing(program) };
+    let (exploration, left) =
+        concolic::explore_from(frontier, &problem, &bounds, Aim::Paths, part, writer);
     if let Some(error) = lock(&shared.sink_error).take() {
         return Err(error.into());
     }
     let reached_max_cases = exploration.was_stopped;
-    let mut account = account_of(problem.program, exploration)?;
-    let status = |is_covered: &AtomicBool| {
-        if is_covered.load(Relaxed) { Status::Covered } else { Status::Open }
+    // That a part holds no path does not show that no input meets the preconditions.
+    let is_part = share != Share::WHOLE || cases_before > 0;
+    let mut account = match is_part && exploration.failing_assumption.is_none() {
+        true => Account {
+            doubts: exploration.doubts,
+            solver: exploration.stats,
+            counts: vec![("paths", exploration.paths)],
+        },
+        false => account_of(program, exploration)?,
     };
-    let mut statuses: Vec<Status> = shared.is_covered.iter().map(status).collect();
-    if !reached_max_cases && account.doubts.open().is_empty() && statuses.contains(&Status::Open) {
-        // The paths are pruned at conflicts, so they alone do not show that the rest is dead.
-        let (mut ladder, mut reacher) =
-            (Ladder::<Stage>::new(problem, problem, bounds)?, Reacher::new(goals));
-        for (goal, status) in
-            statuses.iter_mut().enumerate().filter(|(_, status)| **status == Status::Open)
-        {
-            if let Reach::Never { .. } = reacher.rule_out(&mut ladder, goal) {
-                *status = Status::Unreachable;
-            }
-        }
-        account.absorb(ladder.take_account());
+    let mut statuses = vec![Status::Open; goals.len()];
+    shared.covered().for_each(|goal| statuses[goal] = Status::Covered);
+    if !reached_max_cases && account.doubts.open().is_empty() {
+        account.absorb(rule_out(&shared, &bounds, share, &mut statuses)?);
     }
-    Ok(AllPaths {
-        cases: shared.offered.load(Relaxed).min(max_cases),
-        reached_max_cases,
+    let scope = account.into_scope(program, started);
+    Ok(PathsReport {
+        report: report_of(program, &goals, &statuses, shared.cases(), reached_max_cases, scope),
         statuses,
-        account,
+        cut,
+        bookmark: (!left.is_empty()).then(|| shared.bookmark(&left)),
     })
+}
+
+/// The paths are pruned at conflicts, so they alone do not show that the rest is dead.
+fn rule_out(
+    shared: &Shared,
+    bounds: &ListBounds,
+    share: Share,
+    statuses: &mut [Status],
+) -> Result<Account, Error> {
+    let is_to_ask = |&goal: &usize| statuses[goal] == Status::Open && share.holds(goal);
+    let to_ask: Vec<usize> = (0..statuses.len()).filter(is_to_ask).collect();
+    if to_ask.is_empty() {
+        return Ok(Account::default());
+    }
+    let mut ladder = Ladder::<Stage>::new(shared.problem, shared.problem, bounds)?;
+    let mut reacher = Reacher::new(shared.goals);
+    for goal in to_ask {
+        if let Reach::Never { .. } = reacher.rule_out(&mut ladder, goal) {
+            statuses[goal] = Status::Unreachable;
+        }
+    }
+    Ok(ladder.take_account())
+}
+
+impl Shared<'_> {
+    fn cases(&self) -> u64 {
+        self.offered.load(Relaxed).min(self.max_cases)
+    }
+
+    fn covered(&self) -> impl Iterator<Item = usize> {
+        (0..self.is_covered.len()).filter(|&goal| self.is_covered[goal].load(Relaxed))
+    }
+
+    fn bookmark(&self, frontier: &Frontier) -> Bookmark {
+        Bookmark::new(frontier, self.cases(), self.covered().collect())
+    }
+
+    /// Breaks once the sink has failed.
+    fn note(&self, outcome: io::Result<()>) -> ControlFlow<()> {
+        let mut first_error = lock(&self.sink_error);
+        *first_error = first_error.take().or(outcome.err());
+        if first_error.is_some() { Break(()) } else { Continue(()) }
+    }
 }
 
 impl Visitor for CaseWriter<'_> {
     fn visit(
         &mut self,
+        trail: Trail,
         candidate: Candidate,
         expected: Option<Failure>,
         doubts: &mut Doubts,
@@ -117,13 +199,16 @@ impl Visitor for CaseWriter<'_> {
         if case.fault().is_some() {
             shared.problem.monitor.count_finding();
         }
-        (shared.sink)(&case).map_or_else(
-            |error| {
-                *lock(&shared.sink_error) = Some(error);
-                Break(())
-            },
-            Continue,
-        )
+        shared.note(shared.sink.take(trail, &case))
+    }
+
+    fn wants_frontier(&self) -> bool {
+        self.shared.sink.wants_bookmark()
+    }
+
+    fn see_frontier(&self, frontier: &Frontier) {
+        // A failure here ends the search at its next case.
+        let _ = self.shared.note(self.shared.sink.keep(&self.shared.bookmark(frontier)));
     }
 }
 

@@ -5,16 +5,38 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use casuist_smt::Model;
 
+use crate::Doubts;
+
 const MAX_PUT_OFF: usize = 500_000;
 
 /// The paths that share their first `depth` decisions with the path of `model`.
 #[derive(Clone, Debug)]
-pub(super) struct Subtree {
+pub struct Subtree {
     /// `None` for the whole tree, which starts from the problem's own first case.
     pub model: Option<Arc<Model>>,
     pub depth: u32,
     /// Only those that leave that path at its next decision, which was too hard to settle at once.
     pub turns_off: bool,
+}
+
+/// What a search has yet to explore, and its doubts about what it has.
+#[derive(Clone, Debug, Default)]
+pub struct Frontier {
+    pub subtrees: Vec<Subtree>,
+    /// Taken up when nothing else is left, so that no hard or odd corner holds up the rest.
+    pub put_off: Vec<Subtree>,
+    pub doubts: Doubts,
+}
+
+impl Frontier {
+    pub fn root() -> Frontier {
+        let root = Subtree { model: None, depth: 0, turns_off: false };
+        Frontier { subtrees: vec![root], ..Frontier::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.subtrees.is_empty() && self.put_off.is_empty()
+    }
 }
 
 pub(super) struct Pool {
@@ -24,27 +46,14 @@ pub(super) struct Pool {
     is_closed: AtomicBool,
 }
 
+#[derive(Default)]
 struct Shelf {
-    subtrees: Vec<Subtree>,
-    /// Taken up when nothing else is left, so that no hard or odd corner holds up the rest.
-    put_off: Vec<Subtree>,
+    frontier: Frontier,
     /// How many threads hold a subtree.
     busy: usize,
-}
-
-impl Default for Pool {
-    fn default() -> Pool {
-        Pool {
-            shelf: Mutex::new(Shelf {
-                subtrees: vec![Subtree { model: None, depth: 0, turns_off: false }],
-                put_off: Vec::new(),
-                busy: 0,
-            }),
-            changed: Condvar::new(),
-            is_wanted: AtomicBool::new(false),
-            is_closed: AtomicBool::new(false),
-        }
-    }
+    /// For each busy thread that has paused, what it holds.
+    paused: Vec<Vec<Subtree>>,
+    pauses_ended: u64,
 }
 
 /// Held while a thread works on a subtree, so that the others wait for what it may hand over.
@@ -58,19 +67,32 @@ impl Drop for Busy<'_> {
 }
 
 impl Pool {
+    pub(super) fn new(frontier: Frontier) -> Pool {
+        Pool {
+            shelf: Mutex::new(Shelf { frontier, ..Shelf::default() }),
+            changed: Condvar::new(),
+            is_wanted: AtomicBool::new(false),
+            is_closed: AtomicBool::new(false),
+        }
+    }
+
+    pub(super) fn into_frontier(self) -> Frontier {
+        self.shelf.into_inner().unwrap_or_else(PoisonError::into_inner).frontier
+    }
+
     /// Waits for a subtree; `None` once there can be no more.
     pub(super) fn take(&self) -> Option<(Subtree, Busy<'_>)> {
         let mut shelf = self.shelf();
         while !self.is_closed() {
-            if let Some(subtree) = shelf.subtrees.pop() {
+            if let Some(subtree) = shelf.frontier.subtrees.pop() {
                 shelf.busy += 1;
                 return Some((subtree, Busy(self)));
             }
             if shelf.busy == 0 {
-                if shelf.put_off.is_empty() {
+                if shelf.frontier.is_empty() {
                     break;
                 }
-                shelf.subtrees = std::mem::take(&mut shelf.put_off);
+                shelf.frontier.subtrees = std::mem::take(&mut shelf.frontier.put_off);
                 self.changed.notify_all();
                 continue;
             }
@@ -82,17 +104,41 @@ impl Pool {
 
     pub(super) fn give(&self, subtrees: impl IntoIterator<Item = Subtree>) {
         let mut shelf = self.shelf();
-        shelf.subtrees.extend(subtrees);
+        shelf.frontier.subtrees.extend(subtrees);
         self.is_wanted.store(false, Relaxed);
         self.changed.notify_all();
     }
 
     /// Says whether there was room.
     pub(super) fn put_off(&self, subtree: Subtree) -> bool {
-        let mut shelf = self.shelf();
-        let has_room = shelf.put_off.len() < MAX_PUT_OFF;
-        shelf.put_off.extend(has_room.then_some(subtree));
+        let put_off = &mut self.shelf().frontier.put_off;
+        let has_room = put_off.len() < MAX_PUT_OFF;
+        put_off.extend(has_room.then_some(subtree));
         has_room
+    }
+
+    pub(super) fn absorb(&self, doubts: Doubts) {
+        self.shelf().frontier.doubts.absorb(doubts);
+    }
+
+    /// Waits, between two paths, until every busy thread does. The last of them shows `look` the
+    /// whole frontier. No thread gives anything up, so the search goes on as if it had not paused.
+    pub(super) fn pause(&self, held: Vec<Subtree>, look: impl FnOnce(&Frontier)) {
+        let mut shelf = self.shelf();
+        let pauses_ended = shelf.pauses_ended;
+        shelf.paused.push(held);
+        while shelf.pauses_ended == pauses_ended && !self.is_closed() {
+            if shelf.paused.len() == shelf.busy {
+                let Shelf { frontier, paused, pauses_ended, .. } = &mut *shelf;
+                let shelved = frontier.subtrees.len();
+                frontier.subtrees.extend(paused.drain(..).flatten());
+                look(frontier);
+                frontier.subtrees.truncate(shelved);
+                *pauses_ended += 1;
+                return self.changed.notify_all();
+            }
+            shelf = self.changed.wait(shelf).unwrap_or_else(PoisonError::into_inner);
+        }
     }
 
     /// Whether a thread is waiting for work.
