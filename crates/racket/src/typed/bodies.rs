@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::errors::Checked;
 use super::expressions::Clause;
 use super::functions::Function;
+use super::logic::Proposition;
 use super::scope::{Binding, Scope};
 use super::structures::Definition;
 use super::types::Type;
@@ -146,9 +147,10 @@ impl Checker<'_> {
                 What::Expression => {
                     let is_last = index + 1 == items.len();
                     self.expression(&item.form, wanted.filter(|_| is_last), scope).map(|typed| {
-                        // Having returned, it was true or false.
+                        // After `(unless test (error ...))`, the test holds.
                         let known = typed.latent.if_true.clone().or(typed.latent.if_false.clone());
-                        self.facts.extend(Some(known).filter(|_| !is_top));
+                        let is_definite = !matches!(known, Proposition::True | Proposition::Or(..));
+                        self.facts.extend(Some(known).filter(|_| is_definite && !is_top));
                         let erased = vec![typed.erased.clone()];
                         last = Some(typed.within(&item.form)).filter(|_| is_last);
                         erased

@@ -6,7 +6,7 @@ use super::merge::merge;
 use super::paths::Frame;
 use super::rules::cons;
 use super::scope::{Binding, Scope};
-use super::types::{Access, Base, Cause, Container, Origin, Type};
+use super::types::{Access, Base, Cause, Container, Origin, Shape, Type};
 use super::{Checker, Typed, is_colon, loops, rebuilt};
 use crate::syntax::{Kind, Numeral, Real, Syntax};
 
@@ -146,6 +146,9 @@ impl Checker<'_> {
                 let function = super::functions::Function::of_lambda(form, which == "lambda/conc")?;
                 self.function(&function, wanted, scope)
             }
+            ("parameterize", [clauses, body @ ..]) => {
+                self.parameterize(form, clauses, body, wanted, scope)
+            }
             ("set!", _) => self.assignment(form, scope),
             ("ann", [value, rest @ ..]) => {
                 let ty = self.ascription(form, rest, scope)?;
@@ -264,6 +267,35 @@ impl Checker<'_> {
             let (if_true, if_false) = (assumed.clone().and(if_true), assumed.and(if_false));
             Ok(Typed { latent: Latent { if_true, if_false, object }, ..typed })
         })
+    }
+
+    /// The old values are put back, so this needs no concrete path.
+    fn parameterize(
+        &mut self,
+        form: &Syntax,
+        clauses: &Syntax,
+        body: &[Syntax],
+        wanted: Option<&Type>,
+        scope: &Scope,
+    ) -> Checked<Typed> {
+        let mut erased = Vec::new();
+        for clause in clauses.expect_list()? {
+            let (name, value) = clause.couple()?;
+            let parameter = self.expression(name, None, scope)?;
+            let content = match parameter.ty.sole().map(|member| &member.shape) {
+                Some(Shape::Function(cases)) => {
+                    cases.iter().find(|case| case.takes(1)).and_then(|case| case.parameter(0))
+                }
+                _ => None,
+            };
+            let content = content.ok_or_else(|| name.fault("expected a parameter"))?;
+            let value = self.against(&self.quote(name, "the parameter"), value, content, scope)?;
+            erased.push(rebuilt(clause, [parameter.erased, value.erased]));
+        }
+        let (last, body) = self.body(form, body, wanted, scope)?;
+        let erased =
+            self.erased(form, "parameterize", [rebuilt(clauses, erased)].into_iter().chain(body));
+        Ok(Typed { erased, ..last })
     }
 
     /// Checks a clause's value in `outer`, and binds its name in `inner`. Gives the erased clause.

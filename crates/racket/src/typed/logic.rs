@@ -7,6 +7,8 @@ use super::types::{BOOLEANS, Base, Container, INTEGERS, Member, Mode, Shape, Typ
 
 /// A larger proposition is forgotten, which loses precision only.
 const MAX_SIZE: u32 = 60;
+/// Only this many disjunctions are used, the latest, since each is tested against all the facts.
+const MAX_CHOICES: usize = 8;
 
 /// A value that a proposition can speak of: a variable that never changes, or an immutable part.
 #[derive(Clone, PartialEq, Eq)]
@@ -210,7 +212,13 @@ pub struct Facts<'f> {
 impl Facts<'_> {
     /// The type of an object here, given its type everywhere.
     pub fn narrow(&self, object: &Object, ty: &Type) -> Type {
-        self.known.iter().fold(ty.clone(), |ty, fact| self.apply(fact, object, ty, true))
+        self.relevant().fold(ty.clone(), |ty, fact| self.apply(fact, object, ty, true))
+    }
+
+    fn relevant(&self) -> impl Iterator<Item = &Proposition> {
+        let is_choice = |fact: &&Proposition| matches!(fact, Proposition::Or(..));
+        let choices = self.known.iter().rev().filter(is_choice).take(MAX_CHOICES);
+        self.known.iter().filter(move |fact| !is_choice(fact)).chain(choices)
     }
 
     fn apply(&self, fact: &Proposition, object: &Object, ty: Type, prunes: bool) -> Type {
@@ -237,7 +245,7 @@ impl Facts<'_> {
                 (object.root, &object.path[..], is_refuted)
                 && let Some(ty) = (self.declared)(variable)
             {
-                let all = self.known.iter().chain([proposition]);
+                let all = self.relevant().chain([proposition]);
                 is_refuted =
                     all.fold(ty, |ty, fact| self.apply(fact, object, ty, false)).is_impossible();
             }

@@ -10,6 +10,10 @@ use crate::syntax::{Alias, Kind, Name, Syntax};
 
 /// Their names are always in scope, so requiring one does nothing.
 const LIBRARIES: &[&str] = &[
+    "rackunit",
+    "rosette/lib/angelic",
+    "rosette/lib/lift",
+    "rosette/lib/synthax",
     "typed/rosette",
     "typed/rosette/types",
     "typed/rosette/unsafe",

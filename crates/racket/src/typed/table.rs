@@ -43,6 +43,7 @@ const FORMS: &[&[&str]] = &[
     &["match"],
     &["module", "module*"],
     &["module+"],
+    &["parameterize"],
     &["provide"],
     &["quote"],
     &["require"],

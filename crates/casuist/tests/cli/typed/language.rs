@@ -203,6 +203,15 @@ fn structures_have_subtypes_patterns_and_methods() {
 }
 
 #[test]
+fn quasiquote_and_parameterize() {
+    accepts(
+        "(check-type `(a ,i ,@(range 2)) : (CPair CSymbol (CListof Int)))
+         (when b (parameterize ([current-bitwidth 8]) (solve (assert (= i 1)))))",
+    );
+    rejects("(parameterize ([current-bitwidth (if b 4 8)]) 1)", CONCRETE);
+}
+
+#[test]
 fn macros_are_hygienic() {
     let swap = "(define-syntax-rule (swap! x y) (let ([old x]) (set! x y) (set! y old)))";
     accepts(&format!(
