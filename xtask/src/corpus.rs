@@ -3,6 +3,7 @@
 pub mod concolic;
 pub mod printed;
 pub mod recorded;
+pub mod sexp;
 pub mod site;
 pub mod transcript;
 
@@ -25,6 +26,8 @@ const POSTCODES: &str = "asp/aide_fibre/ocaml/Eligibilite_commune.ml";
 
 pub struct Corpus {
     scratch: TempDir,
+    /// Where the corpus itself is.
+    pub original: PathBuf,
     /// A project file that names the stand-ins, for `--config`.
     pub stand_ins: String,
 }
@@ -54,7 +57,11 @@ impl Corpus {
         ] {
             fs::write(folder.join(name), text)?;
         }
-        Ok(Corpus { stand_ins: folder.join("casuist.toml").display().to_string(), scratch })
+        Ok(Corpus {
+            original: source.canonicalize()?,
+            stand_ins: folder.join("casuist.toml").display().to_string(),
+            scratch,
+        })
     }
 
     pub fn folder(&self, name: &str) -> PathBuf {

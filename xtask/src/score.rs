@@ -1,5 +1,6 @@
 //! `cargo xtask score`.
 
+mod contracts;
 mod cutecat;
 mod paper;
 mod reference;
@@ -47,6 +48,10 @@ pub enum Part {
     Robustness,
     /// Divide, kill and resume a suite of every path
     Shards,
+    /// The suite of the counterexample paper; needs `racket`
+    Counterexamples,
+    /// The later suite of soft-contract; needs `racket`
+    Contracts,
 }
 
 impl Part {
@@ -115,6 +120,8 @@ pub fn score(
             Part::Rules => scopes::rules(&scorer),
             Part::Shards => shards::score(&scorer),
             Part::Robustness => scopes::robustness(&scorer),
+            Part::Counterexamples => contracts::of_2015(binary, &corpus.original, matching),
+            Part::Contracts => contracts::later(binary, &corpus.original, matching),
         };
         all_is_well &= section?.print();
     }

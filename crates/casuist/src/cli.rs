@@ -153,6 +153,9 @@ pub struct Run {
     /// Show how each output came about: the rules that applied, and those that they overrode
     #[arg(long)]
     pub explain: bool,
+    /// Rosette: fail where there would be a warning
+    #[arg(long)]
+    pub strict: bool,
 }
 
 #[derive(Args)]

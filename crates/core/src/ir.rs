@@ -11,7 +11,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 pub use builder::{Builder, Var};
-pub use dynamic::{Constructor, Dynamic, FloatFunction, Kinds, Origin, Tag};
+pub use dynamic::{Constructor, Dynamic, FloatFunction, Kinds, Lenient, Origin, Tag};
 pub use primitive::{DateRounding, Primitive};
 
 use crate::{
@@ -97,6 +97,14 @@ impl Program {
 
     pub fn is_untyped(&self) -> bool {
         !self.constructors.is_empty()
+    }
+
+    /// Whether a run may make symbolic values of its own.
+    pub fn is_lenient(&self) -> bool {
+        let is_lenient = |point: &Point| {
+            matches!(point.op, Op::Primitive(Primitive::Dynamic(Dynamic::Lenient(_)), _))
+        };
+        self.is_untyped() && self.points.iter().any(is_lenient)
     }
 
     /// Whether instances of `tag` are instances of `ancestor`.

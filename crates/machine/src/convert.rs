@@ -80,9 +80,12 @@ impl Decoder<'_> {
             Value::Text(kind, text) => Datum::text(*kind, text),
             Value::Data(data) => Datum::data(data.tag, self.data(&data.fields)),
             // These have a meaning only beside a heap: see [`crate::Reifier`].
-            Value::Cell(_) | Value::Unknown(_) | Value::Place(_) | Value::Fault(_) => {
-                Datum::Untyped(Untyped::Reference(0))
-            }
+            Value::Cell(_)
+            | Value::Unknown(_)
+            | Value::Place(_)
+            | Value::Fault(_)
+            | Value::Term(_)
+            | Value::Union(_) => Datum::Untyped(Untyped::Reference(0)),
             Value::Summary(_) | Value::Nothing | Value::Empty | Value::Ruling(_) => {
                 Datum::List(Vec::new())
             }

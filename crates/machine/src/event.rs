@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use casuist_core::ir::{AssumptionId, PointId, RuleId, VariableId};
 use casuist_core::{Cause, Failure, FailureKind, Span};
-use casuist_smt::Term;
+use casuist_smt::{Query, Term};
 
 use crate::{Alternative, Value};
 
@@ -48,6 +48,15 @@ pub enum Request {
     Share { class: u32, value: Value },
     /// In a proof, the cells that these values or the globals reach are to be shared.
     Forget(Vec<Value>),
+    /// In a lenient run. Answer with [`crate::Machine::give_solution`].
+    Solve(Query),
+}
+
+/// What a lenient run must not pass over in silence, if the condition can hold.
+#[derive(Clone, Debug)]
+pub struct Concern {
+    pub condition: Term,
+    pub limit: Limit,
 }
 
 #[derive(Clone, Debug)]

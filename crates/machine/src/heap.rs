@@ -83,6 +83,13 @@ impl Heap {
         value
     }
 
+    pub(crate) fn held(&self, cell: u32) -> Value {
+        match self.cells.get(cell) {
+            Cell::Holds(value, ..) => value.clone(),
+            Cell::Shared(_) => Value::Nothing,
+        }
+    }
+
     pub fn differences(&self) -> &[(Value, Value)] {
         &self.apart
     }

@@ -1,18 +1,24 @@
 //! The machine with no unknowns: what `run` and every replay use.
 
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use casuist_core::ir::{AssumptionId, Program};
-use casuist_core::{Datum, Failure};
-use casuist_smt::{Evaluator, Term};
+use casuist_core::{Cause, Datum, Diagnostic, Failure, FailureKind, Span};
+use casuist_smt::{Evaluator, ExactSolver, Query, Term, Undecided};
+use rustc_hash::FxHashMap;
 
 use crate::{
     Algebra, Decoder, Event, Hazard, Limit, Machine, Mode, Observation, OutputCall, Reifier,
-    Request, Value,
+    Request, State, Surroundings, Value,
 };
 
 /// About a thousand million steps.
 const MAX_PAUSES: u32 = 1 << 14;
+
+/// How often, and how hard, to try whether the path to a concern at one place can be taken.
+const MAX_CONCERN_TRIES: u32 = 2;
+const CONCERN_STEPS: u64 = 200_000;
 
 /// Why a run gave no value.
 #[derive(Clone, Debug)]
@@ -29,22 +35,31 @@ pub enum Stop {
 pub struct Interpreter<'p> {
     machine: Machine<'p>,
     max_pauses: u32,
+    surroundings: Surroundings,
+    solver: Option<ExactSolver>,
+    /// How often a concern at each place has been looked into.
+    concerns: FxHashMap<Span, u32>,
 }
 
 impl<'p> Interpreter<'p> {
     pub fn new(program: &'p Program) -> Interpreter<'p> {
-        Interpreter {
-            machine: Machine::new(program, Mode::Plain, Algebra::default()),
-            max_pauses: MAX_PAUSES,
-        }
+        Interpreter::in_mode(program, Mode::Plain)
+    }
+
+    fn in_mode(program: &'p Program, mode: Mode) -> Interpreter<'p> {
+        let machine = Machine::new(program, mode, Algebra::default());
+        let (surroundings, solver, concerns) = Default::default();
+        Interpreter { machine, max_pauses: MAX_PAUSES, surroundings, solver, concerns }
+    }
+
+    pub fn surround(&mut self, surroundings: Surroundings) {
+        self.solver = surroundings.solver.clone().map(ExactSolver::new);
+        self.surroundings = surroundings;
     }
 
     /// One that also tests preconditions, where they stand.
     pub fn with_assumptions(program: &'p Program) -> Interpreter<'p> {
-        Interpreter {
-            machine: Machine::new(program, Mode::Screen, Algebra::default()),
-            max_pauses: MAX_PAUSES,
-        }
+        Interpreter::in_mode(program, Mode::Screen)
     }
 
     /// From now on, keeps what the last run observed.
@@ -64,6 +79,50 @@ impl<'p> Interpreter<'p> {
 
     pub fn trace(&self) -> &[Observation] {
         self.machine.trace.as_deref().unwrap_or_default()
+    }
+
+    fn solve(&mut self, state: &mut State, query: &Query) -> Result<(), String> {
+        let solver =
+            self.solver.as_mut().ok_or("the program needs a solver, which only `run` gives it")?;
+        match solver.solve(&mut self.machine.algebra.terms, query) {
+            Ok(solution) => self.machine.give_solution(state, Some(solution)),
+            Err(Undecided::GaveUp) => self.machine.give_solution(state, None),
+            Err(why) => return Err(why.to_string()),
+        }
+        Ok(())
+    }
+
+    /// Passes on what was printed, and each concern that is not shown to be on no real path.
+    fn speak(&mut self) -> Option<Stop> {
+        let listener = self.surroundings.listener.clone();
+        listener.iter().for_each(|it| it.print(&self.take_printed()));
+        for crate::Concern { condition, limit } in std::mem::take(&mut self.machine.concerns) {
+            let tries = self.concerns.entry(limit.span).or_default();
+            *tries += 1;
+            let query = Query {
+                constraints: vec![condition],
+                steps: Some(CONCERN_STEPS),
+                ..Query::default()
+            };
+            let is_impossible = |solver: &mut ExactSolver| {
+                matches!(solver.solve(&mut self.machine.algebra.terms, &query), Ok(None))
+            };
+            if *tries > MAX_CONCERN_TRIES || self.solver.as_mut().is_some_and(is_impossible) {
+                continue;
+            }
+            *tries = MAX_CONCERN_TRIES;
+            if self.surroundings.is_strict {
+                return Some(Stop::Failed(Failure {
+                    kind: FailureKind::Primitive,
+                    span: limit.span,
+                    cause: Cause::Raised(limit.reason),
+                }));
+            }
+            let warning = Diagnostic::new(limit.reason)
+                .at(self.machine.program().sources.locate(limit.span), "");
+            listener.iter().for_each(|it| it.warn(&warning));
+        }
+        None
     }
 
     /// The record of outputs.
@@ -86,7 +145,16 @@ impl<'p> Interpreter<'p> {
         let stuck = |reason: &str| Stop::Stuck(Limit { span, reason: reason.into() });
         let mut pauses = 0;
         let stop = loop {
-            match self.machine.run(&mut state) {
+            let event = self.machine.run(&mut state);
+            if let Some(stop) = self.speak() {
+                break Some(stop);
+            }
+            match event {
+                Event::Request(Request::Solve(query)) => {
+                    if let Err(why) = self.solve(&mut state, &query) {
+                        break Some(stuck(&why));
+                    }
+                }
                 Event::Finished
                     if state.results().len() == expected
                         && (program.is_untyped()
@@ -107,6 +175,15 @@ impl<'p> Interpreter<'p> {
                 }
                 Event::Assume { .. } => {}
                 Event::Request(Request::Abandon) => break Some(Stop::Abandoned),
+                Event::Pause
+                    if self
+                        .surroundings
+                        .solver
+                        .as_ref()
+                        .is_some_and(|it| it.interrupted.load(Relaxed)) =>
+                {
+                    break Some(stuck("the run was interrupted"));
+                }
                 Event::Pause if pauses < self.max_pauses => pauses += 1,
                 Event::Pause => break Some(stuck("the run takes too many steps")),
                 Event::Finished

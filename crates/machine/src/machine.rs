@@ -1,6 +1,9 @@
 //! The machine's loop: it runs until it needs a decision, and hands that to its driver.
 
 mod calls;
+mod joins;
+mod lenient;
+mod lifted;
 mod loops;
 mod rules;
 mod untyped;
@@ -18,6 +21,8 @@ use crate::state::{Control, Frame, Task};
 use crate::{
     Algebra, Event, Hazard, Knowledge, Limit, Observation, Purpose, Site, SiteCause, State, Value,
 };
+
+pub(crate) use joins::Join;
 
 const STEPS_BETWEEN_PAUSES: u32 = 1 << 16;
 
@@ -54,6 +59,9 @@ pub struct Machine<'p> {
     /// Whether a proof heeds [`casuist_core::ir::Dynamic::Specify`].
     pub uses_stand_ins: bool,
     has_made_floats: bool,
+    /// Whether the run merges symbolic values of the program's own making.
+    pub(crate) is_lenient: bool,
+    pub(crate) concerns: Vec<crate::Concern>,
     /// How many steps have been taken in all runs.
     pub steps: u64,
     program: &'p Program,
@@ -77,6 +85,8 @@ impl<'p> Machine<'p> {
             steps: 0,
             uses_stand_ins: false,
             has_made_floats: false,
+            is_lenient: mode == Mode::Plain && program.is_lenient(),
+            concerns: Vec::new(),
             units: [Tag::NIL, Tag::VOID].map(|tag| Value::data(tag, 0, SmallVec::new())),
             program,
             mode,
@@ -263,7 +273,10 @@ impl<'p> Machine<'p> {
         primitive: Primitive,
         operands: &[Atom],
     ) -> Value {
-        let operands: SmallVec<[Value; 3]> = self.atoms(state, operands);
+        let mut operands: SmallVec<[Value; 3]> = self.atoms(state, operands);
+        for operand in operands.iter_mut().filter(|it| matches!(it, Value::Unknown(_))) {
+            *operand = state.heap.resolve(operand).clone();
+        }
         if let (Some(trace), [left, right]) = (&mut self.trace, &operands[..])
             && primitive.is_test()
             && self.program[point].written
@@ -290,6 +303,7 @@ impl<'p> Machine<'p> {
     fn enter(&mut self, state: &mut State, point: PointId) -> Option<Event> {
         match &self.program[point].op {
             Op::Block(block) => self.open(state, *block),
+            Op::If { .. } if self.is_lenient => self.fork_and_join(state, point),
             Op::If { condition, .. } | Op::Rule { condition, .. } => {
                 let sides = [true, false].map(|is_true| Task::Side { point, is_true });
                 self.branch(state, self.truth(state, *condition), point, sides);
@@ -431,6 +445,7 @@ impl<'p> Machine<'p> {
                 state.guard = guard;
                 state.control = Control::Return(self.algebra.merge(condition, &first, &value));
             }
+            Some(Frame::Join(join)) => _ = self.end_side(state, join, value, None),
             Some(Frame::Loop(looping)) => self.end_iteration(state, looping, value),
             Some(Frame::Assume { point, guard }) => {
                 return Some(self.end_assumption(state, point, guard, &value));

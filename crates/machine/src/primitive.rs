@@ -17,8 +17,8 @@ use casuist_smt::{Domain, Term};
 use crate::choice::Halt;
 use crate::{Algebra, Hazard, Heap, Limit, Purpose, Scalar, Site, SiteCause, Value};
 
-pub(crate) use dynamic::Inspection;
 pub use dynamic::kinds_of;
+pub(crate) use dynamic::{Inspection, is_symbolic};
 
 /// A larger product is refused, before it takes all memory.
 const MAX_NUMBER_BITS: usize = 1 << 20;

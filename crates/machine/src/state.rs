@@ -45,6 +45,10 @@ pub struct State {
     /// What has been decided for the point that is being tried.
     pub(crate) pins: Vec<(Term, Number)>,
     pub(crate) inputs_read: usize,
+    /// In a lenient run: what cells held before the sides that are running wrote to them.
+    pub(crate) trail: Vec<(u32, Value)>,
+    /// In a lenient run: what has been assumed, and what asserted.
+    pub(crate) verification: Option<[Term; 2]>,
 }
 
 /// A call of an unknown function.
@@ -145,6 +149,7 @@ pub(crate) enum Frame {
         point: PointId,
     },
     Catch(PointId),
+    Join(Box<crate::machine::Join>),
     /// The value is that of a delayed unknown.
     Force {
         unknown: u32,

@@ -45,6 +45,10 @@ pub enum Value {
     Unknown(u32),
     Place(Span),
     Fault(Rc<Fault>),
+    /// In a lenient run: a bit vector or an unknown function.
+    Term(Term),
+    /// In a lenient run: values of no common shape. None of them is a union.
+    Union(Rc<crate::union::Members>),
 }
 
 #[derive(Clone, Debug)]
@@ -159,7 +163,8 @@ impl Value {
     /// Whether the two are certainly the same, judged without looking inside them.
     pub(crate) fn is_same(&self, other: &Value) -> bool {
         match (self, other) {
-            (Value::Bool(a), Value::Bool(b)) => a == b,
+            (Value::Bool(a), Value::Bool(b)) | (Value::Term(a), Value::Term(b)) => a == b,
+            (Value::Union(a), Value::Union(b)) => Rc::ptr_eq(a, b),
             (Value::Number(a), Value::Number(b)) => a == b,
             (Value::Record(a), Value::Record(b)) => Rc::ptr_eq(a, b),
             (Value::Variant(a), Value::Variant(b)) => Rc::ptr_eq(a, b),

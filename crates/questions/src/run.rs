@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use casuist_core::ir::{Program, Signature};
 use casuist_core::{Datum, Diagnostic, Failure, FailureKind, FunctionShape, Span};
-use casuist_machine::{Interpreter, Limit, Observation, OutputCall, Stop, Value};
+use casuist_machine::{Interpreter, Limit, Observation, OutputCall, Stop, Surroundings, Value};
 use casuist_search::narrow::Side;
 use casuist_search::{Candidate, FunctionOutput};
 
@@ -29,6 +29,7 @@ pub struct Runner<'p> {
     sides: Option<Vec<Side>>,
     /// What the programs of a stage have printed.
     printed: String,
+    surroundings: Surroundings,
 }
 
 /// A candidate of an untyped program that takes longer is taken never to end.
@@ -85,6 +86,7 @@ impl<'p> Runner<'p> {
             is_screening: false,
             sides: None,
             printed: String::new(),
+            surroundings: Surroundings::default(),
         }
     }
 
@@ -131,6 +133,11 @@ impl<'p> Runner<'p> {
         })
     }
 
+    pub fn surround(&mut self, surroundings: Surroundings) {
+        self.interpreter.surround(surroundings.clone());
+        self.surroundings = surroundings;
+    }
+
     /// Takes what the runs so far have printed.
     pub fn take_printed(&mut self) -> String {
         std::mem::take(&mut self.printed) + &self.interpreter.take_printed()
@@ -172,6 +179,7 @@ impl<'p> Runner<'p> {
             (true, _) => Runner::screening(staged),
             _ => Runner::new(staged),
         };
+        runner.surround(self.surroundings.clone());
         let replay = runner.replay_here(Candidate { inputs: Vec::new(), calls: Vec::new() });
         (self.printed, self.sides) = (runner.take_printed(), runner.sides);
         // The client's own text is not among the sources of the program that searches.

@@ -91,7 +91,7 @@
 (define-inline (equal? a b) (%if-used own-equality (equal-by-parts? a b) (%equal a b)))
 
 (define (equal-by-parts? a b)
-  (cond [(or (%is-inert a) (%is-inert b) (not (%is data a)) (not (%is data b))) (%equal a b)]
+  (cond [(or (%is-symbolic a) (%is-symbolic b) (%is-inert a) (%is-inert b) (not (%is data a)) (not (%is data b))) (%equal a b)]
         [(%pair? a)
          (and (%pair? b) (equal-by-parts? (%car a) (%car b)) (equal-by-parts? (%cdr a) (%cdr b)))]
         [(%if-used table (table? a) #f) (%if-used table (and (table? b) (tables-equal? a b)) #f)]
@@ -121,7 +121,7 @@
 
 ;; Several values travel packed in one.
 
-(struct multiple () #:variadic)
+(struct multiple () #:variadic #:transparent)
 
 (define (values . all)
   (if (and (%pair? all) (%null? (%cdr all))) (%car all) (%construct-from multiple all)))

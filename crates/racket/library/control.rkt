@@ -62,7 +62,9 @@
 
 (define (call-parameter p arguments)
   (cond [(%null? arguments) (cell-ref (parameter-cell p))]
-        [(%null? (%cdr arguments)) (set-cell! (parameter-cell p) (guarded-for p (%car arguments)))]
+        [(%null? (%cdr arguments))
+         (let ([value (guarded-for p (%car arguments))])
+           (%if-used symbolic-values (unlifted-write (parameter-cell p) value) (set-cell! (parameter-cell p) value)))]
         [else (refuse-arity)]))
 
 (define (with-cell cell value body)

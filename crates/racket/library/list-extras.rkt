@@ -113,7 +113,8 @@
   (let next ([at (need-real start)]) (if (is-over at) '() (%cons at (next (+ at step))))))
 
 (define (range/1 end) (range/3 0 end 1))
-(define (range/3 start end step) (steps start step (λ (at) (if (< step 0) (<= at end) (>= at end)))))
+(define (range/3 start end step)
+  (steps (concretely start) (begin (concretely end) step) (λ (at) (if (< step 0) (<= at end) (>= at end)))))
 
 (define range
   (case-lambda [(end) (range/3 0 end 1)]

@@ -206,7 +206,7 @@
   (sort/2 l (if key (λ (a b) (less? (key a) (key b))) less?)))
 
 (define (build-list count f)
-  (need-index count)
+  (need-index (concretely count))
   (need-taking f 1)
   (let next ([at 0])
     (if (%less at count) (let ([element (f at)]) (%cons element (next (%add at 1)))) '())))

@@ -36,7 +36,7 @@
                 (if (= (* root root) x) root (%sqrt x)))]))
 
 (define (sqrt z)
-  (cond [(%is complex z)
+  (cond [(%is complex (concretely z))
          (let* ([size (magnitude z)]
                 [real (real-root (abs (/ (+ size (%real-part z)) 2)))]
                 [imaginary (real-root (abs (/ (- size (%real-part z)) 2)))])
@@ -60,8 +60,8 @@
 
 (define (expt base exponent)
   (need-number base)
-  (cond [(%identical (need-number exponent) 0) 1]
-        [(%identical base 1) 1]
+  (cond [(%identical (need-number (concretely exponent)) 0) 1]
+        [(and (%is-concrete base) (%identical base 1)) 1]
         [(and (%is integer exponent) (not (%is float base)))
          (if (< exponent 0) (/ 1 (whole-power base (- exponent))) (whole-power base exponent))]
         [(%identical exponent 1/2) (sqrt base)]

@@ -94,6 +94,7 @@
   (%read-cell verdict))
 
 (define (signature-fits? c f)
+  (%is-closure f)
   (define keywords (keywords-of f))
   (and (if (%if-used unknown-function (unknown-function? f) #f)
            (%if-used unknown-function (unknown-takes-all? f (signature-mask c)) #f)
@@ -300,9 +301,11 @@
   (define is-fresh (%identical (%pending v) #t))
   (cond [(test-contract? c) (fit-test c v)]
         [(promised-to-meet? v c) v]
+        [(signature? c)
+         (when (or is-fresh (%is function v))
+           (%become v (λ () (new-unknown-function (signature-mask c) (%pair? (signature-allowed c))))))
+         (descend c v b)]
         [(not is-fresh) (fit-top c v b)]
-        [(signature? c) (%become v (λ () (new-unknown-function (signature-mask c) (%pair? (signature-allowed c)))))
-                        (descend c v b)]
         [else
          (case (true-kind c '())
            [(plain) (promise! v c)]

@@ -59,7 +59,7 @@
 
 ;; What a module does with the values of an expression in its body.
 (define (print-results results)
-  (when (running?) (each (λ (v) (unless (void? v) (println v))) (results->list results)))
+  (when (running?) (each (λ (v) (unless (and (not (is-term? v)) (void? v)) (println v))) (results->list results)))
   (%void))
 
 (define (show-results results)
@@ -92,13 +92,14 @@
 
 (define (formatter mode usual-separator)
   (λ (#:separator [separator usual-separator] #:width [width #f] #:min-width [least (or width 0)]
-      #:max-width [most width] #:align [side 'left] #:pad-string [padding " "] . all)
+      #:max-width [most width] #:align [side 'left] #:pad-string [padding " "]
+      #:left-pad-string [left padding] #:right-pad-string [right padding] . all)
     (define whole (string-join (each (λ (v) (shown v mode)) all) separator))
     (define text (if (and most (< most (%text-length whole))) (substring whole 0 most) whole))
     (define lack (max 0 (- least (%text-length text))))
     (define before (case side [(left) 0] [(right) lack] [else (quotient lack 2)]))
-    (define (pad count) (substring (apply-any string-append (make-list count padding)) 0 count))
-    (string-append (pad before) text (pad (- lack before)))))
+    (define (pad count padding) (substring (apply-any string-append (make-list count padding)) 0 count))
+    (string-append (pad before left) text (pad (- lack before) right))))
 
 (define ~a (formatter 'display ""))
 (define ~s (formatter 'write " "))
@@ -118,8 +119,10 @@
         [(and (%is-inert v) (%is-concrete v)) (text-of v mode)]
         [else (%any string)]))
 
+(define-inline (is-term? v) (%if-used symbolic-values (or (%is-symbolic v) (%is term v)) #f))
+
 (define (text-of v mode)
-  (cond [(%is-symbolic v) (%if-used symbolic-values "" "")]
+  (cond [(is-term? v) (%if-used symbolic-values (symbolic-text v mode) "")]
         [(not (%is data function internal v)) (atom-text v mode)]
         [(not (eq? mode 'print)) (written v mode)]
         [(not (quotable? v)) (constructed v)]
@@ -177,7 +180,7 @@
 (define (custom-writer v) (%if-used writing-interface (own-writer v) #f))
 
 (define (quotable? v)
-  (cond [(%is-symbolic v) #f]
+  (cond [(is-term? v) #f]
         [(%pair? v) (and (quotable? (%car v)) (quotable? (%cdr v)))]
         [(container-parts v) => (λ (parts) (all? quotable? parts))]
         [(custom-writer v) #f]

@@ -18,6 +18,7 @@
 
 (define (other-procedure? v)
   (or (callable? v)
+      (%if-used symbolic-values (and (%is term v) (fv? v)) #f)
       (%if-used contract (and (contract? v) (flat-contract? v)) #f)
       (%if-used procedure-property (and (property-of prop:procedure v) #t) #f)))
 
@@ -26,8 +27,12 @@
 
 (define (call-other callee arguments) (call-with-keywords callee '() arguments))
 
+(define-inline (symbolic-call? callee arguments)
+  (%if-used symbolic-values (or (%is-symbolic callee) (%is-symbolic arguments)) #f))
+
 (define (apply-any callee arguments)
-  (if (plain-function? callee) (%apply callee arguments) (call-with-keywords callee '() arguments)))
+  (if (and (plain-function? callee) (not (symbolic-call? #f arguments)))
+      (%apply callee arguments) (call-with-keywords callee '() arguments)))
 
 (define-syntax dispatch
   (syntax-rules (else)
@@ -36,6 +41,11 @@
      (if (%if-used kind (%is-data kind v) #f) (%if-used kind result #f) (dispatch v more ...))]))
 
 (define (call-with-keywords callee keywords arguments)
+  (if (symbolic-call? callee arguments)
+      (%if-used symbolic-values (call-symbolic callee keywords arguments) #f)
+      (call-one callee keywords arguments)))
+
+(define (call-one callee keywords arguments)
   (if (plain-function? callee)
       (if (%null? keywords) (%apply callee arguments) (refuse-keywords))
       (dispatch callee

@@ -84,9 +84,8 @@
 (define (fail-check [message #f]) (judged 'fail-check #f message))
 
 ;; Racket's own equality, for which a symbolic value is the same only as itself.
-(struct symbolic-values ())
-(define (plainly-equal? a b) (%if-used symbolic-values #f (equal? a b)))
-(define (plainly-identical? a b) (%if-used symbolic-values #f (%identical a b)))
+(define (plainly-equal? a b) (%if-used symbolic-values (same-terms? a b) (equal? a b)))
+(define (plainly-identical? a b) (%if-used symbolic-values (same-term? a b) (%identical a b)))
 
 (define (check-within a b slack [message #f])
   (define (near? a b)

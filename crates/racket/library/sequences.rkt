@@ -52,12 +52,16 @@
   (cond [(or (vector? v) (hash? v)) #t]
         [else (and (starter v) #t)]))
 
-(define (sequence-start v) (if (list? v) v ((or (starter v) (refuse "a sequence")))))
+(define-inline (loop-test v) (%if-used symbolic-values (unlifted-test v) v))
+(define-inline (concretely v) (%if-used symbolic-values (unlifted-operand v) v))
 
-(define (range-bound v) (need-real v))
+(define (sequence-start v)
+  (if (list? (concretely v)) v ((or (starter v) (refuse "a sequence")))))
+
+(define (range-bound v) (need-real (concretely v)))
 
 (define (range-between start end step-by is-over)
-  (each need-real (list start end step-by))
+  (each range-bound (list start end step-by))
   (range-sequence (λ () (counting start step-by is-over identity))))
 
 (define in-range
@@ -71,7 +75,7 @@
 
 (define (in-naturals [start 0]) (range-between (need-index start) 0 1 (λ (at) #f)))
 
-(define (in-list l) (need-list l))
+(define (in-list l) (need-list (concretely l)))
 (define (in-string s) (string->list s))
 (define (in-value v) (list v))
 (define (in-set s) (set->list s))
@@ -177,10 +181,10 @@
   (for/fold ([name '()] ... #:result (values (reverse name) ...)) clauses
     (list->results (map cons (results->list (%results (let () body ...))) (list name ...)))))
 
-(define-syntax-rule (for/and . loop) (%fold #f ([last #t]) () (not last) last . loop))
-(define-syntax-rule (for*/and . loop) (%fold #t ([last #t]) () (not last) last . loop))
-(define-syntax-rule (for/or . loop) (%fold #f ([last #f]) () last last . loop))
-(define-syntax-rule (for*/or . loop) (%fold #t ([last #f]) () last last . loop))
+(define-syntax-rule (for/and . loop) (%fold #f ([last #t]) () (not (loop-test last)) last . loop))
+(define-syntax-rule (for*/and . loop) (%fold #t ([last #t]) () (not (loop-test last)) last . loop))
+(define-syntax-rule (for/or . loop) (%fold #f ([last #f]) () (loop-test last) last . loop))
+(define-syntax-rule (for*/or . loop) (%fold #t ([last #f]) () (loop-test last) last . loop))
 (define-syntax-rule (for/sum . loop) (%fold #f ([sum 0]) (%add sum) #f sum . loop))
 (define-syntax-rule (for*/sum . loop) (%fold #t ([sum 0]) (%add sum) #f sum . loop))
 (define-syntax-rule (for/product . loop) (%fold #f ([product 1]) (%multiply product) #f product . loop))

@@ -39,7 +39,7 @@
   (table comparison entries))
 
 (define-inline (same-key? comparison a b)
-  (if (%identical comparison 'equal) (equal? a b) (%identical a b)))
+  (if (%identical comparison 'equal) (plainly-equal? a b) (plainly-identical? a b)))
 
 (define (entry-in comparison entries key)
   (first-of (tail-where (entry entries) (same-key? comparison key (%car entry)))))
@@ -70,7 +70,7 @@
 (define (hasheqv . alternating) (make-immutable-hasheqv (paired alternating)))
 
 (define-inline (hash? v) (table? v))
-(define (need-table h) (if (table? h) h (refuse "a hash table")))
+(define (need-table h) (if (table? (concretely h)) h (refuse "a hash table")))
 (define (hash-equal? h) (eq? (table-comparison (need-table h)) 'equal))
 (define (hash-eq? h) (eq? (table-comparison (need-table h)) 'eq))
 (define (hash-eqv? h) (eq? (table-comparison (need-table h)) 'eqv))
@@ -83,7 +83,9 @@
   (cond [(and (real? a) (real? b)) (< a b)]
         [else (and (%is text a) (%is text b) (%text-less a b))]))
 
-(define (entry-of h key) (let ([entries (hash->list h)]) (entry-in (table-comparison h) entries key)))
+(define (entry-of h key)
+  (let ([entries (hash->list h)])
+    (or (entry-in (table-comparison h) entries key) (%if-used symbolic-values (begin (unlifted-miss key) #f) #f))))
 
 (define (missing-key) (fail primitive "the table has no such key"))
 (define (fallback default) (if (procedure? default) (default) default))
@@ -107,7 +109,10 @@
 (define (hash-remove h key) (hash-changed h (entries-without h key)))
 (define (hash-clear h) (hash-changed (need-table h) '()))
 
-(define (change-table! h entries) (set-slot! (table-slot (need-table h)) entries))
+(define (change-table! h entries)
+  (define slot (table-slot (need-table h)))
+  (%if-used symbolic-values (if (%is internal slot) (unlifted-write slot entries) (set-slot! slot entries)) (set-slot! slot entries)))
+
 (define (hash-set! h key value) (change-table! h (entries-with h key value)))
 (define (hash-remove! h key) (change-table! h (entries-without h key)))
 (define (hash-clear! h) (change-table! h '()))
@@ -142,7 +147,7 @@
   (and (eq? (table-comparison a) (table-comparison b))
        (eq? (mutable-slot? (table-slot a)) (mutable-slot? (table-slot b)))
        (= (hash-count a) (hash-count b))
-       (all? (λ (entry) (let ([other (entry-of b (%car entry))]) (and other (equal? (%cdr entry) (%cdr other)))))
+       (all? (λ (entry) (let ([other (entry-of b (%car entry))]) (and other (plainly-equal? (%cdr entry) (%cdr other)))))
              (hash->list a))))
 
 ;; Dictionaries: tables and association lists

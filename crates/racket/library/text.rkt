@@ -72,6 +72,7 @@
       text))
 
 (define (number->string z [radix 10])
+  (concretely z)
   (need (memv radix '(2 8 10 16)) "a radix of 2, 8, 10 or 16")
   (cond [(%is complex z)
          (let ([imaginary (number->string (%imaginary-part z) radix)])

@@ -18,6 +18,7 @@ mod modules;
 mod patterns;
 mod primitives;
 mod quotes;
+mod reflection;
 mod structures;
 
 use std::rc::Rc;
@@ -285,6 +286,9 @@ impl Expander {
             match binding {
                 Some(Binding::Macro(index) | Binding::MatchExpander(_, Some(index))) => {
                     syntax = self.apply_macro(index, &syntax, scope)?;
+                }
+                Some(Binding::Form(form)) if reflection::FORMS.contains(&form) => {
+                    syntax = self.reflect(form, &syntax, scope)?;
                 }
                 _ => return Ok((syntax, binding)),
             }

@@ -40,6 +40,11 @@ const FILES: &[(&str, &str)] = files! {
     "contracts"
     "monitor"
     "client"
+    "generics"
+    "rosette"
+    "rosette-queries"
+    "rosette-sketches"
+    "rosette-eval"
 };
 
 /// Each has all the names of `(provide ...)`.
@@ -48,6 +53,11 @@ const RACKET_MODULES: &str = "racket racket/base racket/block racket/bool racket
     racket/format racket/function racket/generic racket/hash racket/list racket/local racket/match \
     racket/math racket/port racket/pretty racket/promise racket/sequence racket/set racket/stream \
     racket/string racket/struct racket/vector";
+
+/// Each has those too, and all of `(provide-in rosette ...)`.
+const ROSETTE_MODULES: &str = "rosette rosette/safe rosette/lib/angelic rosette/lib/destruct \
+    rosette/lib/match rosette/lib/roseunit rosette/lib/synthax rosette/solver/smt/boolector \
+    rosette/solver/smt/z3";
 
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(Library::index);
 
@@ -124,7 +134,7 @@ impl Library {
             let renamed =
                 word.strip_prefix('[').and_then(|it| Some((it, words.next()?.strip_suffix(']')?)));
             let (outer, inner) = renamed.unwrap_or((word, word));
-            self.public.entry(outer).or_default().push((home, inner));
+            self.public.entry(outer.trim_matches('|')).or_default().push((home, inner));
         }
     }
 
@@ -142,6 +152,9 @@ impl Library {
         match path {
             _ if RACKET_MODULES.split(' ').any(|known| known == path) => Some(Modules::RACKET),
             "rackunit/text-ui" => self.module("rackunit"),
+            _ if ROSETTE_MODULES.split(' ').any(|known| known == path) => {
+                self.own_names_of("rosette").map(|own| Modules(own.0 | Modules::RACKET.0))
+            }
             _ => self.own_names_of(path),
         }
     }

@@ -52,7 +52,7 @@ impl Monitor {
         self.findings.fetch_add(1, Relaxed);
     }
 
-    pub(crate) fn interruption(&self) -> Arc<AtomicBool> {
+    pub fn interruption(&self) -> Arc<AtomicBool> {
         self.interrupted.clone()
     }
 }

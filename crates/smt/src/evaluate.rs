@@ -176,6 +176,8 @@ impl Evaluator {
             Node::MonthStart(a) => calendar::month_start(self.known(*a)?),
             Node::MonthLength(a) => calendar::month_length(self.known(*a)?),
             Node::MonthOf(a) => calendar::month_of(self.known(*a)?),
+            // These are evaluated by substitution.
+            Node::Theory(_) => Number::ZERO,
         })
     }
 }

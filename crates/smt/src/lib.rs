@@ -15,5 +15,7 @@ pub use domain::Domain;
 pub use evaluate::Evaluator;
 pub use model::Model;
 pub use path::{Path, PathMemory, independent_slice};
-pub use solver::{Answer, Effort, Solver, SolverSetup, SolverStats, Undecided};
-pub use term::{Comparison, Node, Range, Term, Terms, Unknown};
+pub use solver::{
+    Answer, Assignment, Effort, ExactSolver, Query, Solver, SolverSetup, SolverStats, Undecided,
+};
+pub use term::{Application, Comparison, Node, Range, SYMBOL, Sort, Term, Terms, Unknown};

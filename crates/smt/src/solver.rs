@@ -1,6 +1,7 @@
 //! The stack that a query goes down: a cache, nearby models, and only then the solver's process.
 
 mod cores;
+mod exact;
 mod months;
 mod nudge;
 mod polish;
@@ -20,6 +21,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Evaluator, Model, Term, Terms, Unknown};
 use cores::Cores;
+pub use exact::{Assignment, ExactSolver, Query};
 use nudge::Nudger;
 use session::{Allowance, Session};
 

@@ -1,11 +1,13 @@
 //! The store of terms. Its constructors, in the submodules, simplify as they build.
 
 mod arithmetic;
+mod bits;
 mod compare;
 mod literals;
 mod logic;
 mod range;
 mod rewrite;
+mod theory;
 
 use std::ops::Not;
 use std::rc::Rc;
@@ -16,7 +18,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 use crate::Domain;
+pub(crate) use bits::two_to;
 pub use range::Range;
+pub use theory::{Application, SYMBOL, Sort};
 
 /// A node of a store. The lowest bit negates a boolean, so negation is free.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -110,6 +114,7 @@ pub enum Node {
     MonthStart(Term),
     MonthLength(Term),
     MonthOf(Term),
+    Theory(Box<Application>),
 }
 
 impl Node {
@@ -117,6 +122,7 @@ impl Node {
         match *self {
             Node::True | Node::Number(_) | Node::Unknown(_) => smallvec![],
             Node::All(ref parts) => parts.iter().copied().collect(),
+            Node::Theory(ref application) => application.operands.iter().copied().collect(),
             Node::Sum(ref parts, _) => parts.iter().map(|(_, part)| *part).collect(),
             Node::Choose(condition, a, b) => smallvec![condition, a, b],
             Node::Product(a, b) | Node::Quotient(a, b) => smallvec![a, b],
@@ -138,7 +144,7 @@ impl Node {
                 | Node::Compare(..)
                 | Node::Among(..)
                 | Node::Unknown(Unknown { domain: Domain::Bool, .. })
-        )
+        ) || matches!(self, Node::Theory(application) if application.sort == Sort::Bool)
     }
 
     /// Whether the solver first sees this as an unknown, with only loose facts about it.
@@ -292,7 +298,9 @@ impl Terms {
         let whole = |range| Traits { grain: Some(Number::ONE), range, leaves: 0 };
         let grains = |a, b| self.grain(a).zip(self.grain(b));
         match *node {
-            Node::True | Node::All(_) | Node::Compare(..) | Node::Among(..) => Traits::default(),
+            Node::True | Node::All(_) | Node::Compare(..) | Node::Among(..) | Node::Theory(_) => {
+                Traits::default()
+            }
             Node::Number(ref value) => {
                 Traits { grain: Some(value.abs()), range: Range::point(value), leaves: 1 }
             }

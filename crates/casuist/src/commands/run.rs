@@ -1,14 +1,17 @@
 //! `casuist run`.
 
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
 use casuist_core::Diagnostic;
-use casuist_questions::{Case, Runner};
+use casuist_questions::{Case, Listener, Runner, SolverSetup, Surroundings};
 use serde_json::{Value as Json, json};
 
 use crate::cli::{Format, Run, Shared};
 use crate::exit::{Error, Exit, Result};
 use crate::input::json::{Argument, misfit};
 use crate::subject::{Loaded, Subject};
-use crate::{console, render};
+use crate::{console, interrupt, render, solver};
 
 pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
     let loaded = Loaded::open(&flags.file, shared)?;
@@ -22,17 +25,25 @@ pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
     let entry = body.map_or_else(|| loaded.choose(flags.entry.name.as_deref()), Ok)?;
     let subject = loaded.lower_to_run(entry, &flags.ensure)?;
     let mut runner = Runner::new(&subject.program);
-    let case = evaluate(&subject, &mut runner, flags);
-    let printed = runner.take_printed();
-    if shared.format == Format::Text {
-        console::print_raw(&printed)?;
-    }
-    let case = case?;
+    let onlooker =
+        Arc::new(Onlooker { is_live: shared.format == Format::Text, heard: Mutex::default() });
+    let solver = subject.program.is_lenient().then(|| own_solver(shared)).transpose()?;
+    runner.surround(Surroundings {
+        solver,
+        is_strict: flags.strict,
+        listener: Some(onlooker.clone()),
+    });
+    let case = evaluate(&subject, &mut runner, flags)?;
+    let (printed, warnings) =
+        std::mem::take(&mut *onlooker.heard.lock().expect("hearing does not panic"));
     match shared.format {
         Format::Json => {
             let mut json = json(&subject, &case, flags);
             if !printed.is_empty() {
                 json["printed"] = printed.into();
+            }
+            if !warnings.is_empty() {
+                json["warnings"] = warnings.into();
             }
             console::print_json(&json)?;
         }
@@ -50,6 +61,38 @@ pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
         }
     }
     Ok(exit_of(&case))
+}
+
+/// Shows what a program prints as it runs, or keeps it for the JSON of its case.
+struct Onlooker {
+    is_live: bool,
+    heard: Mutex<(String, Vec<Json>)>,
+}
+
+impl Listener for Onlooker {
+    fn print(&self, text: &str) {
+        match self.is_live {
+            true => _ = console::print_raw(text),
+            false => self.heard.lock().expect("hearing does not panic").0 += text,
+        }
+    }
+
+    fn warn(&self, warning: &Diagnostic) {
+        console::warn(warning);
+        self.heard
+            .lock()
+            .expect("hearing does not panic")
+            .1
+            .push(render::json::diagnostic(warning));
+    }
+}
+
+/// For a program that asks its own questions, which take as long as they take.
+fn own_solver(shared: &Shared) -> Result<SolverSetup> {
+    let command = solver::find_or_install(shared)?;
+    interrupt::listen()?;
+    let deadline = Instant::now() + Duration::from_secs(10 * 365 * 86_400);
+    Ok(SolverSetup { command, deadline, interrupted: interrupt::monitor().interruption() })
 }
 
 fn run_tests(loaded: &Loaded, tests: &[usize], flags: &Run, shared: &Shared) -> Result<Exit> {

@@ -90,6 +90,8 @@ impl Kinds {
     pub const DATA: Kinds = Kinds(1 << 13);
     /// A cell, a place or a fault, which no unknown value is.
     pub const INTERNAL: Kinds = Kinds(1 << 14);
+    /// A bit vector or an unknown function of a lenient run, which no unknown value is either.
+    pub const TERM: Kinds = Kinds(1 << 15);
 
     pub const BOOLEAN: Kinds = Kinds::FALSE.or(Kinds::TRUE);
     pub const RATIONAL: Kinds = Kinds::INTEGER.or(Kinds::FRACTION);
@@ -308,6 +310,88 @@ pub enum Dynamic {
     /// `function, stand-in`: in a proof by induction, the user's recursive calls of the first go to
     /// the second, with the list of their arguments.
     Specify,
+
+    Lenient(Lenient),
+}
+
+impl Dynamic {
+    /// Whether a lenient run can apply it to terms and guarded unions.
+    pub fn is_lifted(self) -> bool {
+        use Dynamic::*;
+        !matches!(
+            self,
+            Denominator
+                | IntegerRoot
+                | MakeComplex
+                | Float(_)
+                | BitAnd
+                | TextLength
+                | TextAppend
+                | TextSlice
+                | TextPoints
+                | TextFromPoints(_)
+                | TextAs(_)
+                | TextCase(_)
+                | TextLess
+                | TextFind
+                | TextMatch
+                | NumberToText
+                | TextToNumber
+                | Print
+        )
+    }
+
+    /// How many of its first operands it looks at. The others it only keeps or passes on.
+    pub fn inspected_operands(self) -> usize {
+        use Dynamic::*;
+        match self {
+            Construct(_) | NewCell | Throw(_) | Note | IsInert | IsConcrete | IsSymbolic
+            | Pending => 0,
+            WriteCell | Payload | Lenient(self::Lenient::ForceCell) => 1,
+            Lenient(_) => 0,
+            WithPart => 2,
+            _ => usize::MAX,
+        }
+    }
+}
+
+/// What a program needs that runs on symbolic values of its own making, and asks about them itself.
+/// A sort is `boolean`, `integer`, `real`, a width, or the list of a function's sorts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lenient {
+    /// `name, sort`: the same symbol for the same operands.
+    Symbol,
+    /// `name of an operator, list of operands`.
+    Operate,
+    /// Of a boolean, a real number or a term; otherwise false.
+    SortOf,
+    /// The name of a term's operator, then its operands or a symbol's name; otherwise false.
+    Parts,
+    /// As [`Dynamic::Equal`], but not through cells.
+    Alike,
+    /// Whether two values are the very same term or union.
+    SameTerm,
+    /// The pairs of a union's guards and values that may hold on this path; otherwise false.
+    Members,
+    /// The condition of this path.
+    Guard,
+    /// Assumes a value if set, and else asserts it. Gives false if it cannot hold on this path.
+    Require(bool),
+    /// The pair of what has been assumed and asserted.
+    Conditions,
+    SetConditions,
+    /// `cell, value`: writes on every path. Gives whether that is more than this one.
+    ForceCell,
+    /// A string.
+    Warn,
+    /// The list of the symbols within a value.
+    Symbols,
+    /// `value, model`, where a model is as [`Lenient::Solve`] gives it.
+    Evaluate,
+    /// `constraints, pairs of whether to maximise and a term, width or false, logic or false`: gives
+    /// `unsat`, `unknown` or a list of pairs of a symbol and its value. That of a function is a list
+    /// of rows, each its arguments and then its result; the last row also serves for all others.
+    Solve,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

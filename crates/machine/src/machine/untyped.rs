@@ -84,9 +84,9 @@ impl Machine<'_> {
                             Dynamic::ToFloat | Dynamic::Float(_) | Dynamic::TextToNumber
                         ) || operands.iter().any(|it| kinds_of(it).meets(Kinds::INEXACT));
                 }
-                match self.inspection(state).apply(*primitive, &operands) {
-                    Err(Halt::Control) => self.act(state, point, *primitive, &operands).map(Some),
-                    result => result.map(Some),
+                match self.is_lenient {
+                    true => self.lifted(state, point, *primitive, &operands).map(Some),
+                    false => self.apply_or_act(state, point, *primitive, &operands).map(Some),
                 }
             }
             _ if self.purpose == Purpose::Run && !matches!(op, Op::Apply { .. }) => Ok(None),
@@ -99,7 +99,36 @@ impl Machine<'_> {
                 self.inspection(state).callee(&callee).map(|_| None)
             }
             Op::Apply { callee, list } => self.spread(state, *callee, *list).map(|_| None),
+            Op::Primitive(_, operands) => {
+                let operands: SmallVec<[Value; 3]> = self.atoms(state, operands);
+                let is_boolean = matches!(
+                    op,
+                    Op::Primitive(
+                        Primitive::Not | Primitive::And | Primitive::Or | Primitive::Xor,
+                        _
+                    )
+                );
+                operands
+                    .iter()
+                    .filter(|_| is_boolean)
+                    .try_for_each(|it| self.inspection(state).is(it, Kinds::FALSE).map(drop))?;
+                Ok(None)
+            }
             _ => Ok(None),
+        }
+    }
+
+    #[inline]
+    pub(super) fn apply_or_act(
+        &mut self,
+        state: &mut State,
+        point: PointId,
+        primitive: Dynamic,
+        operands: &[Value],
+    ) -> Result<Value, Halt> {
+        match self.inspection(state).apply(primitive, operands) {
+            Err(Halt::Control) => self.act(state, point, primitive, operands),
+            result => result,
         }
     }
 
@@ -145,6 +174,11 @@ impl Machine<'_> {
                 state.notes.push(value.clone())
             }
             (D::Note, _) => {}
+            (D::Lenient(_), _) => {
+                return Err(Halt::Stuck(
+                    "a program with symbolic values of its own can only be run",
+                ));
+            }
             (D::Spend, [cost]) => {
                 let cost = self.inspection(state).small_integer(cost)? as u32;
                 return Err(Halt::Choice(vec![
@@ -226,6 +260,9 @@ impl Machine<'_> {
             Value::Text(_, text) => Some(text.clone()),
             _ => None,
         };
+        if let Dynamic::Lenient(_) = primitive {
+            return Some(Request::Solve(self.query(&operands)));
+        }
         self.bind(state, block, point, self.units[1].clone());
         let fault = match (primitive, &operands[..]) {
             (Dynamic::Throw(kind), [payload, message, place]) => {
@@ -336,11 +373,16 @@ impl Machine<'_> {
         };
         state.heap.apart.extend(apart);
         state.pins.extend(pin);
-        if let (Some(value), &Control::Run { block, next }) = (gives, &state.control) {
+        gives.into_iter().for_each(|value| self.give_result(state, value));
+        self.algebra.terms.and(condition, kept_apart)
+    }
+
+    /// Ends the point that waits for the driver.
+    pub(super) fn give_result(&self, state: &mut State, value: Value) {
+        if let Control::Run { block, next } = state.control {
             state.pins.clear();
             self.bind(state, block, next, value);
         }
-        self.algebra.terms.and(condition, kept_apart)
     }
 
     /// Goes to the innermost handler, or else fails.
@@ -366,6 +408,11 @@ impl Machine<'_> {
                 Frame::Call { caller, .. } => {
                     state.slots.truncate(state.activation.base);
                     state.activation = caller;
+                }
+                Frame::Join(join) => {
+                    // Where both sides failed, so does the branch.
+                    let failure = self.end_side(state, join, Value::Nothing, Some(fault));
+                    return failure.into_iter().for_each(|fault| self.throw(state, fault));
                 }
                 Frame::Catch(point) => {
                     let Op::Catch { fault: slot, handler, .. } = self.program[point].op else {

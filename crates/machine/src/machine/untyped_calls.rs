@@ -293,9 +293,12 @@ impl State {
     /// Whether a failure here would be caught. What goes wrong while an unknown is computed would
     /// really have gone wrong earlier, so no handler outside sees it.
     pub fn has_handler(&self) -> bool {
-        let innermost =
-            self.frames.iter().rev().find(|it| matches!(it, Frame::Catch(_) | Frame::Force { .. }));
-        matches!(innermost, Some(Frame::Catch(_)))
+        let innermost = self
+            .frames
+            .iter()
+            .rev()
+            .find(|it| matches!(it, Frame::Catch(_) | Frame::Join(_) | Frame::Force { .. }));
+        matches!(innermost, Some(Frame::Catch(_) | Frame::Join(_)))
     }
 
     pub fn globals(&self) -> &[Value] {

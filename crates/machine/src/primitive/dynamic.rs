@@ -19,6 +19,7 @@ use crate::choice::{Halt, refuse};
 use crate::heap::Cell;
 use crate::{Algebra, Alternative, Heap, Instance, Knowledge, Purpose, Scalar, Value};
 
+pub(crate) use glance::is_symbolic;
 pub use kinds::kinds_of;
 
 pub(crate) struct Inspection<'a> {
@@ -189,7 +190,7 @@ impl Inspection<'_> {
             (D::Pending, [value]) => self.pending(value)?,
             (D::IsInert, [value]) => Bool(self.is_inert(value).into()),
             (D::IsConcrete, [value]) => Bool(self.is_concrete(value).into()),
-            (D::IsSymbolic, [value]) => Bool(glance::is_symbolic(value).into()),
+            (D::IsSymbolic, [value]) => Bool(self.is_symbolic(value).into()),
             _ => return Err(Halt::Control),
         })
     }

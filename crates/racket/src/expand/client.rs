@@ -77,7 +77,7 @@ impl Expander {
             }
             Action::Search { opaque, pure_callbacks, .. } => {
                 let act = match client.entry {
-                    _ if !forms.is_empty() => with_holes(&site.block(&forms)),
+                    _ if !forms.is_empty() => with_holes(&site, &site.block(&forms)),
                     Some(entry) => site
                         .form("attack", [self.export_name(&site, entry), site.make_index(entry)]),
                     None => site.form("%void", []),
@@ -295,13 +295,13 @@ fn thunk(site: &Syntax, body: Syntax) -> Syntax {
     site.form("lambda", [site.make_list([]), body])
 }
 
-/// Each hole is known by its offset.
-fn with_holes(syntax: &Syntax) -> Syntax {
+/// Each hole is known by its offset. What fails in the client's own code is placed at the entry.
+fn with_holes(site: &Syntax, syntax: &Syntax) -> Syntax {
     match &syntax.kind {
         Kind::Name(name) if &*name.symbol == HOLE => {
-            syntax.form("%hole", [syntax.make_integer(syntax.span.start.into())])
+            site.form("%hole", [site.make_integer(syntax.span.start.into())])
         }
-        Kind::List(items) => syntax.make_list(items.iter().map(with_holes)),
-        _ => syntax.clone(),
+        Kind::List(items) => site.make_list(items.iter().map(|item| with_holes(site, item))),
+        other => site.make(other.clone()),
     }
 }

@@ -79,7 +79,7 @@ impl Expander {
                 let otherwise = others(self)?;
                 self.keeping(test, value, |value| value, otherwise)
             }
-            [arrow, receiver] if self.is_form(arrow, "=>", scope)? => {
+            [arrow, receiver] if arrow.symbol() == Some("=>") => {
                 let (receiver, otherwise) = (self.expression(receiver, scope)?, others(self)?);
                 let then = |value| clause.expr(Node::Call(Box::new(receiver), vec![value]));
                 self.keeping(test, value, then, otherwise)

@@ -21,8 +21,13 @@ const FORMS: &str = "
     %unsupported %tag %match-define %mutable-fields %methods %each-expression";
 
 pub fn form_named(symbol: &str) -> Option<&'static str> {
-    static ALL: LazyLock<FxHashSet<&str>> =
-        LazyLock::new(|| FORMS.split_ascii_whitespace().chain(primitives::names()).collect());
+    static ALL: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        FORMS
+            .split_ascii_whitespace()
+            .chain(primitives::names())
+            .chain(super::reflection::FORMS)
+            .collect()
+    });
     ALL.get(if symbol == "λ" { "lambda" } else { symbol }).copied()
 }
 

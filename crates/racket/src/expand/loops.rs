@@ -198,7 +198,8 @@ fn guarded(
     inner: Syntax,
     onward: Syntax,
 ) -> Parsed<Syntax> {
-    let choose = |then, otherwise| test.form("if", [test.clone(), then, otherwise]);
+    let holds = Syntax { written: test.written, ..test.form("loop-test", [test.clone()]) };
+    let choose = |then, otherwise| test.form("if", [holds.clone(), then, otherwise]);
     Ok(match (keyword.keyword(), &fold.is_last) {
         (Some("when"), _) => choose(inner, onward),
         (Some("unless"), _) => choose(onward, inner),

@@ -21,6 +21,7 @@ pub struct Module {
     pub span: Span,
     /// Whether it is the one that is added to use the others.
     pub is_client: bool,
+    pub(super) body: Vec<Syntax>,
     /// The file that it was written in, to which paths are relative.
     pub file: SourceId,
     pub parent: Option<usize>,
@@ -55,6 +56,7 @@ pub struct Export {
 pub fn module_of_file(source: &Source, id: SourceId) -> Parsed<(Syntax, Vec<Syntax>)> {
     let mut reader = Reader::new(source, id, 0);
     if let Some(language) = reader.language()? {
+        let language = if language.symbol() == Some("s-exp") { reader.datum()? } else { language };
         return Ok((language, reader.all()?));
     }
     if let [form] = &reader.all()?[..]
@@ -102,6 +104,7 @@ impl Expander {
             name: name.into(),
             span,
             is_client: false,
+            body: Vec::new(),
             file,
             parent,
             requires: Vec::new(),
@@ -156,6 +159,7 @@ impl Expander {
         let outer = self.current.replace(module);
         let (scope, home) = (self.modules[module].scope, Home::Module(module));
 
+        self.modules[module].body = body.to_vec();
         let mut items = Vec::new();
         for form in body {
             self.scan(form, scope, home, &mut items)?;

@@ -387,7 +387,16 @@ impl Expander {
     ) -> Syntax {
         let first_own = site.make_index(structure.fields.len() - declaration.fields.len());
         let entries = declaration.properties.iter().map(|(property, value)| {
-            site.form("property-entries", [property.clone(), value.clone(), first_own.clone()])
+            let is_named = |field: &(&Syntax, bool)| {
+                value.list().is_some_and(|it| it.last().and_then(Syntax::name) == field.0.name())
+            };
+            let index = declaration
+                .fields
+                .iter()
+                .position(is_named)
+                .filter(|_| value.head_symbol() == Some("struct-field-index"));
+            let value = index.map_or_else(|| value.clone(), |index| site.make_index(index));
+            site.form("property-entries", [property.clone(), value, first_own.clone()])
         });
         let inherited = match structure.properties {
             Some(variable) => self.name_for(site, "properties", Binding::Variable(variable)),

@@ -192,7 +192,9 @@ impl<'p> Proof<'p> {
                     return self.fork(task, alternatives.into_iter().map(Move::from).collect());
                 }
                 Request::Abandon => return,
-                Request::Pin { .. } => unreachable!("a proof makes nothing concrete"),
+                Request::Pin { .. } | Request::Solve(_) => {
+                    unreachable!("a proof makes nothing concrete")
+                }
                 Request::Bound(bound) => self.doubts.bound_by(bound),
                 Request::Expand { unknown, class } => {
                     return self.listen(class, Rc::new(task), Wait::Value(unknown));

@@ -47,7 +47,7 @@ struct Multiplication {
     is_real: bool,
 }
 
-fn literal(value: &Number, is_real: bool) -> String {
+pub(super) fn literal(value: &Number, is_real: bool) -> String {
     let size = value.abs();
     let text = match (is_real, size.is_integer()) {
         (false, _) => size.to_string(),
@@ -325,8 +325,19 @@ fn read_value<'a>(tokens: &mut impl Iterator<Item = &'a str>, depth: u32) -> Opt
             };
             (tokens.next()? == ")").then_some(value)
         }
-        number => Number::parse(number),
+        number => match number.split_at_checked(2) {
+            Some(("#b", digits)) => in_radix(digits, 2),
+            Some(("#x", digits)) => in_radix(digits, 16),
+            _ => Number::parse(number),
+        },
     }
+}
+
+fn in_radix(digits: &str, radix: u32) -> Option<Number> {
+    let whole = |value: u32| Number::integer(value.into());
+    digits.chars().try_fold(Number::ZERO, |sum, it| {
+        Some(&(&sum * &whole(radix)) + &whole(it.to_digit(radix)?))
+    })
 }
 
 #[cfg(test)]

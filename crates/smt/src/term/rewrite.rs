@@ -43,6 +43,10 @@ impl Terms {
             Node::MonthStart(a) => self.month_start(new(a)),
             Node::MonthLength(a) => self.month_length(new(a)),
             Node::MonthOf(a) => self.month_of(new(a)),
+            Node::Theory(it) => {
+                let operands: Vec<Term> = it.operands.iter().map(|&operand| new(operand)).collect();
+                self.operate(it.operator, &operands).unwrap_or(term)
+            }
         }
     }
 }

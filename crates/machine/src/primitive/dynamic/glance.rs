@@ -12,15 +12,20 @@ use crate::{Cell, Knowledge, Scalar, Value};
 const MOST_INERT_PARTS: usize = 100;
 const MOST_CONCRETE_PARTS: usize = 10_000;
 
-pub(super) fn is_symbolic(value: &Value) -> bool {
+pub(crate) fn is_symbolic(value: &Value) -> bool {
     match value {
         Value::Bool(term) => term.as_bool().is_none(),
-        Value::Number(Scalar::Term(_)) | Value::Either(_) => true,
+        Value::Number(Scalar::Term(_)) | Value::Union(_) => true,
         _ => false,
     }
 }
 
 impl Inspection<'_> {
+    pub(super) fn is_symbolic(&self, value: &Value) -> bool {
+        is_symbolic(value)
+            || matches!(value, Value::Term(term) if !self.algebra.terms.is_literal(*term))
+    }
+
     pub(super) fn chain_end<'v>(&'v self, mut value: &'v Value) -> &'v Value {
         while let Value::Data(data) = self.heap.resolve(value)
             && data.tag == Tag::PAIR
@@ -50,7 +55,7 @@ impl Inspection<'_> {
         self.holds_throughout(value, MOST_INERT_PARTS, |part| match part {
             Value::Unknown(id) => !matches!(self.heap.unknowns.get(*id), Knowledge::Abstract(_)),
             Value::Data(data) => self.program[data.tag].origin == Origin::Free,
-            Value::Closure(..) | Value::Cell(_) | Value::Fault(_) | Value::Either(_) => false,
+            Value::Closure(..) | Value::Cell(_) | Value::Fault(_) | Value::Union(_) => false,
             _ => true,
         })
     }
@@ -60,7 +65,7 @@ impl Inspection<'_> {
             Value::Unknown(_) => false,
             Value::Cell(cell) => matches!(self.heap.cells.get(*cell), Cell::Holds(..)),
             Value::Complex(parts) => !parts.iter().any(is_symbolic),
-            _ => !is_symbolic(part),
+            _ => !self.is_symbolic(part),
         })
     }
 

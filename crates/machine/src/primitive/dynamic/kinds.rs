@@ -36,6 +36,7 @@ pub fn kinds_of(value: &Value) -> Kinds {
         Value::Text(kind, _) => *kind,
         Value::Closure(..) => Kinds::FUNCTION,
         Value::Data(_) => Kinds::DATA,
+        Value::Term(_) => Kinds::TERM,
         _ => Kinds::INTERNAL,
     }
 }

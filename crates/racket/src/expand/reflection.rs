@@ -1,0 +1,111 @@
+//! The forms by which the library speaks of the user's source and names.
+//!
+//! | Form | Meaning |
+//! |---|---|
+//! | `(%site-key)` | a number for the place of the macro's use |
+//! | `(%annotated form)` | the quoted form, with such a number at the start of each list |
+//! | `(%source-forms)` | for each form of each module: its first and last key, its place, and it annotated |
+//! | `(%in-context value body ...)`, `(%context)` | one variable that is outside hygiene |
+//! | `(%namespace)` | the module's variables, each a name and a function that gives its value |
+//! | `(%with-names ([new "before" name "after"] ...) form ...)` | definitions with names made of others |
+
+use casuist_core::Span;
+
+use super::{Binding, Expander, ScopeId};
+use crate::syntax::{Kind, Name, Parsed, Syntax};
+
+pub const FORMS: [&str; 7] = [
+    "%site-key",
+    "%annotated",
+    "%source-forms",
+    "%in-context",
+    "%context",
+    "%namespace",
+    "%with-names",
+];
+
+fn key(site: &Syntax, span: Span, offset: u32) -> Syntax {
+    site.make_integer(i64::from(span.source.0) << 32 | i64::from(offset))
+}
+
+fn annotated(form: &Syntax) -> Syntax {
+    match form.list() {
+        Some(items) => form.make_list(
+            [key(form, form.span, form.span.start)].into_iter().chain(items.iter().map(annotated)),
+        ),
+        None => form.clone(),
+    }
+}
+
+fn replaced(form: &Syntax, names: &[(&Name, Syntax)]) -> Syntax {
+    let kind = match &form.kind {
+        Kind::Name(name) => {
+            return names.iter().find(|it| it.0 == name).map_or(form, |it| &it.1).clone();
+        }
+        Kind::List(items) => Kind::List(items.iter().map(|it| replaced(it, names)).collect()),
+        _ => return form.clone(),
+    };
+    Syntax::new(kind, form.span, form.written)
+}
+
+impl Expander {
+    /// What one of [`FORMS`] stands for.
+    pub(super) fn reflect(&mut self, form: &str, site: &Syntax, scope: ScopeId) -> Parsed<Syntax> {
+        // The null character keeps it apart from the user's names.
+        let context = site.make(Kind::Name(Name::plain("the context\0")));
+        Ok(match (form, site.operands()?) {
+            ("%site-key", []) => key(site, site.span, site.span.start),
+            ("%annotated", [form]) => annotated(form).quoted(),
+            ("%in-context", [value, body @ ..]) => {
+                site.bind(&context, value.clone(), site.block(body))
+            }
+            ("%context", []) if self.binding_of(&context, scope)?.is_some() => context,
+            ("%context", []) => site.make_list([]).quoted(),
+            ("%source-forms", []) => {
+                let mut modules: Vec<_> = self.modules.iter().filter(|it| !it.is_client).collect();
+                modules.sort_by_key(|module| std::cmp::Reverse(module.file));
+                let describe = |form: &Syntax| {
+                    let at = self.files.sources.locate(form.span);
+                    let column = form.span.start as usize - at.source.line_start(at.line());
+                    let ends =
+                        [form.span.start, form.span.end].map(|offset| key(site, form.span, offset));
+                    site.make_list(
+                        ends.into_iter()
+                            .chain([site.make_string(&format!("{at}:{column}")), annotated(form)]),
+                    )
+                };
+                site.make_list(modules.iter().flat_map(|module| &module.body).map(describe))
+                    .quoted()
+            }
+            ("%namespace", []) => {
+                let scopes = self.enclosing(scope).flat_map(|scope| &scope.names);
+                let mut names: Vec<Name> = scopes
+                    .filter(|it| matches!(it.1, Binding::Variable(_)))
+                    .map(|it| it.0.clone())
+                    .collect();
+                names.sort_by(|a, b| a.symbol.cmp(&b.symbol));
+                let entry = |name: Name| {
+                    let name = site.make(Kind::Name(name));
+                    site.form(
+                        "%cons",
+                        [name.quoted(), site.form("lambda", [site.make_list([]), name])],
+                    )
+                };
+                site.form("list", names.into_iter().map(entry))
+            }
+            ("%with-names", [clauses, forms @ ..]) => {
+                let mut names = Vec::new();
+                for clause in clauses.expect_list()? {
+                    let [new, before, name, after] = clause.expect_list()? else {
+                        return Err(clause.malformed());
+                    };
+                    let parts = [before.string(), name.symbol(), after.string()]
+                        .map(Option::unwrap_or_default);
+                    names.push((new.expect_name()?, name.respelt(&parts.concat())));
+                }
+                site.form("begin", forms.iter().map(|form| replaced(form, &names)))
+            }
+            _ => return Err(site.malformed()),
+        })
+    }
+}

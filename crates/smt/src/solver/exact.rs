@@ -1,0 +1,146 @@
+//! Asking the solver about [`crate::Application`]s, just as they are.
+
+mod text;
+
+use std::fmt::Write;
+use std::io::ErrorKind;
+
+use casuist_core::Number;
+
+use super::process::Process;
+use super::{SolverSetup, Undecided, smtlib};
+use crate::term::{SYMBOL, two_to};
+use crate::{Sort, Term, Terms};
+use text::Text;
+
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    pub constraints: Vec<Term>,
+    /// The first matters most. Each with whether it is to be large.
+    pub objectives: Vec<(Term, bool)>,
+    /// If set, every number is a signed bit vector of this width.
+    pub width: Option<u32>,
+    pub logic: Option<String>,
+    /// If set, the solver gives up after so many of its own steps.
+    pub steps: Option<u64>,
+}
+
+/// Values, as constant terms, for what a query names.
+#[derive(Clone, Debug, Default)]
+pub struct Assignment {
+    pub symbols: Vec<(Term, Term)>,
+    /// For each application of an unknown function: the function, the arguments, and the result.
+    pub calls: Vec<Vec<Term>>,
+}
+
+/// The process starts when a query first needs it.
+pub struct ExactSolver {
+    setup: SolverSetup,
+    process: Option<Process>,
+}
+
+impl ExactSolver {
+    pub fn new(setup: SolverSetup) -> ExactSolver {
+        ExactSolver { setup, process: None }
+    }
+
+    /// `None` if the constraints cannot hold.
+    pub fn solve(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+    ) -> Result<Option<Assignment>, Undecided> {
+        if query.constraints.contains(&Term::FALSE) {
+            return Ok(None);
+        }
+        let objectives = query.objectives.iter().map(|(term, _)| *term);
+        let roots: Vec<Term> = query.constraints.iter().copied().chain(objectives).collect();
+        if roots.iter().all(|&root| terms.is_literal(root)) {
+            return Ok(Some(Assignment::default()));
+        }
+        let script = Text { terms, width: query.width }.script(query, &roots);
+        match self.ask(&script)?.trim() {
+            "sat" => self.assignment(terms, query, &roots).map(Some),
+            "unsat" => Ok(None),
+            "unknown" => Err(Undecided::GaveUp),
+            other => {
+                self.process = None;
+                Err(Undecided::Broke(format!(
+                    "it answered `{}`",
+                    other.lines().next().unwrap_or("")
+                )))
+            }
+        }
+    }
+
+    fn assignment(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+        roots: &[Term],
+    ) -> Result<Assignment, Undecided> {
+        let (mut symbols, mut calls) = (Vec::new(), Vec::new());
+        for term in text::free_cone(terms, roots) {
+            match terms.application(term) {
+                Some(it) if it.operator == SYMBOL && !matches!(it.sort, Sort::Function(_)) => {
+                    symbols.push(term)
+                }
+                Some(it) if it.operator == "app" => {
+                    calls.push([&it.operands[..], &[term]].concat())
+                }
+                _ => {}
+            }
+        }
+        let wanted: Vec<Term> =
+            symbols.iter().chain(calls.iter().flat_map(|call| &call[1..])).copied().collect();
+        let mut question = String::from("(get-value (");
+        let text = Text { terms, width: query.width };
+        // Its reply repeats each, and is easier to read where those are plain names.
+        let is_asked = |term: &&Term| !text.terms.is_literal(**term);
+        wanted
+            .iter()
+            .filter(is_asked)
+            .for_each(|term| _ = write!(question, " {}", text.name(term.positive())));
+        let reply = if wanted.is_empty() { "()".into() } else { self.ask(&(question + "))\n"))? };
+        // An irrational number is no value of the program's.
+        let mut numbers = smtlib::read_values(&reply).ok_or(Undecided::GaveUp)?.into_iter();
+        let mut value_of = |term: Term| match terms.is_literal(term) {
+            true => Ok(term),
+            false => numbers
+                .next()
+                .map(|it| constant(terms, term, it, query.width))
+                .ok_or(Undecided::GaveUp),
+        };
+        let symbols =
+            symbols.into_iter().map(|it| Ok((it, value_of(it)?))).collect::<Result<_, _>>()?;
+        for part in calls.iter_mut().flat_map(|call| &mut call[1..]) {
+            *part = value_of(*part)?;
+        }
+        Ok(Assignment { symbols, calls })
+    }
+
+    fn ask(&mut self, commands: &str) -> Result<String, Undecided> {
+        let mut process = match self.process.take() {
+            Some(process) => process,
+            None => Process::start(&self.setup.command, self.setup.interrupted.clone())
+                .map_err(|error| Undecided::Broke(format!("it could not be started: {error}")))?,
+        };
+        let reply =
+            process.ask(commands, self.setup.deadline).map_err(|error| match error.kind() {
+                ErrorKind::TimedOut => Undecided::OutOfTime,
+                _ => Undecided::Broke("it crashed".into()),
+            })?;
+        self.process = Some(process);
+        Ok(reply)
+    }
+}
+
+/// The value of `term`, given the number that the solver has for it without its negation.
+fn constant(terms: &mut Terms, term: Term, number: Number, width: Option<u32>) -> Term {
+    match (terms.sort(term), width) {
+        (Sort::Bool, _) => Term::from(number.is_zero() == term.is_negated()),
+        (Sort::Bits(width), _) => terms.bits(&number, width),
+        (_, Some(width)) if number >= two_to(width - 1) => terms.number(&number - &two_to(width)),
+        _ => terms.number(number),
+    }
+}
