@@ -120,6 +120,10 @@ impl Operation<'_> {
         let (Value::List(a), Value::List(b)) = (a, b) else {
             return self.algebra.summarise(length, &[(Term::TRUE, a), (Term::TRUE, b)]);
         };
+        if a.items.len() + b.items.len() > MAX_RANGE as usize {
+            self.trouble_if(Term::TRUE, Trouble::Unknown("a list grows past ten million elements"));
+            return Value::Nothing;
+        }
         let is_full = a.items.iter().all(|item| item.present == Term::TRUE);
         let is_dense = (is_full && b.is_dense) || (a.is_dense && b.items.is_empty());
         Value::List(Rc::new(List {
