@@ -2,6 +2,7 @@
 
 mod contracts;
 mod cutecat;
+mod growth;
 mod paper;
 mod reference;
 mod rental;
@@ -52,6 +53,8 @@ pub enum Part {
     Counterexamples,
     /// The later suite of soft-contract; needs `racket`
     Contracts,
+    /// Load and merge generated laws of two sizes
+    Growth,
 }
 
 impl Part {
@@ -118,6 +121,7 @@ pub fn score(
             Part::Mutants => rental::mutants(&scorer),
             Part::Verdicts => scopes::verdicts(&scorer),
             Part::Rules => scopes::rules(&scorer),
+            Part::Growth => growth::score(&scorer),
             Part::Shards => shards::score(&scorer),
             Part::Robustness => scopes::robustness(&scorer),
             Part::Counterexamples => contracts::of_2015(binary, &corpus.original, matching),

@@ -26,11 +26,16 @@ pub fn megabytes_with_children(id: u32) -> f64 {
     let processes = entries.filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok());
     let family = processes
         .filter(|&other| other == id || stat_field(&other.to_string(), 4) == Some(id.into()));
-    family.filter_map(resident_kibibytes).sum::<f64>() * 1024.0 / 1e6
+    family.filter_map(|id| megabytes(id, "VmRSS:")).sum()
 }
 
-fn resident_kibibytes(id: u32) -> Option<f64> {
+/// The most resident memory that a process has had so far.
+pub fn peak_megabytes(id: u32) -> f64 {
+    megabytes(id, "VmHWM:").unwrap_or(0.0)
+}
+
+fn megabytes(id: u32, field: &str) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
-    line.split_whitespace().next()?.parse().ok()
+    let line = status.lines().find_map(|line| line.strip_prefix(field))?;
+    Some(line.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0 / 1e6)
 }

@@ -1,5 +1,7 @@
 //! From the search flags to the engine's options, with progress and Ctrl-C.
 
+mod size;
+
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::Duration;
@@ -11,6 +13,7 @@ use casuist_questions::{
 };
 use indicatif::{ProgressBar, ProgressStyle};
 
+use self::size::refuse_oversized_inputs;
 use crate::cli::{self, Assertions, Search, Shared};
 use crate::exit::Result;
 use crate::input::json::Argument;
@@ -87,10 +90,12 @@ impl<'a> Searcher<'a> {
         for (input, given) in start.iter_mut().zip(some_inputs(subject, self.start.as_ref())?) {
             *input = given.or(input.take());
         }
+        let max_list = self.flags.max_list.or(settings.max_list);
+        refuse_oversized_inputs(subject.signature(), &fixed, max_list)?;
         Ok(Options {
             solver: self.solver()?,
             timeout: self.flags.timeout.or(settings.timeout).unwrap_or(USUAL_TIMEOUT),
-            max_list: self.flags.max_list.or(settings.max_list),
+            max_list,
             max_cases: self.flags.max_cases,
             strategy: match self.flags.strategy {
                 cli::Strategy::Auto => Strategy::Auto,

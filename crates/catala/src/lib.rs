@@ -29,6 +29,9 @@ use notation::{JsonReader, JsonWriter, Printer};
 /// Enough for the deepest nesting that the parser accepts, even without optimisation.
 const STACK_BYTES: usize = 64 << 20;
 
+/// Reading a number takes more than linear time.
+const MAX_DIGITS: usize = 100_000;
+
 pub struct Catala;
 
 impl Language for Catala {

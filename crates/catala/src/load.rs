@@ -20,6 +20,8 @@ use crate::syntax::{self, Directive, Item, Name, Part};
 
 const MAX_OPEN_FILES: usize = 100;
 const MAX_FILES: usize = 10_000;
+/// A file counts each time that it is included.
+const MAX_TOTAL_BYTES: usize = 128 << 20;
 
 /// The world, the module of `path`, and warnings.
 pub fn load(
@@ -33,6 +35,7 @@ pub fn load(
         library: Library::default(),
         modules: FxHashMap::default(),
         open: Vec::new(),
+        bytes_read: 0,
         problems: Vec::new(),
         unreadable: Vec::new(),
         warnings: Vec::new(),
@@ -66,6 +69,7 @@ struct Loader<'a> {
     modules: FxHashMap<PathBuf, Option<ModuleId>>,
     /// The real paths of the files that are being read, each for the one before.
     open: Vec<PathBuf>,
+    bytes_read: usize,
     problems: Vec<Problem>,
     unreadable: Vec<Diagnostic>,
     warnings: Vec<Problem>,
@@ -121,6 +125,8 @@ impl Loader<'_> {
             format!("files include or use each other over {MAX_OPEN_FILES} deep")
         } else if self.world.sources.next_id().0 as usize >= MAX_FILES {
             format!("the program has over {MAX_FILES} files")
+        } else if self.bytes_read >= MAX_TOTAL_BYTES {
+            format!("the program's files add up to over {} MB", MAX_TOTAL_BYTES >> 20)
         } else {
             self.open.push(real);
             let result = work(self);
@@ -196,6 +202,7 @@ impl Loader<'_> {
                 self.unreadable.push(error);
             })
             .ok()?;
+        self.bytes_read += text.len();
         let id = self.world.sources.next_id();
         let file = syntax::parse_file(&text, id, dialect, |name| name, &mut self.problems);
         let mut source = Source::new(path.display().to_string(), text, SourceKind::File);

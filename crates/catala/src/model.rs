@@ -84,6 +84,8 @@ pub struct NamedType {
     pub scope: Option<ScopeId>,
     pub parts: Parts,
     pub shape: Shape,
+    /// How many types it is made of, with every named one written out.
+    pub size: usize,
 }
 
 pub enum Parts {

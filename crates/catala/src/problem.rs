@@ -36,15 +36,20 @@ impl Problem {
     }
 }
 
+/// More than this are the same few mistakes, and slow to show.
+const MAX_DIAGNOSTICS: usize = 1000;
+
 /// In source order, each once.
 pub fn diagnose(mut problems: Vec<Problem>, sources: &Sources) -> Vec<Diagnostic> {
     problems.sort_by_key(|problem| problem.labels[0].0);
     problems.dedup_by(|a, b| a.labels[0] == b.labels[0] && a.message == b.message);
+    let rest = problems.split_off(problems.len().min(MAX_DIAGNOSTICS)).len();
     let locate = |(span, label)| (sources.locate(span), label);
     let diagnose = |Problem { message, labels, help }| Diagnostic {
         message,
         labels: labels.into_iter().map(locate).collect(),
         help,
     };
-    problems.into_iter().map(diagnose).collect()
+    let more = (rest > 0).then(|| Diagnostic::new(format!("and {rest} more, which are not shown")));
+    problems.into_iter().map(diagnose).chain(more).collect()
 }

@@ -20,8 +20,8 @@ mod sites;
 mod suite;
 mod sweep;
 
-pub use casuist_search::concolic::{Share, Trail};
 pub use casuist_machine::{Listener, Surroundings};
+pub use casuist_search::concolic::{Share, Trail};
 pub use casuist_search::{Monitor, Progress};
 pub use casuist_smt::SolverSetup;
 pub use check::check;

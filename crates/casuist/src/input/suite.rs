@@ -8,7 +8,7 @@ use casuist_core::{Diagnostic, FailureKind, Location, Source};
 use serde_json::{Deserializer, Value as Json};
 
 use super::json::{self, DistinctKeys, expected, within};
-use super::{locate, read_file};
+use super::{MAX_VALUE_BYTES, locate, read_long_file};
 use crate::exit::{Error, Result};
 use crate::subject::{Stimulus, Subject};
 
@@ -20,7 +20,7 @@ pub struct Suite {
 
 impl Suite {
     pub fn open(path: &Path) -> Result<Suite> {
-        Ok(Suite { source: read_file(path)?, offset: 0 })
+        Ok(Suite { source: read_long_file(path)?, offset: 0 })
     }
 
     pub fn next_case(&mut self) -> Result<Option<Recorded>> {
@@ -36,6 +36,10 @@ impl Suite {
             &self.source,
             start..start + first_line.chars().next().map_or(0, char::len_utf8),
         );
+        if values.byte_offset() > MAX_VALUE_BYTES {
+            let message = format!("{at}: this case is larger than {} MB", MAX_VALUE_BYTES >> 20);
+            return Err(Error::new(message));
+        }
         match well_formed.and_then(|_| serde_json::from_str(&rest[..values.byte_offset()])) {
             // The last line of a shard is for `combine`.
             Ok(Json::Object(fields))

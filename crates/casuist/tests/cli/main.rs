@@ -10,6 +10,8 @@ mod examples;
 mod formats;
 mod laws;
 mod library;
+#[cfg(target_os = "linux")]
+mod limits;
 mod mutate;
 mod page;
 mod project;

@@ -14,6 +14,8 @@ use crate::syntax::{self, Declared, Item, Member, Name, Scalar, Supply, TypeForm
 
 /// Values are walked by recursion, which is as deep as their types.
 const MAX_TYPE_DEPTH: usize = 200;
+/// A type that holds another twice, over and over, is short to write and endless to walk.
+const MAX_TYPE_PARTS: usize = 1_000_000;
 
 /// The names of a function's `anything`s so far. Only a function may have any.
 type Generics = Option<Vec<Option<Arc<str>>>>;
@@ -73,6 +75,7 @@ impl Checker<'_> {
             name,
             module,
             is_public,
+            size: 1,
             scope,
             parts,
             shape: Shape::Any,
@@ -222,6 +225,11 @@ impl Checker<'_> {
                 return Err(Problem::at(self.world[id].name.span, message));
             }
             self.world[id].shape = shape_of(self.world, &self.world[id]);
+            self.world[id].size = size_of(self.world, &self.world[id]);
+            if self.world[id].size > MAX_TYPE_PARTS {
+                let message = format!("this type has over {MAX_TYPE_PARTS} parts");
+                return Err(Problem::at(self.world[id].name.span, message));
+            }
         }
         Ok(())
     }
@@ -257,11 +265,28 @@ pub(super) fn resolve(
     })
 }
 
+/// The fields, or the cases that carry something.
+fn members(ty: &NamedType) -> impl Iterator<Item = (&Name, &Type)> {
+    let payloads = ty.cases().iter().filter_map(|(name, ty)| Some((name, ty.as_ref()?)));
+    ty.fields().iter().map(|(name, ty)| (name, ty)).chain(payloads)
+}
+
+fn size_of(world: &World, ty: &NamedType) -> usize {
+    let mut size = 1_usize;
+    for (_, member) in members(ty) {
+        member.holds(&mut |part| {
+            size =
+                size.saturating_add(if let Type::Named(id) = part { world[*id].size } else { 1 });
+            false
+        });
+    }
+    size
+}
+
 /// Those from `first` on, counted from there.
 fn types_within(ty: &NamedType, first: usize) -> Vec<(usize, Span)> {
-    let payloads = ty.cases().iter().filter_map(|(name, ty)| Some((name, ty.as_ref()?)));
     let mut found = Vec::new();
-    for (name, part) in ty.fields().iter().map(|(name, ty)| (name, ty)).chain(payloads) {
+    for (name, part) in members(ty) {
         part.holds(&mut |within| {
             if let Type::Named(id) = within {
                 found.extend(id.0.checked_sub(first).map(|index| (index, name.span)));

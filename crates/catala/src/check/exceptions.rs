@@ -2,6 +2,7 @@
 
 use casuist_core::Span;
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::graph;
 use crate::model::{Group, Rule};
@@ -114,10 +115,15 @@ fn build(parent: usize, children: &[Vec<usize>], groups: &mut Groups) -> Vec<Gro
 /// Rules with the same consequence stand where the last of them is, and are tried from the last.
 fn merged(group: Vec<Labelled>) -> Vec<Vec<Rule>> {
     let mut alternatives: Vec<Vec<Rule>> = Vec::new();
+    let mut by_outline: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
     for Labelled { rule, .. } in group.into_iter().rev() {
-        match alternatives.iter_mut().find(|same| same[0].consequence == rule.consequence) {
-            Some(same) => same.push(rule),
-            None => alternatives.push(vec![rule]),
+        let alike = by_outline.entry(rule.consequence.outline()).or_default();
+        match alike.iter().find(|&&index| alternatives[index][0].consequence == rule.consequence) {
+            Some(&index) => alternatives[index].push(rule),
+            None => {
+                alike.push(alternatives.len());
+                alternatives.push(vec![rule]);
+            }
         }
     }
     alternatives.reverse();

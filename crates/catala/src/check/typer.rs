@@ -6,7 +6,7 @@ use casuist_core::ir::Primitive;
 use casuist_core::{Datum, Shape, Sources, Span};
 
 use super::names::require_distinct;
-use super::unify::Unifier;
+use super::unify::{MAX_INFERRED_PARTS, Unifier};
 use crate::dialect::Builtin;
 use crate::model::*;
 use crate::notation::JsonReader;
@@ -77,6 +77,10 @@ impl<'a> Typer<'a> {
 
     pub fn check(mut self, written: &syntax::Expr, expected: &Type) -> Expr {
         let mut checked = self.expression(written, expected);
+        if self.types.met_oversized {
+            let message = format!("a type in this expression has over {MAX_INFERRED_PARTS} parts");
+            self.problems.push(Problem::at(written.span, message));
+        }
         let mut waiting = vec![&mut checked];
         while let Some(expr) = waiting.pop() {
             if let Form::Fold(accumulator) = &mut expr.form {

@@ -2,9 +2,14 @@
 
 use crate::model::Type;
 
+/// Pairing a value with itself, over and over, doubles its type each time.
+pub const MAX_INFERRED_PARTS: usize = 10_000;
+
 #[derive(Default)]
 pub struct Unifier {
     solutions: Vec<Option<Type>>,
+    /// Set when a type was taken for an error because of its size.
+    pub met_oversized: bool,
 }
 
 impl Unifier {
@@ -45,11 +50,20 @@ impl Unifier {
         if count == 0 { declared.clone() } else { replace(declared, first) }
     }
 
+    fn fits_in(&self, ty: &Type, room: &mut usize) -> bool {
+        *room = room.saturating_sub(1);
+        *room > 0 && self.head(ty).parts().all(|part| self.fits_in(part, room))
+    }
+
     /// Makes two types the same, if they can be.
     pub fn unify(&mut self, a: &Type, b: &Type) -> bool {
         match (self.head(a), self.head(b)) {
             (a, b) if a == b => true,
             (Type::Unknown(index), other) | (other, Type::Unknown(index)) => {
+                if !self.fits_in(&other, &mut { MAX_INFERRED_PARTS }) {
+                    (self.solutions[index], self.met_oversized) = (Some(Type::Error), true);
+                    return true;
+                }
                 let is_circular =
                     self.resolved(&other).holds(&mut |ty| *ty == Type::Unknown(index));
                 self.solutions[index] = Some(if is_circular { Type::Error } else { other });

@@ -5,6 +5,8 @@ use casuist_core::ir::Signature;
 use casuist_core::*;
 use serde_json::{Map, Value as Json};
 
+use crate::MAX_DIGITS;
+
 use super::{DURATION_KEYS, FUNCTION};
 use crate::dialect::{Builtin, Dialect};
 
@@ -196,10 +198,11 @@ impl JsonReader {
 }
 
 fn number(json: &Json) -> Option<Number> {
-    match json {
-        Json::Number(exact) => Number::parse(exact.as_str()),
-        _ => Number::parse(json.as_str()?),
-    }
+    numeral(json).filter(|text| text.len() <= MAX_DIGITS).and_then(Number::parse)
+}
+
+fn numeral(json: &Json) -> Option<&str> {
+    json.as_number().map(serde_json::Number::as_str).or(json.as_str())
 }
 
 fn integer(json: &Json) -> Read<Number> {
@@ -235,6 +238,9 @@ fn expected(what: &str, found: &Json) -> JsonError {
     let found = match found {
         Json::Array(_) => "a list".to_owned(),
         Json::Object(_) => "an object".to_owned(),
+        _ if numeral(found).is_some_and(|text| text.len() > MAX_DIGITS) => {
+            format!("over {MAX_DIGITS} characters")
+        }
         short => short.to_string().chars().take(60).collect(),
     };
     complaint(format!("expected {what}, found {found}"))

@@ -5,6 +5,7 @@ use casuist_core::{Datum, Number, calendar};
 use super::cursor::Parser;
 use super::lexer::Token;
 use super::*;
+use crate::MAX_DIGITS;
 use crate::dialect::Keyword as K;
 use crate::problem::Result;
 
@@ -161,7 +162,8 @@ impl Parser<'_> {
             .map(|c| if c == point { '.' } else { c })
             .collect();
         let span = self.advance();
-        Number::parse(&plain).ok_or_else(|| Problem::at(span, "this number is too long"))
+        let number = (plain.len() <= MAX_DIGITS).then(|| Number::parse(&plain)).flatten();
+        number.ok_or_else(|| Problem::at(span, format!("this number has over {MAX_DIGITS} digits")))
     }
 
     fn number(&mut self) -> Result<Form> {

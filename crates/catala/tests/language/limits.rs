@@ -75,3 +75,35 @@ fn a_run_that_would_exhaust_memory_is_stopped() {
         "stuck: …",
     );
 }
+
+#[test]
+fn types_do_not_double_without_end() {
+    let declared = |depth: usize| -> String {
+        let link =
+            |n| format!("declaration structure T{n}: data pair content (T{0}, T{0})\n", n + 1);
+        (0..depth).map(link).chain([format!("declaration enumeration T{depth}: -- End")]).collect()
+    };
+    code(&declared(17), "no scope");
+    code(&declared(60), "law.catala_en:…: this type has over 1000000 parts");
+    let inferred =
+        |depth: usize| format!("let a equals 1 in {}7", "let a equals (a, a) in ".repeat(depth));
+    value("integer", &inferred(11), "7");
+    value(
+        "integer",
+        &inferred(60),
+        "law.catala_en:3: a type in this expression has over 10000 parts",
+    );
+}
+
+#[test]
+fn a_number_has_up_to_100_000_digits() {
+    value("boolean", &format!("{} > 0", "9".repeat(100_000)), "true");
+    value("integer", &"9".repeat(100_001), "law.catala_en:3: this number has over 100000 digits");
+}
+
+#[test]
+fn a_program_has_up_to_128_megabytes() {
+    Project::new("law.catala_en", giving(&"> Include: part.catala_en\n".repeat(9), "1"))
+        .with("part.catala_en", "a".repeat(16 << 20))
+        .gives("law.catala_en:9: the program's files add up to over 128 MB");
+}

@@ -121,7 +121,7 @@ fn read(path: &Path) -> Result<Saved> {
     let stamped = |json: Option<Json>| json.filter(|json| json["shard"].is_object());
     let whole_file = || {
         path.metadata().ok().filter(|file| file.len() < LARGEST_REPORT)?;
-        stamped(serde_json::from_str(&input::read_file(path).ok()?.text).ok())
+        stamped(serde_json::from_str(&input::read_long_file(path).ok()?.text).ok())
     };
     let (mut report, cases) = stamped(serde_json::from_slice(&last).ok())
         .map(|report| (report, count - 1))
@@ -151,7 +151,9 @@ pub fn each_line(path: &Path, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Res
     let mut file = BufReader::new(File::open(input::existing_file(path)?).map_err(unreadable)?);
     let mut reader: Box<dyn BufRead> = match file.fill_buf().map_err(unreadable)? {
         // A byte-order mark, as PowerShell's `>` writes.
-        [0xEF | 0xFE | 0xFF, ..] => Box::new(Cursor::new(input::read_file(path)?.text.clone())),
+        [0xEF | 0xFE | 0xFF, ..] => {
+            Box::new(Cursor::new(input::read_long_file(path)?.text.clone()))
+        }
         _ => Box::new(file),
     };
     let mut line = Vec::new();
