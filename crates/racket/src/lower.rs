@@ -12,7 +12,7 @@ use casuist_core::ir::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::expand::Expander;
+use crate::expand::{Action, Expander};
 use crate::syntax::Parsed;
 use crate::tree::{Home, Node, VariableId};
 use code::Context;
@@ -52,8 +52,9 @@ pub fn lower(
     expander: &mut Expander,
     client: usize,
     signature: Signature,
-    is_searching: bool,
+    action: &Action,
 ) -> Parsed<Program> {
+    let is_searching = matches!(action, Action::Search { .. });
     let mut order = Vec::new();
     instantiate(expander, client, &mut order);
     let hooks = Hooks::find(expander)?;
@@ -63,6 +64,22 @@ pub fn lower(
     };
     let bodies = order.iter().flat_map(|&module| &expander.modules[module].variables);
     let mut roots: Vec<_> = bodies.copied().filter(|&id| is_computed(expander, id)).collect();
+    let is_users_function = |&id: &VariableId| {
+        let variable = &expander.variables[id.0];
+        variable.span.source == expander.files.root
+            && variable.definition.as_ref().is_some_and(|it| matches!(it.node, Node::Lambda(_)))
+            && !is_computed(expander, id)
+    };
+    let kept: Vec<_> = match action {
+        Action::Search { keeps_unused: true, .. } => expander
+            .modules
+            .iter()
+            .flat_map(|it| it.variables.iter().copied())
+            .filter(is_users_function)
+            .collect(),
+        _ => Vec::new(),
+    };
+    roots.extend(&kept);
     roots.extend([hooks.call_other, hooks.fail_undefined, hooks.fail_multiple]);
     let reach = Reach::from(roots.into_iter().chain(function_maker), is_searching, expander)?;
 
@@ -84,6 +101,7 @@ pub fn lower(
     let main = lowerer.main(answer, expander.modules[client].span);
     let call_other = Some(lowerer.function_id(lowerer.hooks.call_other));
     let function_maker = function_maker.map(|maker| lowerer.function_id(maker));
+    kept.into_iter().for_each(|id| _ = lowerer.function_id(id));
     lowerer.translate_functions();
 
     let program = lowerer.builder.finish(expander.files.sources.clone(), signature, main);
@@ -204,6 +222,7 @@ impl Lowerer<'_> {
             let definition = self.expander.variables[id.0].definition.as_ref();
             let lambda = definition.and_then(|value| value.lambda()).expect("a function");
             let parameters = self.builder.begin_function(function, lambda.parameters.len());
+            self.mark_called(id);
             let result = self.function_body(lambda, &parameters);
             self.builder.end_function(result, lambda.body.span);
         }

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use casuist_core::ir::{Program, Signature, Tag};
 use casuist_core::{Diagnostic, Source, SourceId, SourceKind, Sources, text};
 
-use crate::expand::{Action, Client, Expander};
+use crate::expand::{Client, Expander};
 use crate::library::LIBRARY;
 use crate::lower::lower;
 use crate::outline::Outline;
@@ -78,8 +78,7 @@ impl Project {
     ) -> Result<Lowered, Diagnostic> {
         expanding(files, |expander| {
             let module = expander.client(client, &self.outline)?;
-            let program =
-                lower(expander, module, signature, matches!(client.action, Action::Search { .. }))?;
+            let program = lower(expander, module, signature, &client.action)?;
             Ok(Lowered { program, constructors: std::mem::take(&mut expander.constructors) })
         })
     }

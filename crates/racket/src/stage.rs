@@ -77,7 +77,9 @@ impl Staging {
         for name in &framing.opaque {
             opaque.extend(opaque_exports(project, name)?);
         }
-        let action = Action::Search { given, opaque, pure_callbacks: framing.pure_callbacks };
+        let (pure_callbacks, keeps_unused) =
+            (framing.pure_callbacks, framing.keeps_lines_apart && entry.is_none());
+        let action = Action::Search { given, opaque, pure_callbacks, keeps_unused };
         let client = Client { entry, action, assume, ensure };
         let signature = Signature {
             name: name.into(),

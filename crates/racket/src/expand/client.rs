@@ -34,6 +34,8 @@ pub enum Action {
         /// Indices into [`Outline::exports`].
         opaque: Vec<usize>,
         pure_callbacks: bool,
+        /// Whether the user's functions are translated even if nothing names them.
+        keeps_unused: bool,
     },
     /// With definitions for the opaque exports of each of some modules.
     Run { expression: SourceId, opaque: Vec<(usize, SourceId)> },

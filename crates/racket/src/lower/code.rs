@@ -262,12 +262,22 @@ impl<'e> Lowerer<'e> {
         }
     }
 
-    pub(super) fn mark_bound(&mut self, id: VariableId) {
+    /// A function's name, and the line that it is on, are reached when the function is called.
+    pub(super) fn mark_called(&mut self, id: VariableId) {
+        if self.mark_bound(id) {
+            self.builder.landmark(self.variable(id).span, None);
+        }
+    }
+
+    /// Says whether the user wrote the name.
+    pub(super) fn mark_bound(&mut self, id: VariableId) -> bool {
         let Variable { name, span, .. } = self.variable(id);
         let at = self.expander.files.sources.locate(*span);
-        if at.source.kind == casuist_core::SourceKind::File && at.text() == &**name {
+        let is_written = at.source.kind == casuist_core::SourceKind::File && at.text() == &**name;
+        if is_written {
             self.builder.landmark(*span, Some(Arc::from(&**name)));
         }
+        is_written
     }
 
     /// Makes the cell of a variable that is named before it has its value.
@@ -290,9 +300,10 @@ impl<'e> Lowerer<'e> {
         for ((variable, _), inner) in members.iter().zip(self.builder.begin_group(&ids)) {
             self.locals[variable.0] = Some(inner);
         }
-        for ((_, value), &id) in members.iter().zip(&ids) {
+        for ((variable, value), &id) in members.iter().zip(&ids) {
             let lambda = value.lambda().expect("a function");
             let parameters = self.builder.begin_member(id, lambda.parameters.len());
+            self.mark_called(*variable);
             let result = self.function_body(lambda, &parameters);
             self.builder.end_member(result);
         }
