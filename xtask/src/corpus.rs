@@ -41,7 +41,8 @@ impl Corpus {
             })?;
         let scratch = tempfile::tempdir()?;
         for entry in WalkDir::new(source).follow_links(true).into_iter().flatten() {
-            if is_catala(entry.path()) || entry.file_name() == "clerk.toml" {
+            if is_catala(entry.path()) || is_jay(entry.path()) || entry.file_name() == "clerk.toml"
+            {
                 let copy = scratch.path().join(entry.path().strip_prefix(source)?);
                 fs::create_dir_all(copy.parent().context("a file lies in a folder")?)?;
                 fs::write(copy, fs::read(entry.path())?)?;
@@ -78,6 +79,11 @@ fn is_catala(path: &Path) -> bool {
     let name = path.to_string_lossy();
     let extension = name.trim_end_matches(".md").rsplit('.').next();
     matches!(extension, Some("catala_en" | "catala_fr" | "catala_pl"))
+}
+
+/// A program in Jay or natodefa, or what is expected of one.
+fn is_jay(path: &Path) -> bool {
+    [".jay", ".natodefa", ".expect.s"].iter().any(|end| path.to_string_lossy().ends_with(end))
 }
 
 /// The Catala files in `root/under`, sorted, relative to `root`.

@@ -3,6 +3,7 @@
 mod contracts;
 mod cutecat;
 mod growth;
+mod ml;
 mod paper;
 mod reference;
 mod rental;
@@ -55,6 +56,16 @@ pub enum Part {
     Contracts,
     /// Load and merge generated laws of two sizes
     Growth,
+    /// Reach 50 seeded rules of the rental scope
+    ReachRules,
+    /// Reach the targets of the DDSE paper's tables
+    Ddse,
+    /// Reach the targets of the ICFP 2020 and smbc programs
+    JayBenchmarks,
+    /// Reach the targets of DDSE's and Jay's own tests
+    JayTests,
+    /// Compare backward and forward search
+    Strategies,
 }
 
 impl Part {
@@ -126,6 +137,11 @@ pub fn score(
             Part::Robustness => scopes::robustness(&scorer),
             Part::Counterexamples => contracts::of_2015(binary, &corpus.original, matching),
             Part::Contracts => contracts::later(binary, &corpus.original, matching),
+            Part::ReachRules => ml::rental_rules(&scorer),
+            Part::Ddse => ml::paper(&scorer),
+            Part::JayBenchmarks => ml::benchmarks(&scorer),
+            Part::JayTests => ml::expectations(&scorer),
+            Part::Strategies => ml::strategies(&scorer),
         };
         all_is_well &= section?.print();
     }

@@ -40,6 +40,9 @@ pub enum Command {
     /// Do these cases still hold?
     #[command(after_help = "Example:\n  casuist replay suite.jsonl")]
     Replay(Replay),
+    /// Which input gets here?
+    #[command(after_help = "Example:\n  casuist reach tax.catala_en:31 -s Tax")]
+    Reach(Reach),
     /// For whom does the result change?
     #[command(after_help = "Example:\n  casuist diff old/tax.catala_en tax.catala_en -s Tax")]
     Diff(Diff),
@@ -248,6 +251,23 @@ pub struct Replay {
 }
 
 #[derive(Args)]
+pub struct Reach {
+    /// A line, or the name of a binding, a function, a variable or a heading
+    #[arg(value_name = "FILE:LINE|FILE:NAME", value_parser = crate::commands::destination)]
+    pub destination: crate::commands::Destination,
+    /// The main file, if the line is in one that it includes or imports
+    #[arg(long = "in", value_name = "FILE")]
+    pub main: Option<PathBuf>,
+    #[command(flatten)]
+    pub entry: Entry,
+    /// How many inputs to give, each on another path
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
+    pub take: u64,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
 pub struct Diff {
     pub old: PathBuf,
     pub new: PathBuf,
@@ -349,6 +369,10 @@ pub enum Strategy {
     Concolic,
     /// All paths in one formula
     Merge,
+    /// Forward, with unknowns that take shape as they are looked at
+    Narrow,
+    /// From each target back to the inputs
+    Backward,
 }
 
 /// Long enough to mean "no limit", and short enough to add to any clock.

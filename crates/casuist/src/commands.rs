@@ -6,6 +6,7 @@ mod diff;
 mod init;
 mod manual;
 mod mutate;
+mod reach;
 mod replay;
 mod run;
 mod setup;
@@ -18,6 +19,7 @@ use clap::ValueEnum;
 
 use crate::cli::{Cli, Command, Format};
 use crate::exit::{Exit, Result};
+pub use reach::{Destination, destination};
 
 pub fn dispatch(Cli { command, shared }: &Cli) -> Result<Exit> {
     refuse_format_not_offered(command, shared.format)?;
@@ -27,6 +29,7 @@ pub fn dispatch(Cli { command, shared }: &Cli) -> Result<Exit> {
         Command::Check(flags) => check::check(flags, shared),
         Command::Tests(flags) => tests::tests(flags, shared),
         Command::Replay(flags) => replay::replay(flags, shared),
+        Command::Reach(flags) => reach::reach(flags, shared),
         Command::Diff(flags) => diff::diff(flags, shared),
         Command::Mutate(flags) => mutate::mutate(flags, shared),
         Command::Combine(flags) => combine::combine(flags, shared),

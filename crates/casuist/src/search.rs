@@ -3,7 +3,7 @@
 mod size;
 
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, OnceLock, mpsc};
+use std::sync::{Arc, Mutex, Once, OnceLock, mpsc};
 use std::time::Duration;
 
 use casuist_core::Datum;
@@ -54,6 +54,7 @@ pub struct Searcher<'a> {
     /// Found once the first subject is known to be well formed, since that may mean a download.
     solver: OnceLock<Result<Vec<String>>>,
     monitor: Arc<Monitor>,
+    strategy_warning: Once,
 }
 
 impl<'a> Searcher<'a> {
@@ -63,7 +64,7 @@ impl<'a> Searcher<'a> {
         };
         let (fixed, start) = (read("--input", &flags.input)?, read("--start", &flags.start)?);
         let (solver, monitor) = (OnceLock::new(), interrupt::monitor());
-        Ok(Searcher { flags, shared, fixed, start, solver, monitor })
+        Ok(Searcher { flags, shared, fixed, start, solver, monitor, strategy_warning: Once::new() })
     }
 
     pub fn solver(&self) -> Result<Vec<String>> {
@@ -92,7 +93,7 @@ impl<'a> Searcher<'a> {
         }
         let max_list = self.flags.max_list.or(settings.max_list);
         refuse_oversized_inputs(subject.signature(), &fixed, max_list)?;
-        Ok(Options {
+        let options = Options {
             solver: self.solver()?,
             timeout: self.flags.timeout.or(settings.timeout).unwrap_or(USUAL_TIMEOUT),
             max_list,
@@ -101,13 +102,19 @@ impl<'a> Searcher<'a> {
                 cli::Strategy::Auto => Strategy::Auto,
                 cli::Strategy::Concolic => Strategy::Concolic,
                 cli::Strategy::Merge => Strategy::Merge,
+                cli::Strategy::Narrow => Strategy::Narrow,
+                cli::Strategy::Backward => Strategy::Backward,
             },
             jobs: self.threads(),
             seed: self.flags.seed,
             fixed,
             start,
             monitor: self.monitor.clone(),
-        })
+        };
+        if let Some(warning) = casuist_questions::unsuited(&subject.program, &options) {
+            self.strategy_warning.call_once(|| console::warn(&warning));
+        }
+        Ok(options)
     }
 
     /// Runs `work`, and shows its progress meanwhile if standard error is a terminal.

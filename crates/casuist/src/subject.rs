@@ -7,6 +7,7 @@ use casuist_catala::Catala;
 use casuist_core::frontend::{AssertionPolicy, Framing, JsonError, Language, LoadOptions, Unit};
 use casuist_core::ir::{Program, Signature};
 use casuist_core::{Datum, Diagnostic, nearest_name};
+use casuist_jay::Jay;
 use casuist_questions::{Preference, function_outputs};
 use casuist_racket::Racket;
 use serde_json::Value as Json;
@@ -17,7 +18,7 @@ use crate::exit::{Error, Result};
 use crate::input::json::{expected, within};
 use crate::{console, input, render, wording};
 
-const LANGUAGES: &[&dyn Language] = &[&Catala, &Racket];
+const LANGUAGES: &[&dyn Language] = &[&Catala, &Racket, &Jay];
 
 pub fn language_of(path: &Path) -> Option<&'static dyn Language> {
     LANGUAGES.iter().copied().find(|language| language.claims(path))
@@ -47,7 +48,7 @@ impl Loaded {
         let language = language_of(&path).ok_or_else(|| {
             Diagnostic::new(format!("cannot tell the language of `{}`", path.display())).with_help(
                 "a Catala file ends in .catala_en, .catala_fr or .catala_pl, with or without .md, \
-                 and a Racket file in .rkt",
+                 a Racket file in .rkt, and a Jay file in .jay or .natodefa",
             )
         })?;
         let include_dirs: Vec<_> =

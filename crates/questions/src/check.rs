@@ -1,5 +1,6 @@
 //! Can any input make the program fail?
 
+mod both_ways;
 mod by_merging;
 pub(crate) mod by_narrowing;
 
@@ -26,14 +27,19 @@ pub fn check(program: &Program, options: &Options) -> Result<CheckReport, Error>
     let bounds = list_bounds(&problem, options.max_list);
     let findings = Findings::new(&problem);
     let (mut account, dead_rules) = match options.strategy {
-        _ if program.is_untyped() => (by_narrowing::check(&problem, &findings), Vec::new()),
+        strategy if program.is_untyped() => {
+            (both_ways::check(&problem, &findings, strategy), Vec::new())
+        }
         Strategy::Concolic => {
             (by_paths(&problem, &bounds, &findings, options.max_cases)?, Vec::new())
         }
-        Strategy::Auto | Strategy::Merge => by_merging::check(&problem, &bounds, &findings, true)?,
+        _ => by_merging::check(&problem, &bounds, &findings, true)?,
     };
     doubt_hidden_functions(program, &mut account.doubts);
     let findings = findings.into_sorted();
+    if findings.is_empty() && program.is_untyped() {
+        crate::reach::refuse_vacuous(program, options)?;
+    }
     let scope = account.into_scope(program, started);
     let verdict = match () {
         _ if !findings.is_empty() => Verdict::Broken,

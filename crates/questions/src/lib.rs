@@ -12,11 +12,13 @@ mod ladder;
 mod mutate;
 mod options;
 mod prefer;
+mod reach;
 mod report;
 mod rerun;
 mod rules;
 mod run;
 mod sites;
+mod strategy;
 mod suite;
 mod sweep;
 
@@ -31,8 +33,12 @@ pub use figures::figure_names;
 pub use mutate::{mutate, mutate_share};
 pub use options::{Cover, Options, Strategy};
 pub use prefer::{Polisher, Preference, preferred_start};
+pub use reach::{
+    Arrival, Place, ReachReport, ReachVerdict, Target, lines_with_code, names_with_code, reach,
+};
 pub use report::*;
 pub use rules::{ExceptionTree, Rank, exception_trees, rules_applied, rules_ruled_out};
 pub use run::{Runner, function_outputs};
+pub use strategy::unsuited;
 pub use suite::{Bookmark, PathSink, PathsReport, Status, paths, tests};
 pub use sweep::{Sweep, sweep};

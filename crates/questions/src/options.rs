@@ -32,6 +32,8 @@ pub enum Strategy {
     Auto,
     Concolic,
     Merge,
+    Narrow,
+    Backward,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -30,10 +30,11 @@ pub struct Runner<'p> {
     /// What the programs of a stage have printed.
     printed: String,
     surroundings: Surroundings,
+    max_steps: Option<u64>,
 }
 
 /// A candidate of an untyped program that takes longer is taken never to end.
-const MAX_CANDIDATE_STEPS: u64 = 30_000_000;
+pub(crate) const MAX_CANDIDATE_STEPS: u64 = 30_000_000;
 
 /// The only source of the cases that a search reports.
 pub(crate) enum Replay {
@@ -87,6 +88,7 @@ impl<'p> Runner<'p> {
             sides: None,
             printed: String::new(),
             surroundings: Surroundings::default(),
+            max_steps: None,
         }
     }
 
@@ -143,6 +145,12 @@ impl<'p> Runner<'p> {
         std::mem::take(&mut self.printed) + &self.interpreter.take_printed()
     }
 
+    /// From now on, a run that takes about so many steps is stuck.
+    pub(crate) fn limit_steps(&mut self, steps: u64) {
+        self.interpreter.limit_steps(steps);
+        self.max_steps = Some(steps);
+    }
+
     pub(crate) fn trace(&self) -> &[Observation] {
         self.interpreter.trace()
     }
@@ -180,6 +188,7 @@ impl<'p> Runner<'p> {
             _ => Runner::new(staged),
         };
         runner.surround(self.surroundings.clone());
+        self.max_steps.into_iter().for_each(|steps| runner.limit_steps(steps));
         let replay = runner.replay_here(Candidate { inputs: Vec::new(), calls: Vec::new() });
         (self.printed, self.sides) = (runner.take_printed(), runner.sides);
         // The client's own text is not among the sources of the program that searches.

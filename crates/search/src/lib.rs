@@ -2,6 +2,7 @@
 //!
 //! Internal to Casuist: nothing here is a stable API.
 
+pub mod backward;
 mod bounds;
 pub mod concolic;
 mod doubts;

@@ -89,7 +89,7 @@ pub fn finding(subject: &Subject, finding: &Finding) -> Option<Json> {
     Some(first)
 }
 
-fn witness(subject: &Subject, witness: &Witness) -> Json {
+pub fn witness(subject: &Subject, witness: &Witness) -> Json {
     let mut json = case(subject, &witness.case);
     json["when"] = when(subject, witness.when.as_ref());
     json["inputs_that_matter"] = input_names(subject, &witness.inputs_that_matter);

@@ -17,6 +17,7 @@ fn every_json_output_meets_its_schema() {
     let project = Project::of(TAX)
         .with("sound.catala_en", sound_tax())
         .with("shares.catala_en", SHARES)
+        .with("endless.jay", "let rec f x = f x in let here = input in f 0")
         .with("stale.jsonl", format!(
             r#"{{"file": "law.catala_en", "entry": "Tax", "input": {HOUSEHOLD}, "output": {{"due": "1"}}}}"#
         ));
@@ -30,6 +31,8 @@ fn every_json_output_meets_its_schema() {
         ("replay", "replay suite.jsonl"),
         ("replay", "replay stale.jsonl"),
         ("diff", "diff law.catala_en sound.catala_en"),
+        ("reach", "reach law.catala_en:20 --take 2"),
+        ("reach", "reach endless.jay:here"),
         ("mutate", "mutate sound.catala_en"),
         ("init", "init"),
         ("sources", "sources"),

@@ -1,5 +1,6 @@
 //! Casuist as its users meet it: through the binary.
 
+mod backward;
 mod baseline;
 mod check;
 mod config;
@@ -8,6 +9,7 @@ mod diff;
 mod docs;
 mod examples;
 mod formats;
+mod jay;
 mod laws;
 mod library;
 #[cfg(target_os = "linux")]
@@ -16,6 +18,7 @@ mod mutate;
 mod page;
 mod project;
 mod projects;
+mod reach;
 mod replay;
 mod resume;
 mod run;

@@ -52,6 +52,21 @@ pub fn for_each_law(
     draft: impl Fn(u64) -> Law,
     property: impl Fn(u64, &Loaded, &mut Tally),
 ) -> Tally {
+    let shown = |seed| {
+        let law = draft(seed);
+        format!("assuming {:?}:\n{}", law.assume, law.text)
+    };
+    for_each_seed(usual_count, shown, |seed, _, tally| {
+        property(seed, &Loaded::new(&draft(seed)), tally)
+    })
+}
+
+/// Tests a property of each seed's text, and shows the texts for which it fails.
+pub fn for_each_seed(
+    usual_count: u64,
+    draft: impl Fn(u64) -> String,
+    property: impl Fn(u64, &str, &mut Tally),
+) -> Tally {
     let seeds = std::env::var("CASUIST_SEEDS").map_or(0..usual_count, |range| {
         let (first, end) = range.split_once("..").expect("CASUIST_SEEDS is FIRST..END");
         first.parse().unwrap()..end.parse().unwrap()
@@ -60,11 +75,9 @@ pub fn for_each_law(
     let mut tally = Tally { seeds: count, is_telling: count >= usual_count, ..Tally::default() };
     let mut failed = Vec::new();
     for seed in seeds {
-        let law = draft(seed);
-        if catch_unwind(AssertUnwindSafe(|| property(seed, &Loaded::new(&law), &mut tally)))
-            .is_err()
-        {
-            eprintln!("seed {seed}, assuming {:?}:\n{}", law.assume, law.text);
+        let text = draft(seed);
+        if catch_unwind(AssertUnwindSafe(|| property(seed, &text, &mut tally))).is_err() {
+            eprintln!("seed {seed}, {text}");
             failed.push(seed);
         }
     }

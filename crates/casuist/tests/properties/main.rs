@@ -1,4 +1,4 @@
-//! Seeded properties of the whole engine, over generated Catala programs.
+//! Seeded properties of the whole engine, over generated Catala and Jay programs.
 //!
 //! `CASUIST_SEEDS=1000..3000` runs those seeds instead of each test's first few.
 
@@ -9,4 +9,6 @@ mod laws;
 mod meanings;
 mod parts;
 mod questions;
+mod scripts;
+mod streams;
 mod values;

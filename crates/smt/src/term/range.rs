@@ -27,11 +27,11 @@ impl Range {
             && self.high.as_ref().is_none_or(|high| value <= high)
     }
 
-    pub(crate) fn is_non_negative(&self) -> bool {
+    pub fn is_non_negative(&self) -> bool {
         self.low.as_ref().is_some_and(|low| !low.is_negative())
     }
 
-    pub(crate) fn hull(&self, other: &Range) -> Range {
+    pub fn hull(&self, other: &Range) -> Range {
         Range {
             low: both(&self.low, &other.low, |a, b| a.min(b).clone()),
             high: both(&self.high, &other.high, |a, b| a.max(b).clone()),
@@ -43,19 +43,19 @@ impl Range {
         Range { low: self.low.as_ref().map(&rising), high: self.high.as_ref().map(&rising) }
     }
 
-    pub(crate) fn plus(&self, other: &Range) -> Range {
+    pub fn plus(&self, other: &Range) -> Range {
         Range {
             low: both(&self.low, &other.low, |a, b| a + b),
             high: both(&self.high, &other.high, |a, b| a + b),
         }
     }
 
-    pub(crate) fn scaled(&self, factor: &Number) -> Range {
+    pub fn scaled(&self, factor: &Number) -> Range {
         let Range { low, high } = self.map(|end| end * factor);
         if factor.is_negative() { Range { low: high, high: low } } else { Range { low, high } }
     }
 
-    pub(crate) fn times(&self, other: &Range) -> Range {
+    pub fn times(&self, other: &Range) -> Range {
         match (self, other) {
             (Range { low: Some(low), high: Some(high) }, rest)
             | (rest, Range { low: Some(low), high: Some(high) }) => {

@@ -1,0 +1,51 @@
+//! The backward strategy, after "Higher-Order Demand-Driven Symbolic Evaluation" by Palmer, Park,
+//! Smith and Weng: start at a place where the program may fail, the *target*, and look up only the
+//! values that failing there depends on.
+//!
+//! A *context* is the stack of calls under way at the target. It grows outward by one caller at a
+//! time, from a conservative call graph, and is dropped as soon as a [`sketch`] of its conditions
+//! cannot hold. Once it reaches the entry, [`lookup`] decides those conditions exactly. Code whose
+//! value is not needed is skipped, until a candidate fails to get past it.
+//!
+//! Every run that reaches the target agrees with some context and some thread of lookups in it. So
+//! a search that runs out of both, and has left nothing open, is a proof.
+
+mod concrete;
+mod effects;
+mod flow;
+mod layout;
+mod lookup;
+mod outline;
+mod schedule;
+mod scope;
+mod search;
+mod sketch;
+mod stacks;
+mod thread;
+mod value;
+mod world;
+
+use casuist_core::{Datum, FailureKind, Span};
+
+pub use scope::unhandled;
+pub use search::Search;
+pub use world::Survey;
+
+/// A way to fail.
+pub type Site = (Span, FailureKind);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Replayed {
+    Hit,
+    Missed,
+    TooLong,
+}
+
+/// Runs candidates on the machine, and keeps those that are witnesses.
+pub trait Judge {
+    /// Whether this stream of inputs fails at the site, within so many steps.
+    fn replay(&self, stream: Datum, site: Site, max_steps: u64) -> Replayed;
+
+    /// Whether nothing, or nothing more, is wanted of a site.
+    fn is_settled(&self, site: Site) -> bool;
+}
