@@ -8,12 +8,15 @@ use serde_json::{Map, Value as Json};
 use crate::constructors::{Constructors, Layout};
 
 const FUNCTION: &str = "<function>";
+/// Stands for what lies too deep in a result to be written.
+const CUT_OFF: &str = "<cut off>";
 
 /// What a value is, for whoever writes it.
 enum View<'v> {
     Integer(&'v Number),
     Bool(bool),
     Function,
+    CutOff,
     List(Vec<&'v Datum>),
     Record(Vec<(&'v str, &'v Datum)>),
     Variant(&'v str, &'v Datum),
@@ -36,6 +39,7 @@ impl Constructors {
                     }
                 }
             }
+            Datum::Untyped(Untyped::Reference(_)) => View::CutOff,
             _ => View::Function,
         }
     }
@@ -45,6 +49,7 @@ impl Constructors {
             View::Integer(number) => number.to_string(),
             View::Bool(holds) => holds.to_string(),
             View::Function => FUNCTION.into(),
+            View::CutOff => CUT_OFF.into(),
             View::List(elements) => {
                 let elements: Vec<String> = elements.into_iter().map(|it| self.show(it)).collect();
                 format!("[{}]", elements.join(", "))
@@ -62,6 +67,7 @@ impl Constructors {
             View::Integer(number) => number.to_string().parse().unwrap_or_default(),
             View::Bool(holds) => holds.into(),
             View::Function => FUNCTION.into(),
+            View::CutOff => CUT_OFF.into(),
             View::List(elements) => elements.into_iter().map(|it| self.write(it)).collect(),
             View::Record(fields) => {
                 fields.into_iter().map(|(label, value)| (label, self.write(value))).collect()
@@ -100,7 +106,7 @@ impl Constructors {
     }
 }
 
-/// `None` unless the value is a list that ends in `[]`.
+/// `None` unless the value is a list that ends in `[]`, or is cut off.
 fn elements(mut value: &Datum) -> Option<Vec<&Datum>> {
     let mut elements = Vec::new();
     loop {
@@ -109,6 +115,10 @@ fn elements(mut value: &Datum) -> Option<Vec<&Datum>> {
             Datum::Untyped(Untyped::Data(Tag::PAIR, fields)) => {
                 elements.push(fields.first()?);
                 value = fields.get(1)?;
+            }
+            Datum::Untyped(Untyped::Reference(_)) => {
+                elements.push(value);
+                return Some(elements);
             }
             _ => return None,
         }

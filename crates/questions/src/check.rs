@@ -16,6 +16,7 @@ use casuist_search::concolic::{self, Aim, Exploration, Trail, Visitor};
 use casuist_search::{Candidate, Doubts, Problem, list_bounds};
 
 use crate::jobs::{Account, lock};
+use crate::reach::assumptions;
 use crate::run::Replay;
 use crate::sites::{self, FindingKey};
 use crate::{
@@ -37,8 +38,9 @@ pub fn check(program: &Program, options: &Options) -> Result<CheckReport, Error>
     };
     doubt_hidden_functions(program, &mut account.doubts);
     let findings = findings.into_sorted();
-    if findings.is_empty() && program.is_untyped() {
-        crate::reach::refuse_vacuous(program, options)?;
+    assumptions::refuse_failing(program, &findings)?;
+    if findings.is_empty() {
+        assumptions::refuse_vacuous(program, options)?;
     }
     let scope = account.into_scope(program, started);
     let verdict = match () {

@@ -48,7 +48,7 @@ pub fn diff(old: &Program, new: &Program, options: &Options) -> Result<DiffRepor
         differences: Vec::new(),
         shown: Default::default(),
     };
-    if !old.is_same_code(new) {
+    if !old.is_same_code(new) || old.constructors != new.constructors {
         differ.search(&mut ladder);
         doubt_hidden_functions(new, &mut ladder.doubts);
     }

@@ -1,5 +1,6 @@
 //! Which input gets here?
 
+pub(crate) mod assumptions;
 mod by_merging;
 mod by_paths;
 mod by_search;
@@ -7,10 +8,10 @@ mod marking;
 mod target;
 
 use std::hash::{Hash, Hasher};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use casuist_core::Datum;
-use casuist_core::ir::{Landmark, Program};
+use casuist_core::ir::Program;
 use casuist_machine::Observation;
 use casuist_search::list_bounds;
 use rustc_hash::FxHasher;
@@ -57,9 +58,6 @@ impl Arrival {
     }
 }
 
-/// How long to look for a run that meets an assumption, once the answer rests on it.
-const VACUITY_TIME: Duration = Duration::from_secs(2);
-
 /// Looks for so many inputs that get to the target, each by another path.
 pub fn reach(
     program: &Program,
@@ -70,25 +68,10 @@ pub fn reach(
 ) -> Result<ReachReport, Error> {
     let report = search(program, target, wanted, preferences, options)?;
     if report.verdict == ReachVerdict::Unreachable {
-        refuse_vacuous(program, options)?;
+        assumptions::refuse_vacuous(program, options)?;
     }
+    assumptions::refuse_unmet(program, &report.arrivals)?;
     Ok(report)
-}
-
-/// Fails if no run meets some assumption. This concerns those that are tested in the course of a
-/// run, which a front end tells by a named landmark with the assumption's span, just after the test.
-pub(crate) fn refuse_vacuous(program: &Program, options: &Options) -> Result<(), Error> {
-    let options = Options { timeout: options.timeout.min(VACUITY_TIME), ..options.clone() };
-    let is_assumption = |it: &&Landmark| program.assumptions.iter().any(|own| own.span == it.span);
-    for landmark in program.landmarks.iter().filter(is_assumption) {
-        let place = landmark.name.as_ref().map(|name| Place::Name(name.to_string()));
-        if let Some(target) = place.and_then(|it| Target::find(program, landmark.span.source, &it))
-            && search(program, &target, 1, &[], &options)?.verdict == ReachVerdict::Unreachable
-        {
-            return Err(crate::ladder::vacuous(program, false));
-        }
-    }
-    Ok(())
 }
 
 fn search(

@@ -10,6 +10,7 @@ use crate::{Problem, Unknowns};
 
 /// About a gigabyte.
 const MAX_TERMS: usize = 6_000_000;
+const UNTYPED: &str = "an untyped program cannot be merged";
 
 /// All that a program does, as terms over its unknowns.
 ///
@@ -54,6 +55,10 @@ impl Formula {
         problem: &Problem,
         unknowns: &Unknowns,
     ) -> Result<Formula, &'static str> {
+        // It would not even ask: what it reads as it runs is no unknown of the formula.
+        if problem.program.is_untyped() {
+            return Err(UNTYPED);
+        }
         let mut machine = Machine::new(problem.program, Mode::Merge, std::mem::take(algebra));
         machine.trace = Some(Vec::new());
         let mut state = machine.start(unknowns.inputs.clone(), unknowns.calls.clone());
@@ -95,7 +100,7 @@ impl Formula {
                 Event::Pause if problem.must_stop() => return Err(problem.stop_reason()),
                 Event::Pause | Event::Unlifted { .. } => {}
                 Event::Branch { .. } => unreachable!("a merge takes both sides"),
-                Event::Request(_) => return Err("an untyped program cannot be merged"),
+                Event::Request(_) => return Err(UNTYPED),
                 Event::Finished => break,
             }
         }

@@ -116,6 +116,30 @@ fn check_takes_assumptions_and_properties_over_the_outer_bindings() {
 }
 
 #[test]
+fn an_assumption_that_fails_or_comes_too_late_is_refused() {
+    let project = Project::new().with("p.jay", SHARE);
+    project.run("check p.jay --assume '1 / total > 0'").refused_with(&["can itself fail"]);
+    project.run("reach p.jay:total --assume 'people > 5'").refused_with(&["only after the place"]);
+    project.run("reach p.jay:4 --assume 'people > 5'").exits(0);
+}
+
+#[test]
+fn programs_that_differ_for_some_input_are_never_the_same() {
+    let project = Project::new().with("old.jay", "if input == 3 then {a = 1} else 0");
+    for new in ["if input == 4 then {a = 1} else 0", "if input == 3 then {b = 1} else 0"] {
+        project.write("new.jay", new);
+        assert_ne!(project.run("diff old.jay new.jay --format json").json()["verdict"], "same");
+    }
+}
+
+#[test]
+fn a_very_long_list_is_cut_off() {
+    let list =
+        value("jay", "let rec upto n = if n == 0 then [] else n :: upto (n - 1) in upto 30000");
+    assert_eq!([&list[0], items(&list).last().unwrap()], [&json!(30000), &json!("<cut off>")]);
+}
+
+#[test]
 fn a_suite_takes_every_side_and_replays() {
     let project = Project::new().with("p.jay", SHARE);
     let report = project.run("tests p.jay -o suite.jsonl --format json").exits(0).json();
