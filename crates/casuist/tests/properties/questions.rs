@@ -5,7 +5,8 @@ use std::sync::Mutex;
 
 use casuist_core::ir::Program;
 use casuist_questions::{
-    Case, Cover, DiffVerdict, Error, Scope, Strategy, TestsReport, Verdict, check, diff, tests,
+    Arrival, Case, Cover, DiffVerdict, Error, Place, ReachVerdict, Scope, Strategy, Target,
+    TestsReport, Verdict, check, diff, reach, tests,
 };
 
 use crate::brute_force::{Run, Side, all_runs, run, sites};
@@ -27,6 +28,40 @@ fn runs_within(program: &Program, scope: &Scope) -> Vec<Run> {
 /// The report, unless the question was rightly refused because no input meets the preconditions.
 fn answered<T>(program: &Program, answer: Result<T, Error>) -> Option<T> {
     answer.inspect_err(|error| assert!(all_runs(program, LONGEST).is_empty(), "{error}")).ok()
+}
+
+#[test]
+fn a_rule_is_reached_on_the_paths_on_which_brute_force_applies_it() {
+    let tally = for_each_law(40, unamended, |_, Loaded { program, .. }, tally| {
+        let runs = all_runs(program, LONGEST);
+        for rule in program.rules.iter().map(|rule| program.sources.locate(rule.span)).take(4) {
+            let place = Place::Line(rule.line());
+            let Some(target) = Target::find(program, program.signature.span.source, &place) else {
+                continue;
+            };
+            let applies = (rule.start, rule.end, "the rule applies".into());
+            let paths: BTreeSet<_> =
+                runs.iter().map(|run| &run.path).filter(|it| it.contains(&applies)).collect();
+            for strategy in [Strategy::Merge, Strategy::Concolic] {
+                let answer = reach(program, &target, 6, &[], &options(strategy, 1));
+                let Some(report) = answered(program, answer) else { return };
+                tally.note(&format!("{:?}", report.verdict));
+                let rerun = |it: &Arrival| run(program, &it.witness.case.inputs).unwrap().path;
+                let found: Vec<_> = report.arrivals.iter().map(rerun).collect();
+                assert!(found.iter().all(|path| paths.contains(path)), "{strategy:?} {rule}");
+                if report.is_complete {
+                    assert_eq!(BTreeSet::from_iter(&found), paths, "{strategy:?} {rule}");
+                }
+                if report.verdict == ReachVerdict::Unreachable {
+                    assert!(
+                        all_runs(program, BEYOND).iter().all(|run| !run.path.contains(&applies))
+                    );
+                }
+            }
+        }
+    });
+    tally.expect("Reached", 200);
+    tally.expect("Unreachable", 10);
 }
 
 #[test]

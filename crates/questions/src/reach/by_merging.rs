@@ -176,12 +176,18 @@ impl Finder<'_> {
     }
 }
 
-/// When a run takes every side that the prover's last model does.
-fn path_condition(stage: &mut Stage) -> Term {
-    let guards = stage.formula.trace.iter().filter_map(|observation| match *observation {
+/// When a run takes every side that the prover's last model does, and ends where it does.
+fn path_condition(Stage { prover, formula, .. }: &mut Stage) -> Term {
+    let end = formula.hazards.iter().position(|guarded| prover.holds(guarded.condition));
+    let (hazards, trace) = match end {
+        Some(end) => (&formula.hazards[..=end], &formula.trace[..formula.hazards[end].observed]),
+        None => (&formula.hazards[..], &formula.trace[..]),
+    };
+    let guards = trace.iter().filter_map(|observation| match *observation {
         Observation::Took { guard, .. } => Some(guard),
         _ => None,
     });
-    let sides: Vec<Term> = guards.map(|guard| guard.signed(stage.prover.holds(guard))).collect();
-    stage.prover.algebra.terms.all(&sides)
+    let decisions = guards.chain(hazards.iter().map(|guarded| guarded.condition));
+    let taken: Vec<Term> = decisions.map(|it| it.signed(prover.holds(it))).collect();
+    prover.algebra.terms.all(&taken)
 }
