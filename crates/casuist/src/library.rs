@@ -172,6 +172,20 @@ impl Query {
         self.search("tests", &flags, &[file(&self.path)])
     }
 
+    /// Which input gets to this place, given as `FILE:LINE` or `FILE:NAME`?
+    ///
+    /// ```
+    /// # std::env::set_current_dir("../..").unwrap();
+    /// # casuist::setup()?;
+    /// let tax = casuist::Query::new("examples/income_tax.catala_en");
+    /// let answer = tax.reach("examples/income_tax.catala_en:63")?;
+    /// assert_eq!(answer.json()["cases"][0]["input"]["residence"], "OuterIslands");
+    /// # Ok::<(), casuist::Error>(())
+    /// ```
+    pub fn reach(&self, place: &str) -> Result<Answer, Error> {
+        self.search("reach", &[flag("in", file(&self.path))], &[place.into()])
+    }
+
     /// For whom does the result change, from this version to the `new` one?
     ///
     /// ```
