@@ -112,7 +112,7 @@ pub struct Outcome {
     pub code: Option<i32>,
     /// The JSON on each line of standard output.
     pub printed: Vec<Json>,
-    stderr: String,
+    pub stderr: String,
     pub seconds: f64,
 }
 

@@ -10,6 +10,7 @@ mod rental;
 mod scopes;
 mod shards;
 mod transcripts;
+mod typed;
 
 use std::path::PathBuf;
 
@@ -66,6 +67,8 @@ pub enum Part {
     JayTests,
     /// Compare backward and forward search
     Strategies,
+    /// The type assertions of Typed Rosette's tests
+    Typed,
 }
 
 impl Part {
@@ -136,6 +139,7 @@ pub fn score(
             Part::Shards => shards::score(&scorer),
             Part::Robustness => scopes::robustness(&scorer),
             Part::Counterexamples => contracts::of_2015(binary, &corpus.original, matching),
+            Part::Typed => typed::score(binary, &corpus.original, matching),
             Part::Contracts => contracts::later(binary, &corpus.original, matching),
             Part::ReachRules => ml::rental_rules(&scorer),
             Part::Ddse => ml::paper(&scorer),

@@ -45,6 +45,7 @@ const FILES: &[(&str, &str)] = files! {
     "rosette-queries"
     "rosette-sketches"
     "rosette-eval"
+    "typed"
 };
 
 /// Each has all the names of `(provide ...)`.

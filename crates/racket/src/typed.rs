@@ -44,14 +44,9 @@ use types::Type;
 use variables::Variable;
 
 /// The untyped modules whose names erased code uses. The first is its language.
-pub const RUNTIME: &[&str] = &[
-    "rosette",
-    "racket",
-    "rosette/lib/angelic",
-    "rosette/lib/lift",
-    "rosette/lib/synthax",
-    "rackunit",
-];
+pub const RUNTIME: [&str; 3] = ["rosette", "rackunit", "typed/rosette/runtime"];
+/// These have types, but cannot be run.
+pub const NOT_RUN: [&str; 3] = ["debug", "render", "term-cache"];
 
 const MAX_DEPTH: u32 = 2_000;
 

@@ -2,7 +2,10 @@
 
 mod language;
 mod messages;
+mod paper;
+mod primitives;
 mod programs;
+mod soundness;
 
 use crate::project::{Project, Ran};
 

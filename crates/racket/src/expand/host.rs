@@ -6,7 +6,7 @@ use super::imports::Provider;
 use super::{Binding, Expander, Meaning, ScopeId};
 use crate::library::LIBRARY;
 use crate::syntax::{Alias, Kind, Name, Parsed, Syntax};
-use crate::typed::{self, RUNTIME, Typing};
+use crate::typed::{self, NOT_RUN, RUNTIME, Typing};
 
 pub struct Host<'e> {
     expander: &'e mut Expander,
@@ -24,12 +24,13 @@ impl Expander {
         body: &[Syntax],
     ) -> (Syntax, Vec<Syntax>) {
         let runtime = self.new_scope(None);
-        self.scopes[runtime.0].is_open = true;
+        self.scopes[runtime.0]
+            .names
+            .extend(NOT_RUN.map(|name| (Name::plain(name), Binding::Unsupported)));
         for modules in RUNTIME.iter().filter_map(|name| LIBRARY.module(name)) {
             self.scopes[runtime.0].built_in.add(modules);
         }
-        let untyped = RUNTIME.iter().find(|name| LIBRARY.module(name).is_some());
-        let untyped = language.make(Kind::Name(Name::plain(*untyped.unwrap_or(&"racket"))));
+        let untyped = language.make(Kind::Name(Name::plain(RUNTIME[0])));
         (untyped, typed::check_module(Host { expander: self, module, runtime }, language, body))
     }
 }

@@ -81,7 +81,7 @@ impl Checker<'_> {
             ("fold", _) | (_, []) => return Err(form.malformed().into()),
             (_, [clauses, body @ ..]) => (clauses, body),
         };
-        let (clauses, inner) = self.loop_clauses(which, clauses, scope)?;
+        let (clauses, inner) = self.loop_clauses(which, clauses, scope, scope)?;
         if kind == "hash" {
             return self.table_loop(which, form, clauses, body, &inner);
         }
@@ -121,14 +121,16 @@ impl Checker<'_> {
         }
     }
 
-    /// The erased clauses, and the scope of the body.
+    /// The erased clauses, and the scope of the body. The first sequences do not see an
+    /// accumulator, which is bound in `looping`.
     fn loop_clauses(
         &mut self,
         which: &str,
         clauses: &Syntax,
         scope: &Scope,
+        looping: &Scope,
     ) -> Checked<(Syntax, Scope)> {
-        let (mut outer, mut inner, mut erased) = (scope.clone(), scope.child(), Vec::new());
+        let (mut outer, mut inner, mut erased) = (scope.clone(), looping.child(), Vec::new());
         let mut rest = clauses.expect_list()?.iter();
         while let Some(clause) = rest.next() {
             if let Some(keyword) = clause.keyword() {
@@ -240,7 +242,7 @@ impl Checker<'_> {
             let inner = scope.child();
             let binder = self.bind(name, ty.clone(), &inner)?;
             let (clauses, (last, erased)) = self.nested(form, |this| {
-                let (clauses, inner) = this.loop_clauses(which, clauses, &inner)?;
+                let (clauses, inner) = this.loop_clauses(which, clauses, scope, &inner)?;
                 Ok((clauses, this.body(form, body, stated.as_ref(), &inner)?))
             })?;
             if stated.is_some() || round == MAX_ROUNDS || is_subtype(&last.ty, &ty) {

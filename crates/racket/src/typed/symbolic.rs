@@ -172,7 +172,7 @@ impl Checker<'_> {
                 .fault(format!("a function of type {} cannot be lifted so", typed.ty))
                 .into());
         }
-        let tests = if tests.list().is_some() { rebuilt(tests, erased) } else { erased.remove(0) };
+        let tests = rebuilt(tests, erased);
         Ok((Type::of(Shape::Function(lifted.into())), vec![rebuilt(clause, [tests, typed.erased])]))
     }
 

@@ -169,6 +169,7 @@ fn mutable_containers_are_invariant() {
 fn loops_are_not_lifted() {
     accepts(
         "(check-type (for/fold ([sum 0]) ([x (list 1 i)]) (+ sum x)) : Int)
+         (check-type (for/fold ([i 'none]) ([x (list i)]) (if (< x 0) 'less i)) : Symbol)
          (check-type (for/hash ([k (in-range 3)]) (values k i)) : (CHashTable CNat Int))
          (check-type (let loop ([n 3] [sum : Int 0]) -> Int (if (= n 0) sum (loop (- n 1) (+ sum i)))) : Int)",
     );

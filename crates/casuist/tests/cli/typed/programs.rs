@@ -29,7 +29,7 @@ pub const PRELUDE: &str = "(define-symbolic b1 b2 b3 boolean?) (define-symbolic 
     (define cell« : (CMBoxof CInt)» (box 0))";
 
 /// In a template, `$` and a letter stand for an expression of a sort, and `$$` for one of the sort
-/// that is being made. `@` and a letter bind a variable of a sort for the rest of the template,
+/// that is being made. `@` and a letter bind a variable of a sort for the rest of its form,
 /// and `^` names it.
 fn templates(sort: Sort) -> &'static [&'static str] {
     match sort {
@@ -37,7 +37,7 @@ fn templates(sort: Sort) -> &'static [&'static str] {
             "(+ $i $i)",
             "(- $i)",
             "(string-length $t)",
-            "(gcd $i 6)",
+            "(string-length (number->string $i))",
             "(hash-ref table $i 0)",
             "(length $l)",
             "(point-x $p)",
@@ -52,8 +52,8 @@ fn templates(sort: Sort) -> &'static [&'static str] {
             "(let ([@e $e]) (if (integer? ^) (add1 ^) 0))",
             "(foldl (λ (n @i) (+ n $i)) 0 $l)",
             "(foldr (λ (n @i) (+ n $i)) 0 $l)",
-            "(for/fold ([@i 0]) ([n $l]) (+ n $i))",
-            "(let ([@i $i]) (if (conc? ^) (gcd ^ 4) 0))",
+            "(for/fold ([sum 0]) ([@i $l]) (+ (string-length (number->string sum)) $i))",
+            "(let ([@i $i]) (if (conc? ^) (string-length (number->string ^)) 0))",
         ],
         Bool => &[
             "(< $i $i)",
@@ -77,7 +77,7 @@ fn templates(sort: Sort) -> &'static [&'static str] {
             "(list $i $i)",
             "(append $l $l)",
             "(reverse $l)",
-            "(map $f $l)",
+            "(map (λ (n) ($f n)) $l)",
             "(filter (λ (@i) $b) $l)",
             "(sort $l <)",
             "(for/list ([@i $l] #:when $b) $i)",
@@ -226,6 +226,7 @@ impl Generator {
         let (outer, mut letters) = (self.variables.len(), template.chars());
         let (mut text, mut bound, mut pending, mut nesting) =
             (String::new(), String::new(), None, 0);
+        let mut is_bound = false;
         while let Some(letter) = letters.next() {
             match letter {
                 '$' => text += &self.expression(sort_of(letters.next()), depth),
@@ -238,8 +239,11 @@ impl Generator {
                 _ => text.push(letter),
             }
             nesting += i32::from(letter == '(') - i32::from(letter == ')');
-            // A variable comes into scope when the parentheses around its binder close.
-            if let Some((sort, _)) = pending.take_if(|(_, level)| nesting < *level) {
+            // A variable is in scope after the parentheses around its binder, to the end of its form.
+            self.variables.truncate(outer);
+            pending.take_if(|(_, level)| nesting < *level - 1);
+            if let Some((sort, _)) = pending.filter(|(_, level)| is_bound || nesting < *level) {
+                is_bound = true;
                 self.variables.push((bound.clone(), sort));
             }
         }
