@@ -7,6 +7,7 @@ mod ml;
 mod paper;
 mod reference;
 mod rental;
+mod rosette;
 mod scopes;
 mod shards;
 mod transcripts;
@@ -69,6 +70,10 @@ pub enum Part {
     Strategies,
     /// The type assertions of Typed Rosette's tests
     Typed,
+    /// Rosette's own tests, and two of its languages
+    Rosette,
+    /// The synthesizer tutorial and the puzzles in Rosette
+    Puzzles,
 }
 
 impl Part {
@@ -140,6 +145,8 @@ pub fn score(
             Part::Robustness => scopes::robustness(&scorer),
             Part::Counterexamples => contracts::of_2015(binary, &corpus.original, matching),
             Part::Typed => typed::score(binary, &corpus.original, matching),
+            Part::Rosette => rosette::tests(binary, &corpus.original),
+            Part::Puzzles => rosette::puzzles(binary, &corpus.original),
             Part::Contracts => contracts::later(binary, &corpus.original, matching),
             Part::ReachRules => ml::rental_rules(&scorer),
             Part::Ddse => ml::paper(&scorer),

@@ -37,6 +37,21 @@ pub fn listen() -> Result<()> {
     ctrlc::set_handler(handler).map_err(|e| Error::new(format!("cannot catch Ctrl-C: {e}")))
 }
 
+/// For work that has nothing to report when it is cut short. The pause lets solvers be stopped.
+pub fn end_process_soon_after() -> Result<()> {
+    listen()?;
+    if state().is_listening {
+        std::thread::spawn(|| {
+            while !was_requested() {
+                std::thread::sleep(SAME_REQUEST);
+            }
+            std::thread::sleep(SAME_REQUEST);
+            std::process::exit(130);
+        });
+    }
+    Ok(())
+}
+
 pub fn was_requested() -> bool {
     state().first_signal.is_some()
 }

@@ -179,10 +179,12 @@
 (define (both-of v) (list (vc-assumes v) (vc-asserts v)))
 (define (conditions-after start body) (result-state (call-with-vc start #t body)))
 
-;; Within a bitwidth numbers wrap, so a model may be none for the numbers of the program itself.
+;; A model is evaluated before it is believed. Within a bitwidth, Rosette lets numbers wrap.
 (define (rechecked constraints sol)
-  (when (and (current-bitwidth) (sat? sol) (some? (λ (it) (%same-term it #f)) (evaluate constraints sol)))
-    (%warn "this model holds only because numbers wrap around at the current bitwidth"))
+  (when (and (sat? sol) (some? (λ (it) (%same-term it #f)) (evaluate constraints sol)))
+    (%warn (if (current-bitwidth)
+               "this model holds only because numbers wrap around at the current bitwidth"
+               "the solver's model does not meet the constraints")))
   sol)
 
 (define (solve-for body [goals list])

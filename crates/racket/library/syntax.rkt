@@ -39,3 +39,6 @@
 ;; A run must print the same each time, so no time passes.
 (define-syntax-rule (time body ...)
   (begin0 (let () body ...) (display "cpu time: 0 real time: 0 gc time: 0\n")))
+
+;; What `struct-copy` starts from.
+(define (copied is-instance? v) (need (is-instance? v) "an instance of the structure") v)

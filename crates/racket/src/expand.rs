@@ -166,6 +166,13 @@ impl Expander {
         }
     }
 
+    fn is_in_rosette(&self, scope: ScopeId) -> bool {
+        self.enclosing(scope).any(|scope| {
+            scope.built_in != Modules::PRIVILEGED
+                && LIBRARY.lookup(scope.built_in, "define-symbolic").is_some()
+        })
+    }
+
     fn resolve(&mut self, name: &Name, scope: ScopeId) -> Parsed<Option<Binding>> {
         let (mut name, mut scope) = (name, scope);
         let symbol = name.symbol.clone();

@@ -90,7 +90,7 @@ impl Listener for Onlooker {
 /// For a program that asks its own questions, which take as long as they take.
 fn own_solver(shared: &Shared) -> Result<SolverSetup> {
     let command = solver::find_or_install(shared)?;
-    interrupt::listen()?;
+    interrupt::end_process_soon_after()?;
     let deadline = Instant::now() + Duration::from_secs(10 * 365 * 86_400);
     Ok(SolverSetup { command, deadline, interrupted: interrupt::monitor().interruption() })
 }

@@ -96,6 +96,10 @@ impl Expander {
                 return self.binder(form, syntax, scope);
             }
             ("letrec", _) => return self.letrec(syntax, scope),
+            // Rosette makes a body of each branch, and so allows definitions there.
+            ("begin", [_, _, ..]) if self.is_in_rosette(scope) => {
+                return self.body(syntax, operands, scope);
+            }
             ("begin", [_, ..]) => return self.sequence(operands, scope),
             ("set!", [target, value]) => return self.assignment(syntax, target, value, scope),
             ("#%expression", [inner]) => return self.expression(inner, scope),

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use std::io::ErrorKind;
 
 use casuist_core::Number;
+use rustc_hash::FxHashSet;
 
 use super::process::Process;
 use super::{SolverSetup, Undecided, smtlib};
@@ -37,11 +38,19 @@ pub struct Assignment {
 pub struct ExactSolver {
     setup: SolverSetup,
     process: Option<Process>,
+    /// What the process holds from the last query, if another may build on that.
+    held: Option<Held>,
+}
+
+#[derive(Default)]
+struct Held {
+    defined: FxHashSet<Term>,
+    asserted: FxHashSet<Term>,
 }
 
 impl ExactSolver {
     pub fn new(setup: SolverSetup) -> ExactSolver {
-        ExactSolver { setup, process: None }
+        ExactSolver { setup, process: None, held: None }
     }
 
     /// `None` if the constraints cannot hold.
@@ -58,19 +67,43 @@ impl ExactSolver {
         if roots.iter().all(|&root| terms.is_literal(root)) {
             return Ok(Some(Assignment::default()));
         }
-        let script = Text { terms, width: query.width }.script(query, &roots);
+        let script = self.script(terms, query);
         match self.ask(&script)?.trim() {
             "sat" => self.assignment(terms, query, &roots).map(Some),
             "unsat" => Ok(None),
             "unknown" => Err(Undecided::GaveUp),
             other => {
-                self.process = None;
+                (self.process, self.held) = (None, None);
                 Err(Undecided::Broke(format!(
                     "it answered `{}`",
                     other.lines().next().unwrap_or("")
                 )))
             }
         }
+    }
+
+    /// A program that lists solutions asks again and again with one constraint more. The solver is
+    /// then told only what is new, and keeps what it has learnt. With bit vectors it is faster afresh.
+    fn script(&mut self, terms: &mut Terms, query: &Query) -> String {
+        let conjuncts = query.constraints.iter().flat_map(|&it| terms.conjuncts(it));
+        let mut constraints: Vec<Term> = conjuncts.collect();
+        constraints.sort_unstable();
+        constraints.dedup();
+        let objectives = query.objectives.iter().map(|(term, _)| *term);
+        let roots: Vec<Term> = constraints.iter().copied().chain(objectives).collect();
+        let mut nodes = text::free_cone(terms, &roots);
+        let is_plain = query.objectives.is_empty()
+            && (query.width, query.steps, &query.logic) == (None, None, &None)
+            && nodes.iter().all(|&it| text::is_plain_arithmetic(terms, it));
+        let is_implied = |held: &Held| held.asserted.iter().all(|it| constraints.binary_search(it).is_ok());
+        let held = self.held.take().filter(|held| is_plain && self.process.is_some() && is_implied(held));
+        let mut script = if held.is_some() { String::new() } else { text::fresh_start(query) };
+        let mut held = held.unwrap_or_default();
+        nodes.retain(|&it| held.defined.insert(it));
+        constraints.retain(|&it| held.asserted.insert(it));
+        self.held = is_plain.then_some(held);
+        Text { terms, width: query.width }.write(&mut script, &nodes, &constraints, &query.objectives);
+        script
     }
 
     fn assignment(

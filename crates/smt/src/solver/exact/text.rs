@@ -51,14 +51,28 @@ pub(super) fn free_cone(terms: &mut Terms, roots: &[Term]) -> Vec<Term> {
     all
 }
 
+pub(super) fn is_plain_arithmetic(terms: &Terms, term: Term) -> bool {
+    !matches!(terms.sort(term), Sort::Bits(_)) && !terms.application(term).is_some_and(is_quantifier)
+}
+
+pub(super) fn fresh_start(query: &Query) -> String {
+    let mut script = format!(
+        "(reset)\n(set-option :produce-models true)\n(set-option :rlimit {})\n",
+        query.steps.unwrap_or(0)
+    );
+    query.logic.iter().for_each(|logic| _ = writeln!(script, "(set-logic {logic})"));
+    script
+}
+
 impl Text<'_> {
-    pub(super) fn script(&mut self, query: &Query, roots: &[Term]) -> String {
-        let mut script = format!(
-            "(reset)\n(set-option :produce-models true)\n(set-option :rlimit {})\n",
-            query.steps.unwrap_or(0)
-        );
-        query.logic.iter().for_each(|logic| _ = writeln!(script, "(set-logic {logic})"));
-        for term in free_cone(self.terms, roots) {
+    pub(super) fn write(
+        &mut self,
+        script: &mut String,
+        nodes: &[Term],
+        constraints: &[Term],
+        objectives: &[(Term, bool)],
+    ) {
+        for &term in nodes {
             let (name, sort) = (self.name(term), self.terms.sort(term));
             let _ = match (self.body(term), &sort) {
                 _ if self.terms.is_literal(term) => Ok(()),
@@ -73,8 +87,8 @@ impl Text<'_> {
                 (None, _) => writeln!(script, "(declare-const {name} {})", self.sort(&sort)),
             };
         }
-        query.constraints.iter().for_each(|&it| _ = writeln!(script, "(assert {})", self.name(it)));
-        for &(term, is_large) in &query.objectives {
+        constraints.iter().for_each(|&it| _ = writeln!(script, "(assert {})", self.name(it)));
+        for &(term, is_large) in objectives {
             // The solver takes a bit vector to be unsigned.
             let objective = match (self.width, self.terms.sort(term)) {
                 (Some(width), Sort::Integer | Sort::Real) => {
@@ -88,7 +102,7 @@ impl Text<'_> {
                 if is_large { "maximize" } else { "minimize" }
             );
         }
-        script + "(check-sat)\n"
+        script.push_str("(check-sat)\n");
     }
 
     fn sort(&self, sort: &Sort) -> String {
