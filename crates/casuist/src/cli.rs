@@ -43,6 +43,11 @@ pub enum Command {
     /// Which input gets here?
     #[command(after_help = "Example:\n  casuist reach tax.catala_en:31 -s Tax")]
     Reach(Reach),
+    /// Which inputs give this?
+    #[command(
+        after_help = "Example:\n  casuist solve tax.catala_en --where 'due = $250' --minimize income"
+    )]
+    Solve(Solve),
     /// For whom does the result change?
     #[command(after_help = "Example:\n  casuist diff old/tax.catala_en tax.catala_en -s Tax")]
     Diff(Diff),
@@ -268,11 +273,35 @@ pub struct Reach {
 }
 
 #[derive(Args)]
+pub struct Solve {
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub entry: Entry,
+    /// A condition on the inputs and outputs, or on a function's parameters and `result`
+    #[arg(long = "where", value_name = "EXPR")]
+    pub conditions: Vec<String>,
+    /// How many solutions to give
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
+    pub take: u64,
+    /// Only solutions for which this amount or date is least
+    #[arg(long, value_name = "EXPR", conflicts_with = "maximize")]
+    pub minimize: Option<String>,
+    /// Only solutions for which this amount or date is greatest
+    #[arg(long, value_name = "EXPR")]
+    pub maximize: Option<String>,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
 pub struct Diff {
     pub old: PathBuf,
     pub new: PathBuf,
     #[command(flatten)]
     pub entry: Entry,
+    /// The entry of the new version, if its name differs
+    #[arg(long, value_name = "NAME")]
+    pub new_entry: Option<String>,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]

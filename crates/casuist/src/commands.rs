@@ -10,6 +10,7 @@ mod reach;
 mod replay;
 mod run;
 mod setup;
+mod solve;
 mod sources;
 mod tests;
 mod typecheck;
@@ -30,6 +31,7 @@ pub fn dispatch(Cli { command, shared }: &Cli) -> Result<Exit> {
         Command::Tests(flags) => tests::tests(flags, shared),
         Command::Replay(flags) => replay::replay(flags, shared),
         Command::Reach(flags) => reach::reach(flags, shared),
+        Command::Solve(flags) => solve::solve(flags, shared),
         Command::Diff(flags) => diff::diff(flags, shared),
         Command::Mutate(flags) => mutate::mutate(flags, shared),
         Command::Combine(flags) => combine::combine(flags, shared),

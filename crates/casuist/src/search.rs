@@ -41,7 +41,7 @@ pub fn framing(loaded: &Loaded, entry: usize, flags: &Search) -> Framing {
             let json = Argument::read("--input", text).ok().filter(|_| text != "-")?.json;
             json.get("input").unwrap_or(&json).as_str().map(str::to_owned)
         }),
-        keeps_lines_apart: false,
+        ..Framing::default()
     }
 }
 

@@ -38,7 +38,10 @@ pub fn entry(world: &World, id: ScopeId, framing: &Framing) -> Result<Program, V
     while let Some((callee, function)) = lowerer.waiting.pop() {
         lowerer.define(callee, function);
     }
-    Ok(lowerer.ir.finish(sources, signature(world, id), main))
+    let mut signature = signature(world, id);
+    let objective = frame.objective.iter().map(|(_, ty)| world.shape(ty));
+    signature.outputs.extend(objective.map(|shape| Field { name: String::new(), shape }));
+    Ok(lowerer.ir.finish(sources, signature, main))
 }
 
 pub fn signature(world: &World, id: ScopeId) -> Signature {

@@ -88,6 +88,11 @@ pub trait Unit: Send + Sync {
         Default::default()
     }
 
+    /// Inputs that were written for an entry of another name, as inputs of this one.
+    fn adopt_inputs(&self, _entry: usize, _written_for: &str, inputs: &[Datum]) -> Vec<Datum> {
+        inputs.to_vec()
+    }
+
     /// Reads a value in either its input or its output form.
     fn read_value(&self, shape: &Shape, json: &Json) -> Result<Datum, JsonError>;
 
@@ -137,6 +142,27 @@ pub struct Framing {
     pub client: Option<String>,
     /// Whether equal code on two lines must stay two pieces of code, each with its landmarks.
     pub keeps_lines_apart: bool,
+    /// Whether the runs that are wanted are those that meet `ensure`: each of one call of the entry.
+    pub is_inverted: bool,
+    /// A number to compute from the inputs and outputs, as a last output.
+    pub objective: Option<String>,
+    /// In an untyped language: a second entry to run on the same input, and assert agreement with.
+    pub rival: Option<Rival>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rival {
+    pub path: PathBuf,
+    pub entry: String,
+}
+
+impl Framing {
+    /// For a language that cannot give one.
+    pub fn refuse_objective(&self) -> Result<(), Diagnostic> {
+        let error = Diagnostic::new("`--minimize` and `--maximize` need a typed program");
+        let error = error.with_help("put a bound in `--where`, and tighten it");
+        self.objective.as_ref().map_or(Ok(()), |_| Err(error))
+    }
 }
 
 /// Which assertions of the entry are preconditions.

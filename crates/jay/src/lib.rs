@@ -33,11 +33,9 @@ impl Language for Jay {
     }
 
     fn load(&self, path: &Path, _: &LoadOptions) -> Checked<Box<dyn Unit>> {
-        let text = text::read(path).map_err(|error| vec![error])?;
         let dialect = Dialect::of_path(path).unwrap_or(Dialect::Jay);
         let mut sources = Sources::default();
-        let source = Source::new(path.display().to_string(), text, SourceKind::File);
-        let tree = with_deep_stack(|| parse(source, dialect, &mut sources))?;
+        let tree = with_deep_stack(|| read(path, &mut sources))?;
         let mut constructors = Constructors::default();
         constructors.add_those_of(&tree);
         let location = sources.locate(tree[tree.root].span);
@@ -47,6 +45,12 @@ impl Language for Jay {
         script.lower(0, &Framing::default())?;
         Ok(Box::new(script))
     }
+}
+
+fn read(path: &Path, sources: &mut Sources) -> Checked<Tree> {
+    let text = text::read(path).map_err(|error| vec![error])?;
+    let source = Source::new(path.display().to_string(), text, SourceKind::File);
+    parse(source, Dialect::of_path(path).unwrap_or(Dialect::Jay), sources)
 }
 
 fn parse(source: Source, dialect: Dialect, sources: &mut Sources) -> Checked<Tree> {
@@ -85,6 +89,7 @@ impl Unit for Script {
     }
 
     fn lower(&self, _: usize, framing: &Framing) -> Checked<Program> {
+        framing.refuse_objective().map_err(|error| vec![error])?;
         with_deep_stack(|| {
             let mut sources = self.sources.clone();
             let mut added = |flag: &str, texts: &[String]| -> Checked<Vec<Tree>> {
@@ -94,7 +99,14 @@ impl Unit for Script {
             };
             let assume = added("--assume", &framing.assume)?;
             let ensure = added("--ensure", &framing.ensure)?;
-            let parts = Parts { program: &self.tree, assume: &assume, ensure: &ensure };
+            let rival =
+                framing.rival.as_ref().map(|it| read(&it.path, &mut sources)).transpose()?;
+            let parts = Parts {
+                program: &self.tree,
+                assume: &assume,
+                ensure: &ensure,
+                rival: rival.as_ref(),
+            };
             lower::program(&parts, &sources, &self.constructors)
                 .map_err(|problem| placed(problem, &sources))
         })

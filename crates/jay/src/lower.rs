@@ -3,6 +3,7 @@
 mod data;
 mod functions;
 mod operators;
+mod rivals;
 
 use std::sync::Arc;
 
@@ -46,11 +47,17 @@ pub(crate) struct Parts<'t> {
     pub program: &'t Tree,
     pub assume: &'t [Tree],
     pub ensure: &'t [Tree],
+    pub rival: Option<&'t Tree>,
 }
 
 pub(crate) fn program(parts: &Parts, sources: &Sources, known: &Constructors) -> Lowered<Program> {
     let mut constructors = known.clone();
-    parts.assume.iter().chain(parts.ensure).for_each(|tree| constructors.add_those_of(tree));
+    parts
+        .assume
+        .iter()
+        .chain(parts.ensure)
+        .chain(parts.rival)
+        .for_each(|tree| constructors.add_those_of(tree));
     let mut builder = Builder::untyped();
     for constructor in constructors.own() {
         builder.constructor(constructor);
@@ -65,7 +72,10 @@ pub(crate) fn program(parts: &Parts, sources: &Sources, known: &Constructors) ->
     };
     let (main, span) = (lowerer.builder.declare_function(), parts.program[parts.program.root].span);
     lowerer.builder.begin_function(main, 1);
-    let result = lowerer.entry(parts)?;
+    let result = match parts.rival {
+        Some(rival) => lowerer.compared(parts, rival, span)?,
+        None => lowerer.entry(parts)?,
+    };
     let outputs = lowerer.plumbing(Primitive::Record, &[result.var], span);
     lowerer.builder.end_function(outputs, span);
     let stream = Shape::List(Arc::new(Shape::Integer));

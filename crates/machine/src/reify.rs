@@ -7,7 +7,7 @@ use casuist_core::{Datum, Number, Untyped};
 use rustc_hash::FxHashMap;
 
 use crate::heap::Cell;
-use crate::{Decoder, Heap, Knowledge, Open, Value};
+use crate::{Decoder, Heap, Knowledge, Open, Scalar, Value};
 
 /// What lies deeper, or in a cycle, is only named.
 const MAX_DEPTH: usize = 20_000;
@@ -22,6 +22,10 @@ pub struct Reifier<'a> {
     chosen: FxHashMap<u32, Datum>,
     open_cells: Vec<u32>,
     parts: usize,
+    /// The unknown numbers and booleans met so far, which the model gave their values.
+    pub scalars: Vec<Value>,
+    /// Whether something was chosen that matters, and for which another choice might do.
+    pub has_chosen: bool,
 }
 
 impl<'a> Reifier<'a> {
@@ -31,8 +35,18 @@ impl<'a> Reifier<'a> {
         decoder: Decoder<'a>,
         by_reference: bool,
     ) -> Reifier<'a> {
-        let (chosen, open_cells) = Default::default();
-        Reifier { program, heap, decoder, by_reference, chosen, open_cells, parts: 0 }
+        let (chosen, open_cells, parts, scalars, has_chosen) = Default::default();
+        Reifier {
+            program,
+            heap,
+            decoder,
+            by_reference,
+            chosen,
+            open_cells,
+            parts,
+            scalars,
+            has_chosen,
+        }
     }
 
     pub fn data(&mut self, values: &[Value]) -> Vec<Datum> {
@@ -42,6 +56,14 @@ impl<'a> Reifier<'a> {
     fn datum(&mut self, value: &Value, depth: usize) -> Datum {
         let reference = |address: usize| Datum::Untyped(Untyped::Reference(address));
         self.parts += 1;
+        match self.heap.resolve(value) {
+            Value::Bool(term) if term.as_bool().is_some() => {}
+            scalar @ (Value::Bool(_) | Value::Number(Scalar::Term(_))) => {
+                self.scalars.push(scalar.clone());
+            }
+            Value::Complex(_) => self.has_chosen = true,
+            _ => {}
+        }
         match self.heap.resolve(value) {
             Value::Record(fields) => Datum::Record(self.data(fields)),
             Value::Data(data) => {
@@ -87,6 +109,8 @@ impl<'a> Reifier<'a> {
         let mut chosen = unused.unwrap_or(&samples[0]).clone();
         if open == Open::of(Kinds::ANY) && rivals.is_empty() && !self.is_kept_apart(id) {
             chosen = Datum::Untyped(Untyped::Free(id, Box::new(chosen)));
+        } else {
+            self.has_chosen = true;
         }
         self.chosen.insert(id, chosen.clone());
         chosen

@@ -1,5 +1,6 @@
 //! For whom does the result change?
 
+mod by_narrowing;
 mod changes;
 pub(crate) mod compare;
 pub(crate) mod divergence;
@@ -16,6 +17,7 @@ use crate::check::doubt_hidden_functions;
 use crate::ladder::{Ladder, Rung};
 use crate::run::Replay;
 use crate::{Case, DiffReport, DiffVerdict, Difference, Error, Options, Runner};
+pub use by_narrowing::diff_joined;
 use changes::Changes;
 use compare::Matching;
 use pair::Pair;

@@ -51,6 +51,12 @@ pub fn mutate_share(
     options: &Options,
     share: Share,
 ) -> Result<MutateReport, Error> {
+    if program.is_untyped() {
+        let error = casuist_core::Diagnostic::new("`mutate` works on typed programs only");
+        return Err(Error::Rejected(
+            error.with_help("`diff` compares an edited copy with this one"),
+        ));
+    }
     let (started, problem) = (Instant::now(), options.problem(program));
     let bounds = list_bounds(&problem, options.max_list);
     // What is only a yardstick for the mutants leaves them most of the time.

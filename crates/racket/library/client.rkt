@@ -4,7 +4,7 @@
 ;;
 ;;   (call id within callee subject keywords arguments)   (return id are-several)
 ;;   (function f arity takes-keywords)   (enter id f arguments)   (leave id results)   (raise id v)
-;;   (made v maker operands)   (known v path)   (hole index v)   (opaque index v)
+;;   (made v maker operands)   (known v path)   (hole index v)   (opaque index v)   (postponed v)
 ;;
 ;; `within` is the id of an `enter`, 0 at the top, or false for a call that only makes a value. A
 ;; path is `(export index)`, `(result id)`, `(argument id index)`, a name, or a name and paths.
@@ -326,20 +326,6 @@
                     (%apply raw arguments))))))
 
 ;; The entry
-
-;; `f` with `before` called on its arguments, and `after` on those and its result.
-(define (%framed f before after)
-  (define (around raw)
-    (reduced (procedure-arity-mask raw) #f
-             (λ arguments
-               (apply-any before arguments)
-               (let ([result (apply-any raw arguments)]) (apply-any after (%cons result arguments)) result))))
-  (if (%if-used guarded (guarded? f) #f)
-      (%if-used guarded (guarded (guarded-contract f) (guarded-blame f) (around (guarded-raw f))) #f)
-      (around f)))
-
-(define (%assume holds) (unless holds (%abandon)))
-(define (%ensure holds place) (unless holds (%throw assertion (unmade-exception) "the property does not hold" place)))
 
 (define (attack entry index)
   (define path (list 'export index))

@@ -5,7 +5,7 @@
             with-asserts with-asserts-only pc solve verify synthesize optimize solve+ evaluate
             current-bitwidth solution? sat sat? unsat unsat? unknown unknown? model complete-solution
             current-solver solver? z3 z3? solver-assert solver-push solver-pop solver-clear
-            solver-check solver-maximize solver-minimize solver-shutdown boolector-available?
+            solver-check solver-maximize solver-minimize solver-shutdown boolector boolector-available?
             cvc4-available? cvc5-available? bitwuzla-available? clear-state!
             test-suite+ check-sol check-sat check-unsat test-sat test-unsat)
 
@@ -130,6 +130,7 @@
 
 (define (z3 #:path [path #f] #:logic [logic #f] #:options [options #f]) (solver logic (%new-cell '(()))))
 (define (z3? v) (solver? v))
+(define (boolector . options) (%unsupported "a solver other than Z3"))
 (define (boolector-available?) #f)
 (define (cvc4-available?) #f)
 (define (cvc5-available?) #f)

@@ -7,6 +7,7 @@ mod binders;
 mod bodies;
 mod client;
 mod conditionals;
+mod conditions;
 mod exports;
 mod expressions;
 mod functions;
@@ -28,6 +29,7 @@ use casuist_core::{SourceId, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use client::{Action, Client, HOLE};
+pub use conditions::ASSUMPTION_MET;
 pub use host::Host;
 pub use modules::Module;
 pub use structures::{Structure, StructureView, structure_names};
@@ -89,6 +91,8 @@ pub struct Expander {
     pub modules: Vec<Module>,
     pub warnings: Vec<Fault>,
     pub typing: crate::typed::Typing,
+    /// Whether calls within operands are put off until their values are needed.
+    is_lazy: bool,
     /// For each of the user's structures in a search, the export that makes it and how many
     /// fields that takes.
     pub constructors: Vec<(Tag, Option<usize>, usize)>,
@@ -116,6 +120,7 @@ impl Expander {
             modules: Vec::new(),
             warnings: Vec::new(),
             typing: Default::default(),
+            is_lazy: false,
             overrides: FxHashMap::default(),
             constructors: Vec::new(),
             scopes: vec![Scope { built_in: Modules::PRIVILEGED, ..Scope::default() }],

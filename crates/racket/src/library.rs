@@ -40,6 +40,7 @@ const FILES: &[(&str, &str)] = files! {
     "contracts"
     "monitor"
     "client"
+    "conditions"
     "generics"
     "rosette"
     "rosette-queries"

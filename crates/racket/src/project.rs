@@ -120,12 +120,16 @@ impl Files {
         let folder = Path::new(&self.sources.get(from).path).parent().unwrap_or(Path::new(""));
         let path = folder.join(relative);
         let path: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
+        self.open_path(&path)
+    }
+
+    pub fn open_path(&mut self, path: &Path) -> Result<SourceId, String> {
         let identity = path.canonicalize().ok().filter(|path| path.is_file());
         let identity = identity.ok_or_else(|| format!("there is no file `{}`", path.display()))?;
         if let Some(&known) = self.by_path.get(&identity) {
             return Ok(known);
         }
-        let text = text::read(&path).map_err(|problem| problem.message)?;
+        let text = text::read(path).map_err(|problem| problem.message)?;
         let id = self.sources.add(Source::new(path.display().to_string(), text, SourceKind::File));
         self.by_path.insert(identity, id);
         Ok(id)

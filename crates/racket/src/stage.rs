@@ -56,11 +56,19 @@ impl Staging {
         name: &str,
         framing: &Framing,
     ) -> Result<Program, Diagnostic> {
-        if entry.is_none() && framing.assume.len() + framing.ensure.len() > 0 {
-            let message = "a condition speaks of the parameters and result of a function";
+        framing.refuse_objective()?;
+        let needs_function = framing.is_inverted || framing.rival.is_some();
+        if entry.is_none() && (needs_function || framing.assume.len() + framing.ensure.len() > 0) {
+            let message = "this question is about the parameters and result of a function";
             return Err(Diagnostic::new(message).with_help("choose one with --entry"));
         }
         let mut files = project.files.clone();
+        let rival = match &framing.rival {
+            Some(rival) => {
+                Some((files.open_path(&rival.path).map_err(Diagnostic::new)?, rival.entry.clone()))
+            }
+            None => None,
+        };
         let mut add = |flag, texts: &[String]| -> Vec<SourceId> {
             texts.iter().map(|text| files.add_argument(flag, text)).collect()
         };
@@ -80,7 +88,8 @@ impl Staging {
         let (pure_callbacks, keeps_unused) =
             (framing.pure_callbacks, framing.keeps_lines_apart && entry.is_none());
         let action = Action::Search { given, opaque, pure_callbacks, keeps_unused };
-        let client = Client { entry, action, assume, ensure };
+        let client =
+            Client { entry, action, assume, ensure, rival, is_inverted: framing.is_inverted };
         let signature = Signature {
             name: name.into(),
             span: entry

@@ -123,6 +123,17 @@ impl Unit for RacketUnit {
         field.into_iter().collect()
     }
 
+    fn adopt_inputs(&self, entry: usize, written_for: &str, inputs: &[Datum]) -> Vec<Datum> {
+        let (mut input, own) = (Input::of(inputs), &self.entries[entry].name);
+        let operands = input.expression.strip_prefix(&format!("({written_for} "));
+        input.expression = match operands.filter(|operands| !operands.contains(written_for)) {
+            Some(operands) => format!("({own} {operands}"),
+            None if own == written_for => input.expression,
+            None => format!("(let ([{written_for} {own}]) {})", input.expression),
+        };
+        vec![input.datum()]
+    }
+
     fn read_value(&self, _: &Shape, json: &Json) -> Result<Datum, JsonError> {
         let text = json.as_str().ok_or_else(|| expected("a string of what Racket prints"))?;
         Ok(Datum::text(Kinds::STRING, text))

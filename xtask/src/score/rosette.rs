@@ -38,7 +38,8 @@ pub fn tests(binary: &Binary, corpus: &Path) -> Result<Section> {
     let mut section = Section::of_targets("Rosette's own tests and languages");
     let (mut passed, mut seconds) = (0, 0.0);
     for name in PUBLIC_TESTS.split_whitespace() {
-        let outcome = run(binary, &corpus.join(format!("rosette/test/{name}.rkt")), &[], TEST_LIMIT)?;
+        let outcome =
+            run(binary, &corpus.join(format!("rosette/test/{name}.rkt")), &[], TEST_LIMIT)?;
         (passed, seconds) = (passed + successes(&outcome), seconds + outcome.seconds);
         if outcome.code != Some(0) {
             section.note(format!("{name}: {}", text(&outcome.json()["error"]["message"])));
@@ -64,7 +65,12 @@ pub fn puzzles(binary: &Binary, corpus: &Path) -> Result<Section> {
     let mut section = Section::of_targets("The synthesizer tutorial and the puzzles");
     let post = corpus.join("rosette-tutorial/files/building-synthesizer/post.rkt");
     let tutorial = run(binary, &post, &[], PUZZLE_LIMIT)?;
-    section.target("The tutorial", format!("{:.2} s", tutorial.seconds), "runs", tutorial.code == Some(0));
+    section.target(
+        "The tutorial",
+        format!("{:.2} s", tutorial.seconds),
+        "runs",
+        tutorial.code == Some(0),
+    );
     let mut files = Vec::new();
     for entry in corpus.join("rosette-puzzles/racket").read_dir()? {
         let path = entry?.path();
@@ -91,7 +97,12 @@ pub fn puzzles(binary: &Binary, corpus: &Path) -> Result<Section> {
     times.sort_by(f64::total_cmp);
     let total = tutorial.seconds + times.iter().take(PUZZLES_FINISHED_BY_ROSETTE).sum::<f64>();
     let (result, half) = (format!("{total:.1} s"), ROSETTES_LEAST_TOTAL / 2.0);
-    section.target("The tutorial and the twelve fastest", result, &format!("{half} s"), total <= half);
+    section.target(
+        "The tutorial and the twelve fastest",
+        result,
+        &format!("{half} s"),
+        total <= half,
+    );
     section.note(lines.join(", ") + ".");
     Ok(section)
 }

@@ -1,12 +1,13 @@
 //! `casuist diff`.
 
 use annotate_snippets::{AnnotationKind, Group, Level};
-use casuist_core::frontend::{Framing, SourceLine};
+use casuist_core::frontend::{Framing, Rival, SourceLine};
+use casuist_core::ir::Program;
 use casuist_questions::{Case, DiffReport, DiffVerdict, Difference};
 use serde_json::{Value as Json, json};
 
 use crate::cli::{Diff, Format, Shared};
-use crate::exit::{Exit, Result};
+use crate::exit::{Error, Exit, Result};
 use crate::render::change::changes;
 use crate::render::{case, field};
 use crate::report::{Outlets, html};
@@ -26,8 +27,15 @@ pub fn diff(flags: &Diff, shared: &Shared) -> Result<Exit> {
     let [old, new] = &sides;
     let searcher = Searcher::new(&flags.search, shared)?;
     let options = searcher.options(new)?;
-    let report =
-        searcher.watch(new, || casuist_questions::diff(&old.program, &new.program, &options))?;
+    let report = match joined(&sides, flags)? {
+        Some(joined) => searcher.watch(new, || {
+            let for_new = |inputs: &[_]| new.unit().adopt_inputs(new.entry, old.name(), inputs);
+            casuist_questions::diff_joined(&joined, [&old.program, &new.program], for_new, &options)
+        })?,
+        None => {
+            searcher.watch(new, || casuist_questions::diff(&old.program, &new.program, &options))?
+        }
+    };
     if shared.format == Format::Text {
         console::print(&text(&sides, &report, shared.stats))?;
     }
@@ -40,15 +48,33 @@ pub fn diff(flags: &Diff, shared: &Shared) -> Result<Exit> {
     Ok(verdict_of(&report).1)
 }
 
+/// For untyped versions, one program that runs both.
+fn joined([old, new]: &[Subject; 2], flags: &Diff) -> Result<Option<Program>> {
+    let kind = |side: &Subject| (side.program.is_untyped(), side.program.stage.is_some());
+    if kind(old) != kind(new) {
+        return Err(Error::new("the two versions are in different languages"));
+    } else if !old.program.is_untyped() {
+        return Ok(None);
+    }
+    let rival = Some(Rival { path: new.loaded.file.clone().into(), entry: new.name().into() });
+    let framing = search::framing(&new.loaded, new.entry, &flags.search);
+    let framing = Framing { rival, pure_callbacks: true, ..framing };
+    Ok(Some(old.loaded.lower(old.entry, &framing)?.program))
+}
+
 /// An assertion that is named by its line concerns only the version that holds that file.
 fn lower_both(files: &[Loaded; 2], flags: &Diff) -> Result<[Subject; 2]> {
     let name = flags.entry.name.as_deref();
-    let entries = [files[0].choose(name)?, files[1].choose(name)?];
+    let entries = [files[0].choose(name)?, files[1].choose(flags.new_entry.as_deref().or(name))?];
     let lower = |side: usize, framing: &Framing| files[side].lower(entries[side], framing);
     // The new version's project file speaks for both.
     let framing = search::framing(&files[1], entries[1], &flags.search);
     let common = Framing { assume_assertions: vec![], check_assertions: vec![], ..framing.clone() };
-    let plain = [lower(0, &common)?, lower(1, &common)?];
+    // An untyped program's conditions go into the joined one, where they name the old parameters.
+    let bare = Framing { opaque: common.opaque.clone(), ..Framing::default() };
+    let is_untyped = !crate::wording::is_literate(&files[0].file);
+    let first = if is_untyped { &bare } else { &common };
+    let plain = [lower(0, first)?, lower(1, first)?];
     if framing.assume_assertions.is_empty() && framing.check_assertions.is_empty() {
         return Ok(plain);
     }

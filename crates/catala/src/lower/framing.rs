@@ -8,12 +8,13 @@ use casuist_core::{Diagnostic, Source, SourceKind, Sources, Span, text};
 use crate::check::Typer;
 use crate::model::*;
 use crate::problem::{self, Problem};
-use crate::syntax::{self, Supply};
+use crate::syntax::{self, Scalar, Supply};
 
 pub struct Frame<'a> {
     world: &'a World,
     pub assumed: Vec<Expr>,
     pub ensured: Vec<Expr>,
+    pub objective: Option<(Expr, Type)>,
     pub keeps_lines_apart: bool,
     policy: AssertionPolicy,
     always_assumed: Vec<Span>,
@@ -42,6 +43,9 @@ impl<'a> Frame<'a> {
         };
         let (assumed, ensured) =
             (read("--assume", &framing.assume), read("--ensure", &framing.ensure));
+        let objective = framing.objective.as_ref().and_then(|text| {
+            objective(world, entry, text, sources).map_err(|more| problems.extend(more)).ok()
+        });
         for (index, span) in assumed.iter().flat_map(Expr::reads) {
             if let Variable { supply: Supply::Internal, name, .. } = &scope.variables[index] {
                 let problem = Problem::at(span, format!("`{name}` is not an input"));
@@ -61,6 +65,7 @@ impl<'a> Frame<'a> {
             world,
             assumed,
             ensured,
+            objective,
             keeps_lines_apart: framing.keeps_lines_apart,
             policy: framing.assertions,
             always_assumed: find(&framing.assume_assertions)?,
@@ -105,6 +110,33 @@ impl<'a> Frame<'a> {
         let inputs: Vec<usize> = condition.reads().map(|(index, _)| index).collect();
         (is_plain && !inputs.is_empty()).then_some(inputs)
     }
+}
+
+/// With the first type that it has, of those that are ordered like numbers.
+fn objective(
+    world: &World,
+    entry: ScopeId,
+    text: &str,
+    sources: &mut Sources,
+) -> Result<(Expr, Type), Vec<Problem>> {
+    let module = world[entry].module;
+    let id = sources.add(Source::new(
+        "the objective".into(),
+        text::composed(text),
+        SourceKind::Argument,
+    ));
+    let written = syntax::parse_expression(&sources.get(id).text, id, world[module].dialect)
+        .map_err(|problem| vec![problem])?;
+    let mut problems = Vec::new();
+    for scalar in [Scalar::Date, Scalar::Integer, Scalar::Decimal, Scalar::Money] {
+        problems.clear();
+        let typer = Typer::new(world, module, &mut problems).within(entry);
+        let checked = typer.for_command_line(sources).check(&written, &Type::Scalar(scalar));
+        if problems.is_empty() {
+            return Ok((checked, Type::Scalar(scalar)));
+        }
+    }
+    Err(problems)
 }
 
 /// The file may be named by its path, or by the end of it.

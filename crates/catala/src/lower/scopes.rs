@@ -52,8 +52,11 @@ impl Lowerer<'_> {
             self.check(property.span(), |lowerer| lowerer.expression(property));
         }
         let outputs = scope.variables.iter().enumerate().filter(|(_, it)| it.is_output);
-        let outputs: Vec<Var> =
+        let mut outputs: Vec<Var> =
             outputs.map(|(at, output)| self.read(at, output.name.span)).collect();
+        for (objective, _) in frame.objective.iter().filter(|_| is_entry) {
+            outputs.push(self.expression(objective));
+        }
         self.primitive(Primitive::Record, &outputs, scope.name.span)
     }
 

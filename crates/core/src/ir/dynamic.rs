@@ -260,6 +260,8 @@ pub enum Dynamic {
     Print,
     /// The next integer of the entry's one input, a list; zero past its end.
     Input,
+    /// [`Dynamic::Input`] begins again with the first integer.
+    Rewind,
 
     /// No operand: this point's place in the source, or in a library the user's call that led here.
     Place,

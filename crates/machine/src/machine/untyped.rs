@@ -162,6 +162,7 @@ impl Machine<'_> {
                     .map_or_else(|| refuse("a variable is used before its definition"), Ok);
             }
             (D::Input, []) => return Ok(self.next_input(state)),
+            (D::Rewind, []) => state.inputs_read = 0,
             (D::Place, []) => return Ok(Value::Place(self.place(state, point))),
             (D::Print, [text]) => match state.heap.resolve(text) {
                 _ if self.printed.len() > MAX_PRINTED_BYTES => {
@@ -213,10 +214,15 @@ impl Machine<'_> {
                 .get(state.inputs_read)
                 .map_or(Value::Number(0.into()), |item| item.value.clone()),
             _ if self.purpose == Purpose::Run => Value::Number(0.into()),
-            _ => Value::Number(self.algebra.fresh_number(Domain::Offset)),
+            _ => match state.notes.get(state.inputs_read) {
+                Some(earlier) => earlier.clone(),
+                None => Value::Number(self.algebra.fresh_number(Domain::Offset)),
+            },
         };
+        if self.purpose == Purpose::Witness && state.inputs_read == state.notes.len() {
+            state.notes.push(input.clone());
+        }
         state.inputs_read += 1;
-        state.notes.extend((self.purpose == Purpose::Witness).then(|| input.clone()));
         input
     }
 

@@ -24,6 +24,10 @@ pub struct Client {
     pub action: Action,
     pub assume: Vec<SourceId>,
     pub ensure: Vec<SourceId>,
+    /// The file and the name of an export to compare the entry with.
+    pub rival: Option<(SourceId, String)>,
+    /// Whether the entry is called just once, and what it computes is put off until it is needed.
+    pub is_inverted: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +56,7 @@ impl Expander {
         let span = Span { source: SourceId(0), start: 0, end: 0 };
         let site = Syntax::new(Kind::Name(Name::plain("racket")), span, false);
         self.override_opaque(&site, &client.action, outline)?;
+        self.is_lazy = client.is_inverted && matches!(client.action, Action::Search { .. });
         self.file_module(self.files.root)?;
         let home = client.entry.map_or(0, |entry| outline.exports[entry].module);
         let module = self.begin_module("client", span, self.files.root, None);
@@ -67,8 +72,8 @@ impl Expander {
             let started = self.child(home, "main").or_else(|| self.child(home, "test"));
             self.modules[module].requires.extend(started);
         }
-        if let Some(entry) = client.entry.filter(|_| client.assume.len() + client.ensure.len() > 0)
-        {
+        let is_framed = client.assume.len() + client.ensure.len() > 0 || client.rival.is_some();
+        if let Some(entry) = client.entry.filter(|_| is_framed) {
             self.frame(&site, module, (home, &outline.exports[entry].name), client)?;
         }
         self.require_module(module, home);
@@ -80,13 +85,15 @@ impl Expander {
             Action::Search { opaque, pure_callbacks, .. } => {
                 let act = match client.entry {
                     _ if !forms.is_empty() => with_holes(&site, &site.block(&forms)),
-                    Some(entry) => site
-                        .form("attack", [self.export_name(&site, entry), site.make_index(entry)]),
+                    Some(entry) => site.form(
+                        if client.is_inverted { "%call-once" } else { "attack" },
+                        [self.export_name(&site, entry), site.make_index(entry)],
+                    ),
                     None => site.form("%void", []),
                 };
                 let hidden: Vec<usize> =
                     opaque.iter().map(|&it| outline.exports[it].module).collect();
-                let world = self.world(&site, module, &hidden);
+                let world = self.world(&site, module, &hidden, outline.exports.len());
                 let purity =
                     pure_callbacks.then(|| site.form("uses", [site.library("pure-callbacks")]));
                 let start = site.form("%client", [world, thunk(&site, act)]);
@@ -97,7 +104,7 @@ impl Expander {
         Ok(module)
     }
 
-    fn read(&self, text: SourceId) -> Parsed<Vec<Syntax>> {
+    pub(super) fn read(&self, text: SourceId) -> Parsed<Vec<Syntax>> {
         Reader::new(self.files.sources.get(text), text, 0).all()
     }
 
@@ -141,65 +148,12 @@ impl Expander {
         self.name_for(site, &name, binding)
     }
 
-    /// Puts the conditions around an export. They see its parameters and all that its module does.
-    fn frame(
-        &mut self,
-        site: &Syntax,
-        module: usize,
-        (home, name): (usize, &str),
-        client: &Client,
-    ) -> Parsed<()> {
-        let export = self.modules[home].exports[name].clone();
-        let original =
-            self.all_exports().find(|it| it.2.binding == export.binding && it.2.contract.is_some());
-        let formals = match original.map_or(export.inner, |it| it.2.inner) {
-            Binding::Variable(id) => self.variables[id.0].formals.clone(),
-            _ => None,
-        };
-        let is_plain = |formals: &Syntax| formals.spine().0.iter().all(|it| it.name().is_some());
-        let formals = formals.filter(is_plain).unwrap_or_else(|| site.respelt("arguments"));
-        let (mut before, mut after) = (vec![formals.clone()], Vec::new());
-        after.push(site.make(Kind::dotted(vec![site.respelt("result")], Some(formals))));
-        for &text in &client.assume {
-            before.push(site.form("%assume", [self.condition(text)?]));
-        }
-        for &text in &client.ensure {
-            let condition = self.condition(text)?;
-            after.push(site.form("%ensure", [condition.clone(), site.form("%place", [condition])]));
-        }
-        let function = |parts: Vec<Syntax>| {
-            site.form("lambda", parts.into_iter().chain([site.make_bool(false)]))
-        };
-        let value = site.form(
-            "%framed",
-            [self.name_for(site, name, export.binding), function(before), function(after)],
-        );
-        self.current = Some(module);
-        let value = self.expression(&value, self.modules[home].scope)?;
-        let variable = self.new_variable(name.into(), site.span, Home::Module(module));
-
-        self.variables[variable.0].definition = Some(Rc::new(value));
-        self.modules[module].variables.push(variable);
-        self.modules[home].exports[name].binding = Binding::Variable(variable);
-        Ok(())
-    }
-
-    fn condition(&self, text: SourceId) -> Parsed<Syntax> {
-        let whole =
-            Span { source: text, start: 0, end: self.files.sources.get(text).text.len() as u32 };
-        let [condition] = self.read(text)?.try_into().map_err(|_| crate::syntax::Fault {
-            span: whole,
-            message: "expected one expression".into(),
-        })?;
-        Ok(condition)
-    }
-
     /// What the client can name: the exports of each module that is instantiated.
-    fn world(&mut self, site: &Syntax, client: usize, opaque: &[usize]) -> Syntax {
+    fn world(&mut self, site: &Syntax, client: usize, opaque: &[usize], count: usize) -> Syntax {
         let mut modules = Vec::new();
         instantiate(self, client, &mut modules);
         let mut visible: Vec<(usize, Export, Role)> = Vec::new();
-        for (index, (module, _, export)) in self.all_exports().enumerate() {
+        for (index, (module, _, export)) in self.all_exports().take(count).enumerate() {
             if modules.contains(&module) && visible.iter().all(|it| it.1.binding != export.binding)
             {
                 visible.push((index, export.clone(), role(self, export.inner)));

@@ -262,7 +262,8 @@ impl Expander {
             Some(variable) => callee.local(variable),
             None => self.expression(callee, scope)?,
         };
-        Ok(syntax.expr(Node::Call(Box::new(callee), self.expressions(arguments, scope)?)))
+        let operands = arguments.iter().map(|it| self.operand(it, scope)).collect::<Parsed<_>>()?;
+        Ok(syntax.expr(Node::Call(Box::new(callee), operands)))
     }
 
     /// A direct call of the library's `f` with two arguments goes to its `f/2`, if there is one.

@@ -274,7 +274,7 @@ impl<'e> Lowerer<'e> {
         let Variable { name, span, .. } = self.variable(id);
         let at = self.expander.files.sources.locate(*span);
         let is_written = at.source.kind == casuist_core::SourceKind::File && at.text() == &**name;
-        if is_written {
+        if is_written || &**name == crate::expand::ASSUMPTION_MET {
             self.builder.landmark(*span, Some(Arc::from(&**name)));
         }
         is_written

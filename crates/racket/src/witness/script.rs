@@ -117,6 +117,7 @@ impl<'n> Script<'n> {
                 }
             }
             ("hole", &[offset, value]) => _ = self.holes.entry(index(offset)?).or_insert(value),
+            ("postponed", _) => {}
             ("opaque", &[export, value]) => self.opaque.push((index(export)?, value)),
             _ => return None,
         }

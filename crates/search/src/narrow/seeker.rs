@@ -5,7 +5,7 @@ use std::rc::Rc;
 use casuist_core::ir::PointId;
 use casuist_core::{Datum, Failure, Span};
 use casuist_machine::{
-    Alternative, Decoder, Event, Hazard, Observation, Purpose, Reifier, Request,
+    Alternative, Decoder, Event, Hazard, Observation, Purpose, Reifier, Request, Value,
 };
 use casuist_smt::{SolverStats, Term};
 use rustc_hash::FxHashSet;
@@ -33,6 +33,8 @@ pub enum Outcome {
 pub struct Ending {
     pub notes: Vec<Datum>,
     pub failure: Option<Failure>,
+    /// With [`Seeker::lists_values`]: whether the path has other inputs, which will not be listed.
+    pub is_one_of_many: bool,
 }
 
 #[derive(Clone)]
@@ -55,6 +57,8 @@ pub struct Seeker<'p> {
     pub covered: Option<FxHashSet<Side>>,
     pub wants_successes: bool,
     pub wants_failures: bool,
+    /// Whether a path ends again for each further value of its numbers.
+    pub lists_values: bool,
     pub paths: u64,
     walker: Walker<'p>,
     frontier: Frontier<Place, (Rc<Trip>, Move)>,
@@ -79,6 +83,7 @@ impl<'p> Seeker<'p> {
             covered: None,
             wants_successes: false,
             wants_failures: true,
+            lists_values: false,
             paths: 0,
             walker,
             frontier,
@@ -237,7 +242,7 @@ impl<'p> Seeker<'p> {
                 }
                 Event::Finished if trip.end.is_some() => {
                     self.peers.clear();
-                    return Err(self.ending(trip));
+                    return Err(self.ending(trip, cost));
                 }
                 Event::Finished if !self.conclude(trip, None) => break,
                 Event::Finished | Event::Assume { .. } | Event::Unlifted { .. } => {}
@@ -297,15 +302,21 @@ impl<'p> Seeker<'p> {
         is_wanted
     }
 
-    fn ending(&mut self, trip: &mut Trip) -> Option<Ending> {
-        let failure = trip.end.take().filter(|failure| self.is_wanted(trip, failure))?;
+    fn ending(&mut self, trip: &mut Trip, cost: u32) -> Option<Ending> {
+        let failure = trip.end.clone().filter(|failure| self.is_wanted(trip, failure))?;
         self.walker.use_model(&trip.run);
         let Walker { machine, evaluator, problem, .. } = &mut self.walker;
         let decoder = Decoder { terms: &machine.algebra.terms, evaluator, applications: &[] };
         let state = &trip.run.state;
-        Some(Ending {
-            notes: Reifier::new(problem.program, &state.heap, decoder, true).data(&state.notes),
-            failure,
-        })
+        let mut reifier = Reifier::new(problem.program, &state.heap, decoder, true);
+        let notes = reifier.data(&state.notes);
+        let (is_one_of_many, scalars) = (reifier.has_chosen, std::mem::take(&mut reifier.scalars));
+        if self.lists_values && !scalars.is_empty() {
+            let values: Vec<Value> = reifier.data(&scalars).iter().map(Value::from).collect();
+            let others = Move::Proceed(!machine.algebra.all_identical(&scalars, &values));
+            let place = (self.walker.span(), PointId(0), 0);
+            self.frontier.push(cost + 1, place, (Rc::new(trip.clone()), others));
+        }
+        Some(Ending { notes, failure, is_one_of_many })
     }
 }

@@ -95,14 +95,21 @@ impl ExactSolver {
         let is_plain = query.objectives.is_empty()
             && (query.width, query.steps, &query.logic) == (None, None, &None)
             && nodes.iter().all(|&it| text::is_plain_arithmetic(terms, it));
-        let is_implied = |held: &Held| held.asserted.iter().all(|it| constraints.binary_search(it).is_ok());
-        let held = self.held.take().filter(|held| is_plain && self.process.is_some() && is_implied(held));
+        let is_implied =
+            |held: &Held| held.asserted.iter().all(|it| constraints.binary_search(it).is_ok());
+        let held =
+            self.held.take().filter(|held| is_plain && self.process.is_some() && is_implied(held));
         let mut script = if held.is_some() { String::new() } else { text::fresh_start(query) };
         let mut held = held.unwrap_or_default();
         nodes.retain(|&it| held.defined.insert(it));
         constraints.retain(|&it| held.asserted.insert(it));
         self.held = is_plain.then_some(held);
-        Text { terms, width: query.width }.write(&mut script, &nodes, &constraints, &query.objectives);
+        Text { terms, width: query.width }.write(
+            &mut script,
+            &nodes,
+            &constraints,
+            &query.objectives,
+        );
         script
     }
 

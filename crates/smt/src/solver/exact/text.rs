@@ -52,7 +52,8 @@ pub(super) fn free_cone(terms: &mut Terms, roots: &[Term]) -> Vec<Term> {
 }
 
 pub(super) fn is_plain_arithmetic(terms: &Terms, term: Term) -> bool {
-    !matches!(terms.sort(term), Sort::Bits(_)) && !terms.application(term).is_some_and(is_quantifier)
+    !matches!(terms.sort(term), Sort::Bits(_))
+        && !terms.application(term).is_some_and(is_quantifier)
 }
 
 pub(super) fn fresh_start(query: &Query) -> String {

@@ -1,0 +1,113 @@
+//! What the command line puts around an export: see `library/conditions.rkt`.
+
+use std::rc::Rc;
+
+use casuist_core::{SourceId, Span};
+
+use super::{Binding, Client, Expander};
+use crate::syntax::{Kind, Name, Parsed, Syntax};
+use crate::tree::Home;
+
+/// Bound just after an assumption has held, at the span of its whole text.
+pub const ASSUMPTION_MET: &str = "%met";
+
+impl Expander {
+    /// Puts the conditions around an export. They see its parameters and all that its module does.
+    pub(super) fn frame(
+        &mut self,
+        site: &Syntax,
+        module: usize,
+        (home, name): (usize, &str),
+        client: &Client,
+    ) -> Parsed<()> {
+        let export = self.modules[home].exports[name].clone();
+        let original =
+            self.all_exports().find(|it| it.2.binding == export.binding && it.2.contract.is_some());
+        let formals = match original.map_or(export.inner, |it| it.2.inner) {
+            Binding::Variable(id) => self.variables[id.0].formals.clone(),
+            _ => None,
+        };
+        let is_plain = |formals: &Syntax| formals.spine().0.iter().all(|it| it.name().is_some());
+        let formals = formals.filter(is_plain).unwrap_or_else(|| site.respelt("arguments"));
+        let (mut before, mut after) = (vec![formals.clone()], Vec::new());
+        after.push(site.make(Kind::dotted(vec![site.respelt("result")], Some(formals))));
+        for &text in &client.assume {
+            let met = Syntax::new(Kind::Name(Name::plain(ASSUMPTION_MET)), self.whole(text), false);
+            let mark = site.form("define", [met, site.form("%assume", [self.condition(text)?])]);
+            before.push(site.block(&[mark, site.make_bool(false)]));
+        }
+        for &text in &client.ensure {
+            let condition = self.condition(text)?;
+            after.push(site.form("%ensure", [condition.clone(), site.form("%place", [condition])]));
+        }
+        let function = |parts: Vec<Syntax>| {
+            site.form("lambda", parts.into_iter().chain([site.make_bool(false)]))
+        };
+        let mut value = self.name_for(site, name, export.binding);
+        if let Some((file, name)) = &client.rival {
+            let rival = self.rival(site, module, *file, name)?;
+            let place =
+                Syntax::new(Kind::Name(Name::plain(name.as_str())), self.modules[home].span, false);
+            value = site.form("%rivalled", [value, rival, site.form("%place", [place])]);
+        }
+        let value = site.form("%framed", [value, function(before), function(after)]);
+        self.current = Some(module);
+        let value = self.expression(&value, self.modules[home].scope)?;
+        let variable = self.new_variable(name.into(), site.span, Home::Module(module));
+
+        self.variables[variable.0].definition = Some(Rc::new(value));
+        self.modules[module].variables.push(variable);
+        self.modules[home].exports[name].binding = Binding::Variable(variable);
+        Ok(())
+    }
+
+    fn condition(&self, text: SourceId) -> Parsed<Syntax> {
+        let [condition] = self.read(text)?.try_into().map_err(|_| crate::syntax::Fault {
+            span: self.whole(text),
+            message: "expected one expression".into(),
+        })?;
+        Ok(condition)
+    }
+
+    fn whole(&self, text: SourceId) -> Span {
+        Span { source: text, start: 0, end: self.files.sources.get(text).text.len() as u32 }
+    }
+
+    /// An export of a file's module, or else of one within it.
+    fn rival(
+        &mut self,
+        site: &Syntax,
+        client: usize,
+        file: SourceId,
+        name: &str,
+    ) -> Parsed<Syntax> {
+        self.file_module(file)?;
+        let is_it = |it: &(usize, &Rc<str>, _)| self.modules[it.0].file == file && **it.1 == *name;
+        let found = self.all_exports().find(is_it).map(|(module, _, it)| (module, it.binding));
+        let (module, binding) = found.ok_or_else(|| crate::syntax::Fault {
+            span: Span { source: file, start: 0, end: 0 },
+            message: format!("this file provides no function `{name}`"),
+        })?;
+        self.modules[client].requires.push(module);
+        Ok(self.name_for(site, name, binding))
+    }
+
+    /// Puts off an operand that calls a function of the user's.
+    pub(super) fn operand(
+        &mut self,
+        syntax: &Syntax,
+        scope: super::ScopeId,
+    ) -> Parsed<crate::tree::Expr> {
+        let head =
+            syntax.head().filter(|head| self.is_lazy && syntax.written && head.name().is_some());
+        let is_users_call =
+            match head.map(|head| self.binding_of(head, scope)).transpose()?.flatten() {
+                Some(Binding::Variable(id)) => self.variables[id.0].home != Home::Library,
+                binding => matches!(binding, Some(Binding::Contracted(_))),
+            };
+        match is_users_call {
+            true => self.expression(&syntax.form("%later", [syntax.clone()]), scope),
+            false => self.expression(syntax, scope),
+        }
+    }
+}
