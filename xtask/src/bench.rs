@@ -1,5 +1,7 @@
 //! `cargo xtask bench`.
 
+pub mod inverse;
+
 use std::collections::HashSet;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
@@ -21,7 +23,8 @@ const AMOUNTS: [&str; 3] =
 pub fn bench(binary: &Binary, corpus: &Corpus, cases: u64) -> Result<bool> {
     binary.install_solver()?;
     let bench = Bench { binary, corpus, cases, suite: corpus.temporary("paths.jsonl") };
-    Ok(load_time(binary, corpus)?.print() & bench.speed()?.print() & bench.amounts()?.print())
+    let is_fast = load_time(binary, corpus)?.print() & inverse::times(binary, corpus)?.print();
+    Ok(is_fast & bench.speed()?.print() & bench.amounts()?.print())
 }
 
 pub fn load_time(binary: &Binary, corpus: &Corpus) -> Result<Section> {

@@ -74,6 +74,8 @@ pub enum Part {
     Rosette,
     /// The synthesizer tutorial and the puzzles in Rosette
     Puzzles,
+    /// The times of `solve`
+    Inverse,
 }
 
 impl Part {
@@ -146,6 +148,7 @@ pub fn score(
             Part::Counterexamples => contracts::of_2015(binary, &corpus.original, matching),
             Part::Typed => typed::score(binary, &corpus.original, matching),
             Part::Rosette => rosette::tests(binary, &corpus.original),
+            Part::Inverse => bench::inverse::times(binary, corpus),
             Part::Puzzles => rosette::puzzles(binary, &corpus.original),
             Part::Contracts => contracts::later(binary, &corpus.original, matching),
             Part::ReachRules => ml::rental_rules(&scorer),

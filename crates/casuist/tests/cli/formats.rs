@@ -33,6 +33,7 @@ fn every_json_output_meets_its_schema() {
         ("diff", "diff law.catala_en sound.catala_en"),
         ("reach", "reach law.catala_en:20 --take 2"),
         ("reach", "reach endless.jay:here"),
+        ("solve", "solve law.catala_en --where 'due > $5' --minimize due"),
         ("mutate", "mutate sound.catala_en"),
         ("init", "init"),
         ("sources", "sources"),
