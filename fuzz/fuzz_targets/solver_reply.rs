@@ -13,6 +13,7 @@ libfuzzer_sys::fuzz_target!(|replies: &[u8]| {
         command: ["sh", "-c", "cat \"$0\"; exec cat > /dev/null", &replies].map(Into::into).into(),
         deadline: Instant::now() + Duration::from_secs(5),
         interrupted: Default::default(),
+        refutations: None,
     });
     // Factoring, which no small move of a model does.
     let mut terms = Terms::default();

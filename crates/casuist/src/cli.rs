@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use casuist_core::frontend::SourceLine;
@@ -9,6 +10,7 @@ use clap::builder::FalseyValueParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::shard::Shard;
+use crate::solver::dump::Dump;
 
 /// Finds the case that breaks a functional program, or proves that there is none.
 #[derive(Parser)]
@@ -95,6 +97,9 @@ pub struct Shared {
     /// Do not install the solver when it is missing
     #[arg(long, global = true, env = "CASUIST_OFFLINE", value_parser = FalseyValueParser::new())]
     pub offline: bool,
+    /// Write each query that is found unsatisfiable into this folder, as SMT-LIB 2
+    #[arg(long, global = true, value_name = "DIR", value_parser = Dump::parse)]
+    pub dump_smt: Option<Arc<Dump>>,
     /// Show the time taken and the work done
     #[arg(long, global = true)]
     pub stats: bool,
@@ -164,6 +169,9 @@ pub struct Run {
     /// Rosette: fail where there would be a warning
     #[arg(long)]
     pub strict: bool,
+    /// The time allowed, in place of a limit on steps
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
 }
 
 #[derive(Args)]

@@ -52,6 +52,13 @@ pub fn end_process_soon_after() -> Result<()> {
     Ok(())
 }
 
+/// The pause lets solvers be stopped.
+pub fn end_process(code: i32) -> ! {
+    state().monitors.iter().filter_map(Weak::upgrade).for_each(|monitor| monitor.interrupt());
+    std::thread::sleep(Duration::from_millis(30));
+    std::process::exit(code)
+}
+
 pub fn was_requested() -> bool {
     state().first_signal.is_some()
 }

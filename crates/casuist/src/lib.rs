@@ -31,6 +31,7 @@ mod identity;
 mod input;
 mod interrupt;
 mod library;
+mod memory;
 mod project;
 mod render;
 mod report;
@@ -59,7 +60,14 @@ const STACK_BYTES: usize = 512 << 20;
 pub fn command_line() -> ExitCode {
     let cli = Cli::parse();
     console::configure(&cli.shared);
-    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || execute(&cli));
+    let (working, finished) = std::sync::mpsc::channel();
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        let _hang_up_when_done = working;
+        execute(&cli)
+    });
+    if let Err(error) = memory::watch_until(&finished) {
+        interrupt::end_process(error.report() as i32);
+    }
     let exit = match worker.map(|worker| worker.join()) {
         Ok(Ok(exit)) => exit,
         Ok(Err(_panic)) => {
@@ -74,7 +82,11 @@ pub fn command_line() -> ExitCode {
 
 fn execute(cli: &Cli) -> Exit {
     let started = Instant::now();
-    let exit = commands::dispatch(cli).unwrap_or_else(exit::Error::report);
+    let ending = match &cli.shared.dump_smt {
+        Some(dump) => dump.around(|| commands::dispatch(cli)),
+        None => commands::dispatch(cli),
+    };
+    let exit = ending.unwrap_or_else(exit::Error::report);
     if cli.shared.stats {
         console::tell(&format!("total time: {}", render::seconds(started.elapsed())));
     }

@@ -64,6 +64,7 @@ impl<'a> Searcher<'a> {
         };
         let (fixed, start) = (read("--input", &flags.input)?, read("--start", &flags.start)?);
         let (solver, monitor) = (OnceLock::new(), interrupt::monitor());
+        shared.dump_smt.iter().for_each(|dump| monitor.keep_refutations(dump.clone()));
         Ok(Searcher { flags, shared, fixed, start, solver, monitor, strategy_warning: Once::new() })
     }
 

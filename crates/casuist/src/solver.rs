@@ -1,5 +1,6 @@
 //! Finding the solver.
 
+pub mod dump;
 mod install;
 
 use std::env::consts::EXE_SUFFIX;

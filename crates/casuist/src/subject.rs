@@ -73,8 +73,7 @@ impl Loaded {
 
     /// The entries that `check` takes when none is named.
     pub fn usual_entries(&self) -> Vec<usize> {
-        let count = self.unit.entries().len();
-        (0..count).filter(|&entry| count == 1 || self.unit.body() != Some(entry)).collect()
+        (0..self.unit.body().map_or(self.unit.entries().len(), |body| body.max(1))).collect()
     }
 
     /// The entry of that name or, with no name, the only one.

@@ -62,7 +62,8 @@ pub trait Unit: Send + Sync {
     /// The entries of the file and of the files that it includes, in source order.
     fn entries(&self) -> &[EntryInfo];
 
-    /// The entry that stands for running the file itself. `check` takes it only if it is alone.
+    /// The entry that stands for running the file itself. `check` takes it only if it is the first.
+    /// Any that follow it run a part of the file, and are taken only by name.
     fn body(&self) -> Option<usize> {
         None
     }

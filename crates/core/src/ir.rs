@@ -113,6 +113,14 @@ impl Program {
         std::iter::successors(Some(tag), |&tag| self[tag].parent).any(|tag| tag == ancestor)
     }
 
+    /// The constructor itself, and all that inherit from it.
+    pub fn descendants(&self, ancestor: Tag) -> impl Iterator<Item = Tag> {
+        // Nothing inherits from lists, which are by far the most looked at.
+        let end =
+            if ancestor <= Tag::VOID { ancestor.0 + 1 } else { self.constructors.len() as u32 };
+        (ancestor.0..end).map(Tag).filter(move |&tag| self.descends(tag, ancestor))
+    }
+
     /// Whether a span lies outside every library: in a file or on the command line.
     pub fn is_callers(&self, span: Span) -> bool {
         self.sources.get(span.source).kind != SourceKind::Library

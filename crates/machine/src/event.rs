@@ -38,8 +38,8 @@ pub enum Request {
     Pin { term: Term, point: PointId },
     /// This path stands for no real run.
     Abandon,
-    /// The paths that are explored stop at this bound.
-    Bound(String),
+    /// The path goes on, but leaves something unexplored.
+    Doubt(Limit),
     /// In a proof, a call is not to be unfolded. Answer with [`crate::State::give`] or a throw.
     Recursion { callee: Value, arguments: Vec<Value>, place: Span },
     /// In a proof, an abstract unknown is looked at. Choose an [`Alternative::learning`].

@@ -1,7 +1,6 @@
 //! The machine with no unknowns: what `run` and every replay use.
 
 use std::rc::Rc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use casuist_core::ir::{AssumptionId, Program};
 use casuist_core::{Cause, Datum, Diagnostic, Failure, FailureKind, Span};
@@ -13,8 +12,9 @@ use crate::{
     Request, State, Surroundings, Value,
 };
 
-/// About a thousand million steps.
-const MAX_PAUSES: u32 = 1 << 14;
+const MAX_STEPS: u64 = 1 << 30;
+/// An untyped program may well never end, which its author would rather hear soon.
+const MAX_UNTYPED_STEPS: u64 = 1 << 28;
 
 /// How often, and how hard, to try whether the path to a concern at one place can be taken.
 const MAX_CONCERN_TRIES: u32 = 2;
@@ -34,7 +34,7 @@ pub enum Stop {
 
 pub struct Interpreter<'p> {
     machine: Machine<'p>,
-    max_pauses: u32,
+    max_steps: u64,
     surroundings: Surroundings,
     solver: Option<ExactSolver>,
     /// How often a concern at each place has been looked into.
@@ -49,11 +49,16 @@ impl<'p> Interpreter<'p> {
     fn in_mode(program: &'p Program, mode: Mode) -> Interpreter<'p> {
         let machine = Machine::new(program, mode, Algebra::default());
         let (surroundings, solver, concerns) = Default::default();
-        Interpreter { machine, max_pauses: MAX_PAUSES, surroundings, solver, concerns }
+        let may_not_end = program.is_untyped() && !program.is_lenient();
+        let max_steps = if may_not_end { MAX_UNTYPED_STEPS } else { MAX_STEPS };
+        Interpreter { machine, max_steps, surroundings, solver, concerns }
     }
 
     pub fn surround(&mut self, surroundings: Surroundings) {
         self.solver = surroundings.solver.clone().map(ExactSolver::new);
+        if surroundings.deadline.is_some() {
+            self.max_steps = u64::MAX;
+        }
         self.surroundings = surroundings;
     }
 
@@ -69,7 +74,7 @@ impl<'p> Interpreter<'p> {
 
     /// From now on, a run that takes about so many steps is stuck.
     pub fn limit_steps(&mut self, steps: u64) {
-        self.max_pauses = (steps >> 16).min(MAX_PAUSES.into()) as u32;
+        self.max_steps = steps;
     }
 
     /// Takes what the runs so far have printed.
@@ -143,7 +148,7 @@ impl<'p> Interpreter<'p> {
         let program = self.machine.program();
         let span = program.signature.span;
         let stuck = |reason: &str| Stop::Stuck(Limit { span, reason: reason.into() });
-        let mut pauses = 0;
+        let last_step = self.machine.steps.saturating_add(self.max_steps);
         let stop = loop {
             let event = self.machine.run(&mut state);
             if let Some(stop) = self.speak() {
@@ -175,17 +180,14 @@ impl<'p> Interpreter<'p> {
                 }
                 Event::Assume { .. } => {}
                 Event::Request(Request::Abandon) => break Some(Stop::Abandoned),
-                Event::Pause
-                    if self
-                        .surroundings
-                        .solver
-                        .as_ref()
-                        .is_some_and(|it| it.interrupted.load(Relaxed)) =>
-                {
-                    break Some(stuck("the run was interrupted"));
+                Event::Pause if self.machine.steps > last_step => {
+                    break Some(stuck("the run takes too many steps"));
                 }
-                Event::Pause if pauses < self.max_pauses => pauses += 1,
-                Event::Pause => break Some(stuck("the run takes too many steps")),
+                Event::Pause => {
+                    if let Some(reason) = self.surroundings.reason_to_stop() {
+                        break Some(stuck(reason));
+                    }
+                }
                 Event::Finished
                 | Event::Request(_)
                 | Event::Branch { .. }

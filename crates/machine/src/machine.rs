@@ -24,7 +24,7 @@ use crate::{
 
 pub(crate) use joins::Join;
 
-const STEPS_BETWEEN_PAUSES: u32 = 1 << 16;
+const STEPS_BETWEEN_PAUSES: u64 = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -117,7 +117,10 @@ impl<'p> Machine<'p> {
 
     pub fn run(&mut self, state: &mut State) -> Event {
         self.algebra.next_unknown = state.next_unknown;
-        let event = (0..STEPS_BETWEEN_PAUSES).find_map(|_| self.step(state));
+        let (pause, mut event) = (self.steps + STEPS_BETWEEN_PAUSES, None);
+        while event.is_none() && self.steps < pause {
+            event = self.step(state);
+        }
         state.next_unknown = self.algebra.next_unknown;
         event.unwrap_or(Event::Pause)
     }

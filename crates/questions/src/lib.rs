@@ -26,7 +26,7 @@ mod sweep;
 pub use casuist_machine::{Listener, Surroundings};
 pub use casuist_search::concolic::{Share, Trail};
 pub use casuist_search::{Monitor, Progress};
-pub use casuist_smt::SolverSetup;
+pub use casuist_smt::{Refutations, SolverSetup};
 pub use check::check;
 pub use derivation::{Applied, Derivation, Step, derive};
 pub use diff::{diff, diff_joined};

@@ -148,7 +148,9 @@
         [reduced (reduced-mask f)]
         [parameter 3]
         [contract 2]
-        [else (%if-used procedure-property (instance-mask f) 0)])))
+        [else (if (%if-used symbolic-values (%is term f) #f)
+                  (%if-used symbolic-values (two-to (- (length (%sort-of f)) 1)) #f)
+                  (%if-used procedure-property (instance-mask f) 0))])))
 
 (define (instance-mask instance)
   (define how (%cdr (property-of prop:procedure instance)))

@@ -53,6 +53,7 @@ impl Staging {
     pub fn search(
         project: &Arc<Project>,
         entry: Option<usize>,
+        submodule: Option<usize>,
         name: &str,
         framing: &Framing,
     ) -> Result<Program, Diagnostic> {
@@ -88,8 +89,15 @@ impl Staging {
         let (pure_callbacks, keeps_unused) =
             (framing.pure_callbacks, framing.keeps_lines_apart && entry.is_none());
         let action = Action::Search { given, opaque, pure_callbacks, keeps_unused };
-        let client =
-            Client { entry, action, assume, ensure, rival, is_inverted: framing.is_inverted };
+        let client = Client {
+            entry,
+            submodule,
+            action,
+            assume,
+            ensure,
+            rival,
+            is_inverted: framing.is_inverted,
+        };
         let signature = Signature {
             name: name.into(),
             span: entry

@@ -19,8 +19,10 @@ const BODY: &str = "module";
 pub struct RacketUnit {
     project: Arc<Project>,
     entries: Vec<EntryInfo>,
-    /// For each entry but the last, which is the body, its index among the exports.
+    /// For each entry before the body, its index among the exports.
     exports: Vec<usize>,
+    /// For each entry after the body, its index among the modules.
+    submodules: Vec<usize>,
 }
 
 /// A structure's own operations cannot fail but by the client's fault, unless they have contracts.
@@ -50,12 +52,20 @@ impl RacketUnit {
             let steps = outline.modules[*module].steps.iter().filter(|_| is_shared);
             entry(steps.chain([name]).cloned().collect::<Vec<_>>().join(":"), *span)
         };
-        let entries = exports
+        let mut entries: Vec<EntryInfo> = exports
             .iter()
             .map(describe)
             .chain([entry(BODY.into(), outline.modules[0].span)])
             .collect();
-        RacketUnit { project: Arc::new(project), entries, exports }
+        let mut submodules = Vec::new();
+        for (index, module) in outline.modules.iter().enumerate().skip(1) {
+            let name = module.steps.join(":");
+            if module.file == project.files.root && entries.iter().all(|it| it.name != name) {
+                entries.push(entry(name, module.span));
+                submodules.push(index);
+            }
+        }
+        RacketUnit { project: Arc::new(project), entries, exports, submodules }
     }
 }
 
@@ -78,7 +88,8 @@ impl Unit for RacketUnit {
 
     fn lower(&self, entry: usize, framing: &Framing) -> Result<Program, Vec<Diagnostic>> {
         let export = self.exports.get(entry).copied();
-        Staging::search(&self.project, export, &self.entries[entry].name, framing)
+        let submodule = entry.checked_sub(self.exports.len() + 1).map(|at| self.submodules[at]);
+        Staging::search(&self.project, export, submodule, &self.entries[entry].name, framing)
             .map_err(|it| vec![it])
     }
 
@@ -88,11 +99,10 @@ impl Unit for RacketUnit {
         json: &Json,
         partial: bool,
     ) -> Result<Vec<Option<Datum>>, JsonError> {
+        let is_body = self.entries[self.exports.len()..].iter().any(|it| it.name == signature.name);
         let expression = match json.get("input").unwrap_or(json) {
             Json::String(expression) => expression.clone(),
-            Json::Object(fields) if fields.is_empty() && (partial || signature.name == BODY) => {
-                String::new()
-            }
+            Json::Object(fields) if fields.is_empty() && (partial || is_body) => String::new(),
             _ => {
                 return Err(expected(&format!(
                     "an expression in a string, such as \"({} 1)\"",

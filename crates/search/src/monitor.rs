@@ -1,7 +1,9 @@
 //! What a running search shares with whoever watches it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use casuist_smt::Refutations;
 
 #[derive(Debug, Default)]
 pub struct Monitor {
@@ -9,6 +11,7 @@ pub struct Monitor {
     done: AtomicU64,
     total: AtomicU64,
     findings: AtomicU64,
+    refutations: OnceLock<Arc<dyn Refutations>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +53,15 @@ impl Monitor {
 
     pub fn count_finding(&self) {
         self.findings.fetch_add(1, Relaxed);
+    }
+
+    /// Hands over, from now on, each query that is found unsatisfiable.
+    pub fn keep_refutations(&self, refutations: Arc<dyn Refutations>) {
+        let _ = self.refutations.set(refutations);
+    }
+
+    pub fn refutations(&self) -> Option<Arc<dyn Refutations>> {
+        self.refutations.get().cloned()
     }
 
     pub fn interruption(&self) -> Arc<AtomicBool> {

@@ -39,11 +39,11 @@ impl Problem<'_> {
     }
 
     pub(crate) fn new_solver(&self) -> Solver {
-        let interrupted = self.monitor.interruption();
         Solver::new(SolverSetup {
             command: self.solver.to_vec(),
             deadline: self.deadline,
-            interrupted,
+            interrupted: self.monitor.interruption(),
+            refutations: self.monitor.refutations(),
         })
     }
 

@@ -16,6 +16,7 @@ pub use evaluate::Evaluator;
 pub use model::Model;
 pub use path::{Path, PathMemory, independent_slice};
 pub use solver::{
-    Answer, Assignment, Effort, ExactSolver, Query, Solver, SolverSetup, SolverStats, Undecided,
+    Answer, Assignment, Effort, ExactSolver, Query, Refutations, Solver, SolverSetup, SolverStats,
+    Undecided,
 };
 pub use term::{Application, Comparison, Node, Range, SYMBOL, Sort, Term, Terms, Unknown};

@@ -7,6 +7,7 @@ mod nudge;
 mod polish;
 mod process;
 mod refine;
+mod refutation;
 mod session;
 mod smtlib;
 mod walk;
@@ -23,6 +24,7 @@ use crate::{Evaluator, Model, Term, Terms, Unknown};
 use cores::Cores;
 pub use exact::{Assignment, ExactSolver, Query};
 use nudge::Nudger;
+pub use refutation::Refutations;
 use session::{Allowance, Session};
 
 /// Nodes to compute in looking for a model near the last one.
@@ -36,6 +38,7 @@ pub struct SolverSetup {
     /// No call is made or awaited past this.
     pub deadline: Instant,
     pub interrupted: Arc<AtomicBool>,
+    pub refutations: Option<Arc<dyn Refutations>>,
 }
 
 #[derive(Clone, Debug)]
@@ -243,6 +246,21 @@ impl Solver {
     }
 
     fn find(
+        &mut self,
+        terms: &mut Terms,
+        constraints: &[Term],
+        near: &Model,
+        effort: Effort,
+    ) -> Result<bool, Undecided> {
+        let answer = self.find_or_refute(terms, constraints, near, effort);
+        if let (Ok(false), Some(refutations)) = (&answer, &self.session.setup.refutations) {
+            let assertions = refine::exact_assertions(terms, constraints);
+            refutations.keep(&refutation::script(terms, &assertions));
+        }
+        answer
+    }
+
+    fn find_or_refute(
         &mut self,
         terms: &mut Terms,
         constraints: &[Term],

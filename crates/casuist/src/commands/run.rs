@@ -23,15 +23,18 @@ pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
     }
     let body = loaded.unit.body().filter(|_| flags.entry.name.is_none() && flags.ensure.is_empty());
     let entry = body.map_or_else(|| loaded.choose(flags.entry.name.as_deref()), Ok)?;
+    let is_body = loaded.unit.body().is_some_and(|first| entry >= first);
     let subject = loaded.lower_to_run(entry, &flags.ensure)?;
     let mut runner = Runner::new(&subject.program);
     let onlooker =
         Arc::new(Onlooker { is_live: shared.format == Format::Text, heard: Mutex::default() });
-    let solver = subject.program.is_lenient().then(|| own_solver(shared)).transpose()?;
+    let deadline = flags.timeout.map(|timeout| Instant::now() + timeout);
+    let solver = subject.program.is_lenient().then(|| own_solver(shared, deadline)).transpose()?;
     runner.surround(Surroundings {
         solver,
         is_strict: flags.strict,
         listener: Some(onlooker.clone()),
+        deadline,
     });
     let case = evaluate(&subject, &mut runner, flags)?;
     let (printed, warnings) =
@@ -48,7 +51,7 @@ pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
             console::print_json(&json)?;
         }
         // A module's body has printed all that it gives.
-        _ if body.is_some() && flags.input.is_none() => {
+        _ if is_body && flags.input.is_none() => {
             case.fault().inspect(|fault| console::tell(&render::draw(render::case::fault(fault))));
         }
         _ => {
@@ -87,18 +90,23 @@ impl Listener for Onlooker {
     }
 }
 
-/// For a program that asks its own questions, which take as long as they take.
-fn own_solver(shared: &Shared) -> Result<SolverSetup> {
+/// For a program that asks its own questions. With no deadline they take as long as they take.
+fn own_solver(shared: &Shared, deadline: Option<Instant>) -> Result<SolverSetup> {
     let command = solver::find_or_install(shared)?;
     interrupt::end_process_soon_after()?;
-    let deadline = Instant::now() + Duration::from_secs(10 * 365 * 86_400);
-    Ok(SolverSetup { command, deadline, interrupted: interrupt::monitor().interruption() })
+    let deadline = deadline.unwrap_or(Instant::now() + Duration::from_secs(10 * 365 * 86_400));
+    let interrupted = interrupt::monitor().interruption();
+    let refutations = shared.dump_smt.clone().map(|dump| dump as _);
+    Ok(SolverSetup { command, deadline, interrupted, refutations })
 }
 
 fn run_tests(loaded: &Loaded, tests: &[usize], flags: &Run, shared: &Shared) -> Result<Exit> {
     let run_one = |entry: usize| {
         let subject = loaded.lower_to_run(entry, &flags.ensure)?;
-        let case = evaluate(&subject, &mut Runner::new(&subject.program), flags)?;
+        let mut runner = Runner::new(&subject.program);
+        let deadline = flags.timeout.map(|timeout| Instant::now() + timeout);
+        runner.surround(Surroundings { deadline, ..Surroundings::default() });
+        let case = evaluate(&subject, &mut runner, flags)?;
         let exit = exit_of(&case);
         match shared.format {
             Format::Json => console::print_json(&json(&subject, &case, flags))?,

@@ -51,7 +51,8 @@ fn an_object_has_a_coordinate_that_is_not_real() {
 
 #[test]
 fn one_plus_a_square_is_zero_only_for_an_imaginary_number() {
-    let body = "(provide (contract-out [f (-> number? number?)])) (define (f n) (/ 1 (+ 1 (* n n))))";
+    let body =
+        "(provide (contract-out [f (-> number? number?)])) (define (f n) (/ 1 (+ 1 (* n n))))";
     assert!(witness(body, "", "division_by_zero").contains("1i"));
     assert_eq!(check(&body.replace("-> number?", "-> exact-integer?"), "")["verdict"], "proved");
 }
@@ -73,7 +74,8 @@ fn two_boxes_may_be_one() {
 
 #[test]
 fn a_callback_may_change_its_answer_unless_it_is_pure() {
-    let body = "(provide (contract-out [f (-> (-> exact-integer?) zero?)])) (define (f g) (- (g) (g)))";
+    let body =
+        "(provide (contract-out [f (-> (-> exact-integer?) zero?)])) (define (f g) (- (g) (g)))";
     assert!(witness(body, "", "contract").contains("set!"));
     let result = check(body, "--pure-callbacks");
     assert_eq!((&result["verdict"], items(&result["assumed"]).len()), (&"proved".into(), 1));
@@ -120,7 +122,10 @@ fn an_unsupported_form_opens_only_the_exports_that_reach_it() {
 fn conditions_name_the_parameters_and_are_never_vacuous() {
     let body = "(provide (contract-out [f (-> exact-integer? any)])) (define (f n) (/ 12 n))";
     assert_eq!(check(body, "--assume '(> n 0)'")["verdict"], "proved");
-    assert_eq!(witness(body, "--assume '(> n 0)' --ensure '(not (= result 4))'", "assertion"), "(f 3)");
+    assert_eq!(
+        witness(body, "--assume '(> n 0)' --ensure '(not (= result 4))'", "assertion"),
+        "(f 3)"
+    );
     module(body).run("check m.rkt --assume '(< n n)'").refused_with(&["no input meets"]);
     module(body).run("check m.rkt --assume '(car n)'").refused_with(&["can itself fail"]);
 }
@@ -133,7 +138,10 @@ fn an_emitted_suite_covers_each_branch_and_passes() {
     );
     project.run("tests m.rkt --emit rackunit -o suite.rkt").exits(0);
     let suite = project.read("suite.rkt");
-    assert!(["'below", "(sign 77) 'lucky", "'other"].iter().all(|it| suite.contains(it)), "{suite}");
+    assert!(
+        ["'below", "(sign 77) 'lucky", "'other"].iter().all(|it| suite.contains(it)),
+        "{suite}"
+    );
     project.run("run suite.rkt").exits(0);
     project.write("m.rkt", project.read("m.rkt").replace("77", "78"));
     project.run("run suite.rkt").exits(1);

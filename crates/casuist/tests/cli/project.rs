@@ -99,9 +99,9 @@ pub fn install_solver() {
 
 pub fn command_in(folder: &Path, line: &str) -> Command {
     let words = shlex::split(line).unwrap();
-    let searches = words
-        .first()
-        .is_some_and(|word| ["check", "tests", "reach", "solve", "diff", "mutate"].contains(&word.as_str()));
+    let searches = words.first().is_some_and(|word| {
+        ["check", "tests", "reach", "solve", "diff", "mutate"].contains(&word.as_str())
+    });
     if searches {
         install_solver();
     }

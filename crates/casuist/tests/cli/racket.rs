@@ -66,7 +66,8 @@ fn a_module_requires_its_neighbour_and_runs_its_main() {
 
 #[test]
 fn a_failure_names_the_users_line() {
-    let case = module("(define (f l)\n  (first l))\n(f '())").run("run m.rkt --format json").exits(1);
+    let case =
+        module("(define (f l)\n  (first l))\n(f '())").run("run m.rkt --format json").exits(1);
     assert_eq!(case.json()["error"]["at"][0], "m.rkt:3");
 }
 
@@ -80,7 +81,9 @@ fn malformed_and_endless_source_is_refused_with_its_place() {
 
 #[test]
 fn a_program_reaches_no_file_or_process() {
-    for form in ["(open-output-file \"made\")", "(system \"touch made\")", "(delete-file \"m.rkt\")"] {
+    for form in
+        ["(open-output-file \"made\")", "(system \"touch made\")", "(delete-file \"m.rkt\")"]
+    {
         let project = module(form);
         project.run("run m.rkt").exits(3).tells(&["not supported", "m.rkt:2"]);
         assert_eq!(project.files(), ["m.rkt"]);

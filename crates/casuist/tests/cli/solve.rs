@@ -9,12 +9,15 @@ use crate::racket::module;
 #[track_caller]
 fn solve(project: &Project, arguments: &str) -> Json {
     let report = project.run(&format!("solve {arguments} --format json")).json();
-    items(&report["cases"]).iter().for_each(|case| _ = project.reproduce(&case["reproduce"]).exits(0));
+    items(&report["cases"])
+        .iter()
+        .for_each(|case| _ = project.reproduce(&case["reproduce"]).exits(0));
     report
 }
 
 fn example(file: &str, entry: &str, condition: &str, take: usize) -> Json {
-    let arguments = format!("examples/racket/{file}.rkt -e {entry} --where \"{condition}\" --take {take}");
+    let arguments =
+        format!("examples/racket/{file}.rkt -e {entry} --where \"{condition}\" --take {take}");
     solve(&Project::with_examples(), &arguments)
 }
 
@@ -55,7 +58,10 @@ fn each_scoping_bug_is_exposed() {
 fn a_quine_is_found() {
     let report = example("quines", "run", "(equal? result program)", 1);
     let (input, output) = (&report["cases"][0]["input"], &report["cases"][0]["output"]["result"]);
-    assert_eq!(input.as_str().unwrap().contains("lambda"), output.as_str().unwrap().contains("lambda"));
+    assert_eq!(
+        input.as_str().unwrap().contains("lambda"),
+        output.as_str().unwrap().contains("lambda")
+    );
     assert_eq!(report["verdict"], "solved");
 }
 
@@ -69,13 +75,19 @@ fn data_and_arithmetic_mix() {
 
 #[test]
 fn every_number_on_one_path_is_listed() {
-    let project = module("(provide (contract-out [f (-> exact-integer? any)])) (define (f n) (* 3 n))");
+    let project =
+        module("(provide (contract-out [f (-> exact-integer? any)])) (define (f n) (* 3 n))");
     let report = solve(&project, "m.rkt --where '(< 0 result 10)' --take 9");
     let mut found = patterns(&report);
     found.sort_unstable();
     assert_eq!((found, &report["complete"]), (vec!["(f 1)", "(f 2)", "(f 3)"], &true.into()));
     let script = Project::new().with("s.jay", "let n = input in n * 3");
-    assert_eq!(solve(&script, "s.jay --where 'result == 51'")["cases"][0]["input"][0].to_string().trim_matches('"'), "17");
+    assert_eq!(
+        solve(&script, "s.jay --where 'result == 51'")["cases"][0]["input"][0]
+            .to_string()
+            .trim_matches('"'),
+        "17"
+    );
 }
 
 #[test]

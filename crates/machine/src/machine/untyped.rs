@@ -21,37 +21,79 @@ const MAX_CELLS: u32 = 30_000_000;
 const MAX_PRINTED_BYTES: usize = 256 << 20;
 
 impl Machine<'_> {
-    /// As [`Machine::run_block`]. A point in tail position pushes no frame.
+    /// As [`Machine::run_block`], going on through branches and returns up to the next call. A point
+    /// in tail position pushes no frame.
     pub(super) fn run_untyped(
         &mut self,
         state: &mut State,
-        block: BlockId,
-        first: PointId,
+        mut block: BlockId,
+        mut first: PointId,
     ) -> Option<Event> {
         let program = self.program;
-        let end = program[block].end.0;
-        for point in (first.0..end).map(PointId) {
-            let op = &program[point].op;
-            let value = match self.prepare(state, point, op) {
-                Ok(value) => value.or_else(|| self.compute(state, point)),
-                Err(halt) => return self.halt(state, block, point, halt),
-            };
-            state.pins.clear();
-            let slot = program[point].slot;
-            let Some(value) = value else {
-                if point.0 + 1 < end || program[block].result != Atom::Local(slot) {
-                    state.frames.push(Frame::Bind { block, point });
+        'blocks: loop {
+            let end = program[block].end.0;
+            for point in (first.0..end).map(PointId) {
+                let (op, slot) = (&program[point].op, program[point].slot);
+                let value = match self.prepare(state, point, op) {
+                    Ok(value) => value.or_else(|| self.compute(state, point)),
+                    Err(halt) => return self.halt(state, block, point, halt),
+                };
+                state.pins.clear();
+                let Some(value) = value else {
+                    if point.0 + 1 < end || program[block].result != Atom::Local(slot) {
+                        state.frames.push(Frame::Bind { block, point });
+                    }
+                    let Some(inner) = self.settled_block(state, point) else {
+                        return self.enter(state, point);
+                    };
+                    (block, first) = (inner, program[inner].first);
+                    self.steps += 2;
+                    continue 'blocks;
+                };
+                if !state.hazards.is_empty() || matches!(value, Value::Nothing) {
+                    self.bind(state, block, point, value);
+                    return None;
                 }
-                return self.enter(state, point);
-            };
-            if !state.hazards.is_empty() || matches!(value, Value::Nothing) {
-                self.bind(state, block, point, value);
-                return None;
+                state.slots[state.activation.base + slot.0 as usize] = value;
             }
-            state.slots[state.activation.base + slot.0 as usize] = value;
+            let result = self.atom(state, program[block].result);
+            if let Some(Frame::Call { caller, .. }) = state.frames.last_mut() {
+                state.slots.truncate(state.activation.base);
+                state.activation = std::mem::take(caller);
+                state.frames.pop();
+                self.steps += 1;
+            }
+            match state.frames.last() {
+                Some(&Frame::Bind { block: outer, point }) if !matches!(result, Value::Nothing) => {
+                    state.frames.pop();
+                    state.slots[state.activation.base + program[point].slot.0 as usize] = result;
+                    (block, first) = (outer, PointId(point.0 + 1));
+                    self.steps += 2;
+                }
+                _ => {
+                    state.control = Control::Return(result);
+                    return None;
+                }
+            }
         }
-        state.control = Control::Return(self.atom(state, program[block].result));
-        None
+    }
+
+    /// The block that a point runs, if that takes no decision.
+    #[inline]
+    fn settled_block(&mut self, state: &State, point: PointId) -> Option<BlockId> {
+        match self.program[point].op {
+            Op::Block(block) => Some(block),
+            Op::If { condition, then, otherwise } => {
+                let is_true = match state.heap.resolve(&self.atom(state, condition)) {
+                    Value::Bool(term) => term.as_bool()?,
+                    Value::Union(_) => return None,
+                    _ => true,
+                };
+                self.observe_side(state, point, u32::from(!is_true));
+                Some(if is_true { then } else { otherwise })
+            }
+            _ => None,
+        }
     }
 
     #[inline]
@@ -75,20 +117,17 @@ impl Machine<'_> {
         op: &Op,
     ) -> Result<Option<Value>, Halt> {
         match op {
-            Op::Primitive(Primitive::Dynamic(primitive), operands) => {
-                let operands: SmallVec<[Value; 3]> = self.atoms(state, operands);
-                if self.uses_stand_ins {
-                    self.has_made_floats |=
-                        matches!(
-                            primitive,
-                            Dynamic::ToFloat | Dynamic::Float(_) | Dynamic::TextToNumber
-                        ) || operands.iter().any(|it| kinds_of(it).meets(Kinds::INEXACT));
-                }
-                match self.is_lenient {
-                    true => self.lifted(state, point, *primitive, &operands).map(Some),
-                    false => self.apply_or_act(state, point, *primitive, &operands).map(Some),
-                }
+            Op::Primitive(Primitive::Dynamic(primitive), operands) => match &operands[..] {
+                [a] => self.dynamic(state, point, *primitive, &[self.atom(state, *a)]),
+                [a, b] => self.dynamic(
+                    state,
+                    point,
+                    *primitive,
+                    &[self.atom(state, *a), self.atom(state, *b)],
+                ),
+                all => self.dynamic(state, point, *primitive, &self.atoms::<Vec<_>>(state, all)),
             }
+            .map(Some),
             _ if self.purpose == Purpose::Run && !matches!(op, Op::Apply { .. }) => Ok(None),
             Op::If { condition, .. } | Op::Assert(condition) => {
                 let condition = self.atom(state, *condition);
@@ -115,6 +154,25 @@ impl Machine<'_> {
                 Ok(None)
             }
             _ => Ok(None),
+        }
+    }
+
+    #[inline]
+    fn dynamic(
+        &mut self,
+        state: &mut State,
+        point: PointId,
+        primitive: Dynamic,
+        operands: &[Value],
+    ) -> Result<Value, Halt> {
+        if self.uses_stand_ins {
+            self.has_made_floats |=
+                matches!(primitive, Dynamic::ToFloat | Dynamic::Float(_) | Dynamic::TextToNumber)
+                    || operands.iter().any(|it| kinds_of(it).meets(Kinds::INEXACT));
+        }
+        match self.is_lenient {
+            true => self.lifted(state, point, primitive, operands),
+            false => self.apply_or_act(state, point, primitive, operands),
         }
     }
 
@@ -293,7 +351,8 @@ impl Machine<'_> {
             }
             (Dynamic::Specify, _) => return None,
             (Dynamic::Doubt, [reason]) => {
-                return Some(Request::Bound(text(reason).unwrap_or_default().to_string()));
+                let reason = text(reason).unwrap_or_default().to_string();
+                return Some(Request::Doubt(self.limit(state, point, reason)));
             }
             _ => return Some(Request::Abandon),
         };

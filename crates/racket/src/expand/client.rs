@@ -21,6 +21,8 @@ pub const HOLE: &str = "•";
 pub struct Client {
     /// An index into [`Outline::exports`]; with none, the entry is the file's module.
     pub entry: Option<usize>,
+    /// What to run after the file's module, in place of `main` or `test`.
+    pub submodule: Option<usize>,
     pub action: Action,
     pub assume: Vec<SourceId>,
     pub ensure: Vec<SourceId>,
@@ -69,7 +71,8 @@ impl Expander {
         let forms = given.map(|text| self.read(text)).transpose()?.unwrap_or_default();
         self.modules[module].requires.push(home);
         if client.entry.is_none() && forms.is_empty() {
-            let started = self.child(home, "main").or_else(|| self.child(home, "test"));
+            let usual = || self.child(home, "main").or_else(|| self.child(home, "test"));
+            let started = client.submodule.or_else(usual);
             self.modules[module].requires.extend(started);
         }
         let is_framed = client.assume.len() + client.ensure.len() > 0 || client.rival.is_some();

@@ -195,7 +195,7 @@ impl<'p> Proof<'p> {
                 Request::Pin { .. } | Request::Solve(_) => {
                     unreachable!("a proof makes nothing concrete")
                 }
-                Request::Bound(bound) => self.doubts.bound_by(bound),
+                Request::Doubt(limit) => self.doubts.leave_open(limit.span, limit.reason),
                 Request::Expand { unknown, class } => {
                     return self.listen(class, Rc::new(task), Wait::Value(unknown));
                 }

@@ -204,7 +204,7 @@ impl<'p> Seeker<'p> {
                 Event::Request(Request::Pin { term, point }) => {
                     return Ok((self.pins(&trip.run, term), point));
                 }
-                Event::Request(Request::Bound(bound)) => self.doubts.bound_by(bound),
+                Event::Request(Request::Doubt(it)) => self.doubts.leave_open(it.span, it.reason),
                 Event::Request(_) => return Err(None),
                 Event::Pause => {
                     let place = (self.walker.span(), PointId(0), 0);

@@ -9,7 +9,7 @@ use casuist_core::Number;
 use rustc_hash::FxHashSet;
 
 use super::process::Process;
-use super::{SolverSetup, Undecided, smtlib};
+use super::{SolverSetup, Undecided, refutation, smtlib};
 use crate::term::{SYMBOL, two_to};
 use crate::{Sort, Term, Terms};
 use text::Text;
@@ -70,7 +70,15 @@ impl ExactSolver {
         let script = self.script(terms, query);
         match self.ask(&script)?.trim() {
             "sat" => self.assignment(terms, query, &roots).map(Some),
-            "unsat" => Ok(None),
+            "unsat" => {
+                if let Some(refutations) = &self.setup.refutations {
+                    let (mut script, constraints) = (refutation::HEADER.into(), &query.constraints);
+                    let nodes = text::free_cone(terms, constraints);
+                    Text { terms, width: query.width }.write(&mut script, &nodes, constraints, &[]);
+                    refutations.keep(&script);
+                }
+                Ok(None)
+            }
             "unknown" => Err(Undecided::GaveUp),
             other => {
                 (self.process, self.held) = (None, None);

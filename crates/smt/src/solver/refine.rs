@@ -250,6 +250,12 @@ impl Solver {
     }
 }
 
+/// What the constraints mean, with none of the facts that refinement would add.
+pub(super) fn exact_assertions(terms: &mut Terms, constraints: &[Term]) -> Vec<Assertion> {
+    let Query { levels, hard, .. } = Query::new(terms, constraints);
+    levels.into_iter().flatten().chain(hard.into_iter().map(Assertion::Exact)).collect()
+}
+
 impl<'a> Query<'a> {
     fn new(terms: &mut Terms, constraints: &'a [Term]) -> Query<'a> {
         let (mut unknowns, mut hard, mut levels) = (Vec::new(), Vec::new(), Vec::new());

@@ -24,7 +24,7 @@ pub(super) struct Allowance {
 const CALLS_BETWEEN_RESETS: u32 = 300;
 
 pub(super) struct Session {
-    setup: SolverSetup,
+    pub setup: SolverSetup,
     live: Option<Live>,
     pub calls: u64,
     pub time: Duration,
@@ -133,7 +133,7 @@ impl Session {
                     .map_err(|error| {
                         Undecided::Broke(format!("it could not be started: {error}"))
                     })?,
-                unsent: smtlib::PRELUDE.into(),
+                unsent: [smtlib::OPTIONS, smtlib::CALENDAR].concat(),
                 is_defined: Vec::new(),
                 levels: Vec::new(),
                 steps: 0,
@@ -165,7 +165,7 @@ impl Session {
 
 impl Live {
     fn forget(&mut self) {
-        self.unsent = format!("(reset)\n{}", smtlib::PRELUDE);
+        self.unsent = ["(reset)\n", smtlib::OPTIONS, smtlib::CALENDAR].concat();
         (self.steps, self.calls) = (0, 0);
         self.is_defined.clear();
         self.levels.clear();
@@ -173,15 +173,7 @@ impl Live {
     }
 
     fn push(&mut self, terms: &mut Terms, level: &[Assertion]) {
-        let named = |assertion: &Assertion| match *assertion {
-            Assertion::Holds(term)
-            | Assertion::Constraint(term)
-            | Assertion::Loose(term)
-            | Assertion::Exact(term)
-            | Assertion::Tangent(term, ..) => Some(term),
-            Assertion::Congruent(..) | Assertion::Text(_) => None,
-        };
-        let roots: Vec<Term> = level.iter().filter_map(named).collect();
+        let roots: Vec<Term> = level.iter().filter_map(Assertion::subject).collect();
         self.is_defined.resize(terms.size(), false);
         for term in terms.cone(&roots, |term| self.is_defined[term.index()]) {
             self.is_defined[term.index()] = true;

@@ -7,12 +7,15 @@ use casuist_core::Number;
 
 use crate::{Comparison, Node, Term, Terms};
 
-/// Years are counted from March, so that the leap day comes last.
-pub(super) const PRELUDE: &str = "\
+pub(super) const OPTIONS: &str = "\
 (set-option :global-declarations true)
 (set-option :produce-models true)
 (set-option :produce-unsat-cores true)
 (set-logic ALL)
+";
+
+/// Years are counted from March, so that the leap day comes last.
+pub(super) const CALENDAR: &str = "\
 (define-fun month-start ((month Int)) Int
  (let ((y (div (- month 2) 12)) (m (mod (- month 2) 12)))
   (+ 60 (* 365 y) (div y 4) (- (div y 100)) (div y 400) (div (+ (* 153 m) 2) 5))))
@@ -34,6 +37,20 @@ pub(super) enum Assertion {
     Congruent(Term, Term),
     /// A formula over nodes that the query already names.
     Text(String),
+}
+
+impl Assertion {
+    /// The node that must be named before this is stated.
+    pub(super) fn subject(&self) -> Option<Term> {
+        match *self {
+            Assertion::Holds(term)
+            | Assertion::Constraint(term)
+            | Assertion::Loose(term)
+            | Assertion::Exact(term)
+            | Assertion::Tangent(term, ..) => Some(term),
+            Assertion::Congruent(..) | Assertion::Text(_) => None,
+        }
+    }
 }
 
 pub(super) struct Writer<'a>(pub &'a Terms);

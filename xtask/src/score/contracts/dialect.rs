@@ -98,9 +98,10 @@ fn as_racket(sexp: Sexp) -> Sexp {
 }
 
 fn delaying(contract: &Sexp, name: &str) -> Sexp {
-    contract.rewritten(&mut |it| {
-        if it.name() == name { Sexp::List(vec![atom("recursive-contract"), it]) } else { it }
-    })
+    // Racket's `struct/c` refuses one that is declared as neither.
+    let kind = if contract.to_string().contains("->") { "#:chaperone" } else { "#:flat" };
+    let delayed = |it| Sexp::List(vec![atom("recursive-contract"), it, atom(kind)]);
+    contract.rewritten(&mut |it| if it.name() == name { delayed(it) } else { it })
 }
 
 /// Each item after those that it needs, as far as that can be, and otherwise as they were.

@@ -96,7 +96,7 @@ pub fn take(flags: &Reach, shared: &Shared) -> Result<Aim> {
         Ok(Lowered { subject, source, target })
     };
     let framed = |entry| lower(entry, search::framing(&loaded, entry, &flags.search));
-    let count = loaded.unit.entries().len();
+    let count = loaded.unit.body().map_or(loaded.unit.entries().len(), |body| body + 1);
     let chosen = match (flags.entry.name.as_deref(), count) {
         (None, 2..) => None,
         (name, _) => Some(framed(loaded.choose(name)?)?),

@@ -119,11 +119,10 @@ impl Inspection<'_> {
         wanted: Tag,
     ) -> Result<Option<Rc<Instance>>, Halt> {
         let (program, mut alternatives) = (self.program, Vec::new());
-        let tags = (wanted.0..program.constructors.len() as u32).map(Tag);
-        for tag in tags
-            .filter(|&tag| program.descends(tag, wanted) && self.admits(&open, tag))
-            .collect::<Vec<_>>()
-        {
+        for tag in program.descendants(wanted) {
+            if !self.admits(&open, tag) {
+                continue;
+            }
             let knowledge = match (program[tag].origin, program[tag].fields) {
                 (Origin::Maker(maker), _) => {
                     Knowledge::Delayed(Value::Closure(maker, None), Some(tag))

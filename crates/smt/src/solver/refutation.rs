@@ -1,0 +1,24 @@
+//! The queries that were found unsatisfiable, for another solver to check.
+
+use std::fmt::{Debug, Write};
+
+use super::smtlib::{self, Assertion, Writer};
+use crate::{Term, Terms};
+
+pub trait Refutations: Debug + Send + Sync {
+    /// Takes a script of SMT-LIB 2 that stands alone, and to which the answer was `unsat`.
+    fn keep(&self, script: &str);
+}
+
+pub(super) const HEADER: &str = "(set-info :status unsat)\n(set-logic ALL)\n";
+
+pub(super) fn script(terms: &mut Terms, assertions: &[Assertion]) -> String {
+    let roots: Vec<Term> = assertions.iter().filter_map(Assertion::subject).collect();
+    let nodes = terms.cone(&roots, |_| false);
+    let mut script = format!("{HEADER}{}", smtlib::CALENDAR);
+    script.extend(nodes.into_iter().filter_map(|term| Writer(terms).definition(term)));
+    for assertion in assertions {
+        let _ = writeln!(script, "(assert {})", Writer(terms).formula(assertion));
+    }
+    script + "(check-sat)\n"
+}
