@@ -180,18 +180,30 @@
 (define (both-of v) (list (vc-assumes v) (vc-asserts v)))
 (define (conditions-after start body) (result-state (call-with-vc start #t body)))
 
+(define (is-false-model? sol constraints)
+  (and (sat? sol) (some? (λ (it) (%same-term it #f)) (evaluate constraints sol))))
+
 ;; A model is evaluated before it is believed. Within a bitwidth, Rosette lets numbers wrap.
-(define (rechecked constraints sol)
-  (when (and (sat? sol) (some? (λ (it) (%same-term it #f)) (evaluate constraints sol)))
-    (%warn (if (current-bitwidth)
-               "this model holds only because numbers wrap around at the current bitwidth"
-               "the solver's model does not meet the constraints")))
-  sol)
+(define (rechecked constraints sol [goals '()])
+  (cond [(not (is-false-model? sol constraints)) sol]
+        [(and (current-bitwidth) (%null? goals) (model-without-wrapping constraints))]
+        [else (%warn (if (current-bitwidth)
+                         "this model holds only because numbers wrap around at the current bitwidth"
+                         "the solver's model does not meet the constraints"))
+              sol]))
+
+;; One whose constants lie within the bitwidth, with room for what is computed from them.
+(define (model-without-wrapping constraints)
+  (define end (expt 2 (- (current-bitwidth) 1)))
+  (define numbers (filter (λ (it) (memq (%sort-of it) '(integer real))) (%symbols constraints)))
+  (define ranges (each (λ (it) (&& (<= (- end) it) (< it end))) numbers))
+  (define sol (parameterize ([current-bitwidth (* 2 (current-bitwidth))]) (query (append constraints ranges))))
+  (and (sat? sol) (not (is-false-model? sol constraints)) sol))
 
 (define (solve-for body [goals list])
   (define all '())
   (define constraints (both-of (conditions-after (vc) (λ () (set! all (goals)) (body)))))
-  (rechecked constraints (query constraints all)))
+  (rechecked constraints (query constraints all) all))
 
 (define-syntax-rule (solve body) (solve-for (λ () body)))
 

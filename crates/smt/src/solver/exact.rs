@@ -1,5 +1,6 @@
 //! Asking the solver about [`crate::Application`]s, just as they are.
 
+mod finite;
 mod text;
 
 use std::fmt::Write;
@@ -26,6 +27,20 @@ pub struct Query {
     pub steps: Option<u64>,
 }
 
+impl Query {
+    fn roots(&self) -> Vec<Term> {
+        self.constraints
+            .iter()
+            .chain(self.objectives.iter().map(|(term, _)| term))
+            .copied()
+            .collect()
+    }
+
+    fn conjuncts(&self, terms: &mut Terms) -> Vec<Term> {
+        self.constraints.iter().flat_map(|&it| terms.conjuncts(it)).collect()
+    }
+}
+
 /// Values, as constant terms, for what a query names.
 #[derive(Clone, Debug, Default)]
 pub struct Assignment {
@@ -44,6 +59,7 @@ pub struct ExactSolver {
 
 #[derive(Default)]
 struct Held {
+    logic: Option<String>,
     defined: FxHashSet<Term>,
     asserted: FxHashSet<Term>,
 }
@@ -62,30 +78,36 @@ impl ExactSolver {
         if query.constraints.contains(&Term::FALSE) {
             return Ok(None);
         }
-        let objectives = query.objectives.iter().map(|(term, _)| *term);
-        let roots: Vec<Term> = query.constraints.iter().copied().chain(objectives).collect();
-        if roots.iter().all(|&root| terms.is_literal(root)) {
+        if query.roots().iter().all(|&root| terms.is_literal(root)) {
             return Ok(Some(Assignment::default()));
         }
+        let answer = match self.solve_over_bits(terms, query)? {
+            Some(answer) => answer,
+            None => self.solve_as_it_is(terms, query)?,
+        };
+        if let (None, Some(refutations)) = (&answer, &self.setup.refutations) {
+            let (mut script, constraints) = (refutation::HEADER.into(), &query.constraints);
+            let nodes = text::free_cone(terms, constraints);
+            Text { terms, width: query.width }.write(&mut script, &nodes, constraints, &[]);
+            refutations.keep(&script);
+        }
+        Ok(answer)
+    }
+
+    fn solve_as_it_is(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+    ) -> Result<Option<Assignment>, Undecided> {
         let script = self.script(terms, query);
         match self.ask(&script)?.trim() {
-            "sat" => self.assignment(terms, query, &roots).map(Some),
-            "unsat" => {
-                if let Some(refutations) = &self.setup.refutations {
-                    let (mut script, constraints) = (refutation::HEADER.into(), &query.constraints);
-                    let nodes = text::free_cone(terms, constraints);
-                    Text { terms, width: query.width }.write(&mut script, &nodes, constraints, &[]);
-                    refutations.keep(&script);
-                }
-                Ok(None)
-            }
+            "sat" => self.assignment(terms, query).map(Some),
+            "unsat" => Ok(None),
             "unknown" => Err(Undecided::GaveUp),
             other => {
                 (self.process, self.held) = (None, None);
-                Err(Undecided::Broke(format!(
-                    "it answered `{}`",
-                    other.lines().next().unwrap_or("")
-                )))
+                let first_line = other.lines().next().unwrap_or("");
+                Err(Undecided::Broke(format!("it answered `{first_line}`")))
             }
         }
     }
@@ -93,22 +115,23 @@ impl ExactSolver {
     /// A program that lists solutions asks again and again with one constraint more. The solver is
     /// then told only what is new, and keeps what it has learnt. With bit vectors it is faster afresh.
     fn script(&mut self, terms: &mut Terms, query: &Query) -> String {
-        let conjuncts = query.constraints.iter().flat_map(|&it| terms.conjuncts(it));
-        let mut constraints: Vec<Term> = conjuncts.collect();
+        let mut constraints = query.conjuncts(terms);
         constraints.sort_unstable();
         constraints.dedup();
         let objectives = query.objectives.iter().map(|(term, _)| *term);
         let roots: Vec<Term> = constraints.iter().copied().chain(objectives).collect();
         let mut nodes = text::free_cone(terms, &roots);
         let is_plain = query.objectives.is_empty()
-            && (query.width, query.steps, &query.logic) == (None, None, &None)
+            && (query.width, query.steps) == (None, None)
             && nodes.iter().all(|&it| text::is_plain_arithmetic(terms, it));
-        let is_implied =
-            |held: &Held| held.asserted.iter().all(|it| constraints.binary_search(it).is_ok());
+        let is_implied = |held: &Held| {
+            held.logic == query.logic
+                && held.asserted.iter().all(|it| constraints.binary_search(it).is_ok())
+        };
         let held =
             self.held.take().filter(|held| is_plain && self.process.is_some() && is_implied(held));
         let mut script = if held.is_some() { String::new() } else { text::fresh_start(query) };
-        let mut held = held.unwrap_or_default();
+        let mut held = held.unwrap_or(Held { logic: query.logic.clone(), ..Held::default() });
         nodes.retain(|&it| held.defined.insert(it));
         constraints.retain(|&it| held.asserted.insert(it));
         self.held = is_plain.then_some(held);
@@ -121,14 +144,9 @@ impl ExactSolver {
         script
     }
 
-    fn assignment(
-        &mut self,
-        terms: &mut Terms,
-        query: &Query,
-        roots: &[Term],
-    ) -> Result<Assignment, Undecided> {
+    fn assignment(&mut self, terms: &mut Terms, query: &Query) -> Result<Assignment, Undecided> {
         let (mut symbols, mut calls) = (Vec::new(), Vec::new());
-        for term in text::free_cone(terms, roots) {
+        for term in text::free_cone(terms, &query.roots()) {
             match terms.application(term) {
                 Some(it) if it.operator == SYMBOL && !matches!(it.sort, Sort::Function(_)) => {
                     symbols.push(term)

@@ -75,7 +75,7 @@ impl Terms {
         self.intern(Node::Theory(Box::new(Application { operator, sort, operands, name: None })))
     }
 
-    pub(super) fn operands_if(&self, operator: &str, term: Term) -> Option<&[Term]> {
+    pub(crate) fn operands_if(&self, operator: &str, term: Term) -> Option<&[Term]> {
         self.application(term).filter(|it| it.operator == operator).map(|it| &it.operands[..])
     }
 
@@ -238,7 +238,15 @@ impl Terms {
         let unit = if is_sum { Number::ZERO } else { Number::ONE };
         let join = |a: &Number, b: &Number| if is_sum { a + b } else { a * b };
         let (mut constant, mut parts) = (unit.clone(), Vec::<Term>::new());
-        for &operand in operands {
+        // A sum within a sum is opened only where that cancels one of its parts.
+        let opened = operands.iter().flat_map(|operand| {
+            let negated = |other: &Term| self.operands_if("-", *other).map(|it| it[0]);
+            let cancels =
+                |inner: &&[Term]| operands.iter().filter_map(negated).any(|it| inner.contains(&it));
+            let inner = self.operands_if("+", *operand).filter(|_| is_sum).filter(cancels);
+            inner.unwrap_or(std::slice::from_ref(operand))
+        });
+        for &operand in opened {
             let opposite = |&part: &Term| {
                 self.operands_if("-", part) == Some(&[operand])
                     || self.operands_if("-", operand) == Some(&[part])
