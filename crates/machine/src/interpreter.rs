@@ -152,7 +152,8 @@ impl<'p> Interpreter<'p> {
         let stop = loop {
             let event = self.machine.run(&mut state);
             if let Some(stop) = self.speak() {
-                break Some(stop);
+                // The machine may have run on to its end since the concern arose.
+                return (Vec::new(), Some(stop));
             }
             match event {
                 Event::Request(Request::Solve(query)) => {

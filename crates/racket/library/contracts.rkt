@@ -1,12 +1,13 @@
 ;; Contracts, and the ways to build them.
 
-(provide contract-out define/contract [contract? is-contract?] flat-contract? flat-contract flat-named-contract
-         flat-contract-predicate contract-first-order-passes? rename-contract any any/c none/c
-         and/c or/c first-or/c not/c one-of/c symbols false/c printable/c =/c </c >/c <=/c >=/c
-         between/c real-in integer-in char-in string-len/c listof non-empty-listof list*of cons/c
+(provide contract-out define/contract [contract? is-contract?] flat-contract? flat-contract
+         flat-named-contract flat-contract-predicate contract-first-order-passes? rename-contract any
+         any/c none/c and/c or/c first-or/c not/c one-of/c symbols false/c printable/c =/c </c >/c <=/c
+         >=/c between/c real-in integer-in char-in string-len/c listof non-empty-listof list*of cons/c
          list/c struct/c box/c box-immutable/c vectorof vector/c vector-immutableof hash/c set/c
          recursive-contract flat-rec-contract -> ->* ->i case-> predicate/c the-unsupplied-arg
-         unsupplied-arg?)
+         unsupplied-arg? [contract contract-form] if/c *list/c procedure-arity-includes/c
+         failure-result/c vector-immutable/c)
 
 ;; The kind is `plain` if checking runs no code of the user's, `flat` if it does but wraps nothing,
 ;; and otherwise `higher`.
@@ -72,6 +73,13 @@
 (define (not/c v)
   (let ([c (flat-contract v)]) (test-contract (contract-kind c) (λ (v) (not (satisfies? c v))))))
 
+(define (if/c test then otherwise)
+  (if (all? flat-contract? (list then otherwise))
+      (coerce (λ (v) (satisfies? (coerce (if (test v) then otherwise)) v)))
+      (%unsupported "`if/c` of contracts that are not flat")))
+
+(define (procedure-arity-includes/c count) (need-index count) (coerce (λ (f) (and (procedure? f) (procedure-arity-includes? f count)))))
+
 (define (one-of/c . all)
   (each (λ (v) (need (or (%is boolean number symbol character keyword v) (%null? v) (void? v)) "a plain value")) all)
   (test-contract 'plain (λ (v) (and (memv v all) #t))))
@@ -104,6 +112,10 @@
     (pair-contract (worst-kind (contract-kind first) (contract-kind rest)) first rest)))
 
 (define (list/c . parts) (foldr cons/c (coerce '()) parts))
+
+(define (*list/c element . last)
+  (define c (or/c (apply-any list/c last) (cons/c (flat-contract element) (recursive-contract c #:flat))))
+  (flat-contract c))
 
 (define (list*of v)
   (define c (or/c (cons/c v (recursive-contract c #:flat)) (and/c (not/c pair?) (flat-contract v))))
@@ -159,6 +171,8 @@
                       (λ (v through) (vector-through (λ (slot at) (through c slot)) v))))
 
 (define (vector-immutableof v) (vectorof v #:immutable #t))
+
+(define (vector-immutable/c . parts) (apply vector/c #:immutable #t parts))
 
 (define (vector/c #:immutable [is-immutable 'dont-care] #:flat? [is-flat #f] . parts)
   (define contracts (each coerce parts))
@@ -222,12 +236,13 @@
 (define-syntax range-of
   (syntax-rules (any values)
     [(_ any) #f]
-    [(_ (values c ...)) (begin (uses multiple) (list (coerce c) ...))]
+    [(_ (values c ...)) (begin (uses values) (list (coerce c) ...))]
     [(_ c) (list (coerce c))]))
 
 (define-syntax-rule (-> domain ... range) (make-arrow (domains domain ...) '(()) #f #f (range-of range) #f))
 
 (define predicate/c (-> any/c boolean?))
+(define failure-result/c (or/c (not/c procedure?) (-> any)))
 
 (define-syntax ->*
   (syntax-rules ()
@@ -293,7 +308,7 @@
      (dependent-with required optional others #:pre needs test . more)]
     [(_ required optional (other ...) any) (make-dependent required optional (list other ...) #f '())]
     [(_ required optional (other ...) (values result ...) . after)
-     (begin (uses multiple)
+     (begin (uses values)
             (make-dependent required optional (list other ...) (slots-of result ...) (conditions-of . after)))]
     [(_ required optional (other ...) result . after)
      (make-dependent required optional (list other ...) (slots-of result) (conditions-of . after))]))
@@ -337,3 +352,7 @@
   (syntax-rules ()
     [(_ (inner . formals) header c body ...) (define-named inner header c body ...)]
     [(_ name header c body ...) (define/contract name c (let () (define header body ...) name))]))
+
+;; Both parties are within the module that this is written in.
+(define-syntax-rule (contract-form c value supplier user detail ...)
+  (guard-definition c value (string->symbol (~a supplier)) (%module-name) (%place c)))

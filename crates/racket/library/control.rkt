@@ -1,10 +1,8 @@
-;; Escapes, parameters, promises and streams.
+;; Escapes, parameters and promises.
 
 (provide let/ec call/ec call-with-escape-continuation let/cc call/cc call-with-current-continuation
          dynamic-wind make-parameter parameter? parameterize parameterize* delay lazy force promise?
-         make-promise promise-forced? stream-cons stream stream* empty-stream stream? stream-empty?
-         stream-first stream-rest stream-ref stream-tail stream-take stream->list stream-map
-         stream-filter stream-length stream-append)
+         promise-forced?)
 
 ;; For the kinds of value that a search cannot make up.
 (define (make-no-instance tag)
@@ -54,7 +52,9 @@
 
 (struct parameter callable (cell guard) #:maker make-no-instance)
 
-(define (make-parameter value [guard #f] [name #f]) (parameter (make-cell value) guard))
+(define (make-parameter value [guard #f] [name 'parameter-procedure])
+  (need-symbol name)
+  (parameter (make-cell value) (and guard (need-taking guard 1))))
 
 (define (guarded-for p value)
   (need (parameter? p) "a parameter")
@@ -95,7 +95,6 @@
 (define-syntax-rule (delay body ...) (promise (make-cell (λ () body ...))))
 (define-syntax-rule (lazy body ...) (delay (force (let () body ...))))
 
-(define (make-promise v) (if (promise? v) v (promise (make-cell (list v)))))
 (define (promise-forced? p) (%pair? (%read-cell (promise-cell p))))
 
 (define (force v)
@@ -107,63 +106,3 @@
               (%write-cell (promise-cell v) (list value))
               value)))
       v))
-
-;; Streams
-
-(struct lazy-pair (first rest) #:label "stream" #:maker make-no-instance)
-
-(define empty-stream '())
-(define-syntax-rule (stream-cons first rest) (lazy-pair (delay first) (delay rest)))
-
-(define-syntax stream*
-  (syntax-rules ()
-    [(_ last) last]
-    [(_ first more ...) (stream-cons first (stream* more ...))]))
-
-(define-syntax-rule (stream element ...) (stream* element ... '()))
-
-(define (stream? v) (or (lazy-pair? v) (list? v) (range-sequence? v)))
-
-(define (as-stream v)
-  (cond [(range-sequence? v)
-         (let next ([at (sequence-start v)])
-           (if (cursor-more? at) (stream-cons (cursor-value at) (next (cursor-next at))) '()))]
-        [(stream? v) v]
-        [else (refuse "a stream")]))
-
-(define (stream-empty? s) (%null? (as-stream s)))
-
-(define (stream-first s)
-  (let ([s (as-stream s)]) (if (lazy-pair? s) (force (lazy-pair-first s)) (%car s))))
-
-(define (stream-rest s)
-  (let ([s (as-stream s)]) (if (lazy-pair? s) (as-stream (force (lazy-pair-rest s))) (%cdr s))))
-
-(define (stream-tail s count)
-  (if (%identical (need-index count) 0) s (stream-tail (stream-rest s) (- count 1))))
-
-(define (stream-ref s index) (stream-first (stream-tail s index)))
-
-(define (stream-take s count)
-  (if (%identical (need-index count) 0)
-      '()
-      (stream-cons (stream-first s) (stream-take (stream-rest s) (- count 1)))))
-
-(define (stream->list s)
-  (if (stream-empty? s) '() (%cons (stream-first s) (stream->list (stream-rest s)))))
-
-(define (stream-length s) (length (stream->list s)))
-
-(define (stream-map f s)
-  (if (stream-empty? s) '() (stream-cons (f (stream-first s)) (stream-map f (stream-rest s)))))
-
-(define (stream-filter keep? s)
-  (cond [(stream-empty? s) '()]
-        [(keep? (stream-first s)) (stream-cons (stream-first s) (stream-filter keep? (stream-rest s)))]
-        [else (stream-filter keep? (stream-rest s))]))
-
-(define (stream-append . streams)
-  (cond [(%null? streams) '()]
-        [(stream-empty? (%car streams)) (apply-any stream-append (%cdr streams))]
-        [else (stream-cons (stream-first (%car streams))
-                           (apply-any stream-append (%cons (stream-rest (%car streams)) (%cdr streams))))]))

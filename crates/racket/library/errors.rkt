@@ -2,16 +2,18 @@
 
 (provide raise error raise-user-error raise-argument-error raise-arguments-error raise-type-error
          raise-range-error raise-mismatch-error raise-result-error with-handlers with-handlers*
-         current-continuation-marks
-         exn exn? exn-message exn-continuation-marks make-exn exn:fail exn:fail? make-exn:fail
-         exn:fail:user exn:fail:user? exn:fail:contract exn:fail:contract? make-exn:fail:contract
-         exn:fail:contract:divide-by-zero exn:fail:contract:divide-by-zero?
-         exn:fail:contract:blame? exn:break? exn:misc:match?)
+         current-continuation-marks exn exn? exn-message exn-continuation-marks make-exn exn:fail
+         exn:fail? make-exn:fail exn:fail:user exn:fail:user? exn:fail:contract exn:fail:contract?
+         make-exn:fail:contract exn:fail:contract:divide-by-zero exn:fail:contract:divide-by-zero?
+         exn:fail:contract:blame? exn:break? exn:misc:match? assert-unreachable)
 
 (struct continuation-mark-set ())
 (define (current-continuation-marks) (continuation-mark-set))
 
 (struct exn (message continuation-marks) #:transparent #:extra-constructor-name make-exn
+  #:guard (λ (message marks name)
+            (need (continuation-mark-set? marks) "a set of continuation marks")
+            (values (need-string message) marks))
   #:maker make-unknown-exception)
 (struct exn:fail exn () #:transparent #:extra-constructor-name make-exn:fail
   #:maker make-unknown-exception)
@@ -41,6 +43,8 @@
         [else (format "~a: ~a" first (apply-any format rest))]))
 
 (define (error first . rest) (fail error (message-of first rest)))
+
+(define (assert-unreachable) (raise-contract-error "assert-unreachable: unreachable code reached"))
 
 (define (raise-user-error first . rest)
   (raise (exn:fail:user (message-of first rest) (current-continuation-marks))))

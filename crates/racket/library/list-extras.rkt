@@ -1,11 +1,11 @@
 ;; Lists: those functions that `racket/list` adds.
 
-(provide first second third fourth fifth sixth seventh eighth ninth tenth rest last last-pair
-         make-list list-set list-update index-of index-where indexes-of take drop split-at takef dropf
-         splitf-at take-right drop-right split-at-right list-prefix? add-between append* flatten
-         check-duplicates remove-duplicates filter-map count partition range inclusive-range
-         append-map filter-not remf remf* argmin argmax group-by cartesian-product permutations
-         combinations)
+(provide first second third fourth fifth sixth seventh eighth ninth tenth rest last last-pair make-list
+         list-set list-update index-of index-where indexes-of take drop split-at takef dropf splitf-at
+         take-right drop-right split-at-right list-prefix? add-between append* flatten check-duplicates
+         remove-duplicates filter-map count partition range inclusive-range append-map filter-not remf
+         remf* argmin argmax group-by cartesian-product permutations combinations takef-right
+         dropf-right splitf-at-right take-common-prefix drop-common-prefix indexes-where shuffle)
 
 (define (first l) (if (and (%pair? l) (list? l)) (%car l) (refuse "a list that is not empty")))
 (define (rest l) (if (and (%pair? l) (list? l)) (%cdr l) (refuse "a list that is not empty")))
@@ -33,13 +33,17 @@
 (define (list-set l index v) (list-update l index (λ (old) v)))
 
 (define (index-where l test)
+  (need-function test)
   (let next ([l (need-list l)] [at 0])
     (and (%pair? l) (if (test (%car l)) at (next (%cdr l) (+ at 1))))))
 
 (define (index-of l v [same? equal?]) (index-where l (λ (other) (same? other v))))
 
-(define (indexes-of l v [same? equal?])
-  (filter-map (λ (other at) (and (same? other v) at)) l (range (length l))))
+(define (indexes-where l test)
+  (need-taking test 1)
+  (filter-map (λ (v at) (and (test v) at)) l (range (length l))))
+
+(define (indexes-of l v [same? equal?]) (need-taking same? 2) (indexes-where l (λ (other) (same? other v))))
 
 (define (take l count)
   (let next ([l l] [left (need-index count)])
@@ -50,8 +54,14 @@
 (define (drop l count) (list-tail l count))
 (define (split-at l count) (values (take l count) (drop l count)))
 
-(define (takef l test) (if (and (%pair? l) (test (%car l))) (%cons (%car l) (takef (%cdr l) test)) '()))
-(define (dropf l test) (if (and (%pair? l) (test (%car l))) (dropf (%cdr l) test) l))
+(define (takef l test)
+  (need-function test)
+  (let next ([l l]) (if (and (%pair? l) (test (%car l))) (%cons (%car l) (next (%cdr l))) '())))
+
+(define (dropf l test)
+  (need-function test)
+  (let next ([l l]) (if (and (%pair? l) (test (%car l))) (next (%cdr l)) l)))
+
 (define (splitf-at l test) (let ([front (takef l test)]) (values front (drop l (length front)))))
 
 (define (count-before l count)
@@ -61,12 +71,37 @@
 (define (drop-right l count) (take l (count-before l count)))
 (define (split-at-right l count) (split-at l (count-before l count)))
 
+(define (count-from-right l test) (length (takef (reverse (drop-right l 0)) test)))
+(define (takef-right l test) (take-right l (count-from-right l test)))
+(define (dropf-right l test) (drop-right l (count-from-right l test)))
+(define (splitf-at-right l test) (split-at-right l (count-from-right l test)))
+
+(define (take-common-prefix a b [same? equal?])
+  (need-taking same? 2)
+  (if (and (%pair? (need-list a)) (%pair? b) (same? (%car a) (%car b)))
+      (%cons (%car a) (take-common-prefix (%cdr a) (%cdr b) same?))
+      '()))
+
+(define (drop-common-prefix a b [same? equal?])
+  (let ([count (length (take-common-prefix a b same?))]) (values (drop a count) (drop b count))))
+
+(define (shuffle l)
+  (if (%null? (need-list l))
+      '()
+      (let ([at (random (length l))]) (%cons (list-ref l at) (shuffle (append (take l at) (drop l (+ at 1))))))))
+
 (define (list-prefix? front l [same? equal?])
   (let next ([front (need-list front)] [l (need-list l)])
     (or (%null? front) (and (%pair? l) (same? (%car front) (%car l)) (next (%cdr front) (%cdr l))))))
 
-(define (add-between l v)
-  (if (%null? (need-list l)) '() (%cons (%car l) (append-map (λ (next) (list v next)) (%cdr l)))))
+(define (add-between l v #:before-last [before-last v] #:splice? [splices #f]
+                     #:before-first [opening '()] #:after-last [closing '()])
+  (define (between rest) (let ([v (if (%null? (%cdr rest)) before-last v)]) (if splices v (list v))))
+  (need (or splices (and (%null? opening) (%null? closing))) "`#:splice?`")
+  (append opening
+          (let next ([l (need-list l)])
+            (if (and (%pair? l) (%pair? (%cdr l))) (%cons (%car l) (append (between (%cdr l)) (next (%cdr l)))) l))
+          (need-list closing)))
 
 (define (append* first . rest) (apply-any append (spread (%cons first rest))))
 (define (append-map f first . rest) (apply-any append (across map/2 f first rest)))
@@ -114,7 +149,7 @@
 
 (define (range/1 end) (range/3 0 end 1))
 (define (range/3 start end step)
-  (steps (concretely start) (begin (concretely end) step) (λ (at) (if (< step 0) (<= at end) (>= at end)))))
+  (steps (concretely start) (begin (concretely end) step) (λ (at) (not (if (>= step 0) (< at end) (> at end))))))
 
 (define range
   (case-lambda [(end) (range/3 0 end 1)]
@@ -122,7 +157,7 @@
                [(start end step) (range/3 start end step)]))
 
 (define (inclusive-range start end [step 1])
-  (steps start step (λ (at) (if (< step 0) (< at end) (> at end)))))
+  (steps start step (λ (at) (not (if (>= step 0) (<= at end) (>= at end))))))
 
 (define (best-by better? measure l)
   (need-taking measure 1)

@@ -1,10 +1,10 @@
 ;; Lists: those functions that `racket/base` has.
 
-(provide list list* list? length list-ref list-tail append reverse map for-each andmap ormap foldl
-         foldr filter remove remq remv remove* remq* remv* member memq memv memf findf assoc assq assv
-         assf sort build-list mcons mpair? mcar mcdr set-mcar! set-mcdr!
-         caar cadr cdar cddr caaar caadr cadar caddr cdaar cdadr cddar cdddr
-         cadddr cddddr cadadr caaddr cdaddr caddar cddadr cdddar)
+(provide list list* list? length list-ref list-tail append reverse map for-each andmap ormap foldl foldr
+         filter remove remq remv remove* remq* remv* member memq memv memf findf assoc assq assv assf
+         sort build-list mcons mpair? mcar mcdr set-mcar! set-mcdr! caar cadr cdar cddr caaar caadr
+         cadar caddr cdaar cdadr cddar cdddr cadddr cddddr cadadr caaddr cdaddr caddar cddadr cdddar
+         caaaar caaadr caadar cadaar cdaaar cdaadr cdadar cddaar)
 
 (define-inline (caar p) (%car (%car p)))
 (define-inline (cadr p) (%car (%cdr p)))
@@ -26,6 +26,14 @@
 (define-inline (caddar p) (%car (%cdr (%cdr (%car p)))))
 (define-inline (cddadr p) (%cdr (%cdr (%car (%cdr p)))))
 (define-inline (cdddar p) (%cdr (%cdr (%cdr (%car p)))))
+(define (caaaar p) (caar (caar p)))
+(define (caaadr p) (caar (cadr p)))
+(define (caadar p) (caar (cdar p)))
+(define (cadaar p) (cadr (caar p)))
+(define (cdaaar p) (cdar (caar p)))
+(define (cdaadr p) (cdar (cadr p)))
+(define (cdadar p) (cdar (cdar p)))
+(define (cddaar p) (cddr (caar p)))
 
 (define (list . elements) elements)
 (define-inline (list/1 a) (%cons a '()))
@@ -180,7 +188,7 @@
 
 (define (findf test l) (first-of (memf test l)))
 (define (assoc/2 key l) (first-of (tail-where (entry l) (equal? key (%car entry)))))
-(define (assoc key l [same? equal?]) (first-of (tail-where (entry l) (same? key (%car entry)))))
+(define (assoc key l [same? equal?]) (need-taking same? 2) (first-of (tail-where (entry l) (same? key (%car entry)))))
 (define (assq key l) (first-of (tail-where (entry l) (%identical key (%car entry)))))
 (define (assv key l) (assq key l))
 (define (assf test l) (need-taking test 1) (first-of (tail-where (entry l) (test (%car entry)))))

@@ -1,7 +1,7 @@
 ;; `match` and its relatives. Patterns are the expander's.
 
 (provide match match* match-lambda match-lambda* match-lambda** match-let match-let* match-define
-         match-define-values define/match)
+         match-define-values define/match match/values match-let-values match-letrec)
 
 (define-syntax-rule (match subject [pattern body ...] ...) (%match (subject) [(pattern) body ...] ...))
 (define-syntax-rule (match* (subject ...) clause ...) (%match (subject ...) clause ...))
@@ -18,6 +18,15 @@
   (syntax-rules ()
     [(_ () body ...) (let () body ...)]
     [(_ (first more ...) body ...) (match-let (first) (match-let* (more ...) body ...))]))
+
+(define-syntax-rule (match/values subjects [(pattern ...) body ...] ...)
+  (match (results->list (%results subjects)) [(list pattern ...) body ...] ...))
+
+(define-syntax-rule (match-let-values ([(pattern ...) subjects] ...) body ...)
+  (match-let ([(list pattern ...) (results->list (%results subjects))] ...) body ...))
+
+(define-syntax-rule (match-letrec ([pattern subject] ...) body ...)
+  (let () (match-define pattern subject) ... (let () body ...)))
 
 (define-syntax-rule (match-define pattern subject) (%match-define pattern subject))
 

@@ -1,11 +1,11 @@
 ;; Powers, complex numbers, transcendental functions, bits and random numbers.
 
-(provide sqr sqrt integer-sqrt exact-integer-sqrt expt exp log sin cos tan asin acos atan sinh cosh
-         tanh pi degrees->radians radians->degrees make-rectangular make-polar real-part imag-part
-         magnitude angle conjugate bitwise-and bitwise-ior bitwise-xor bitwise-not bitwise-bit-set?
-         arithmetic-shift integer-length random
-         fl+ fl- fl* fl/ fl= fl< fl> fl<= fl>= flabs flsqrt flsin flcos flatan ->fl
-         fx+ fx- fx* fx= fx< fx> fx<= fx>= fxquotient fxmodulo)
+(provide sqr sqrt integer-sqrt exact-integer-sqrt expt exp log sin cos tan asin acos atan sinh cosh tanh
+         pi degrees->radians radians->degrees make-rectangular make-polar real-part imag-part magnitude
+         angle conjugate bitwise-and bitwise-ior bitwise-xor bitwise-not bitwise-bit-set?
+         arithmetic-shift integer-length random fl+ fl- fl* fl/ fl= fl< fl> fl<= fl>= flabs flsqrt flsin
+         flcos flatan ->fl fx+ fx- fx* fx= fx< fx> fx<= fx>= fxquotient fxmodulo integer-sqrt/remainder
+         bitwise-bit-field random-seed)
 
 (define pi 3.141592653589793)
 (define (sqr z) (* z z))
@@ -24,6 +24,7 @@
 (define (angle z)
   (cond [(%is complex z) (%atan2 (%imaginary-part z) (%real-part z))]
         [(%identical z 0) (fail division_by_zero "zero has no angle")]
+        [(nan? z) z]
         [(< z 0) pi]
         [else 0]))
 
@@ -49,6 +50,7 @@
   (let* ([root (%integer-root (%to-exact (abs n)))] [root (if (%is float n) (%to-float root) root)])
     (if (< n 0) (%make-complex 0 root) root)))
 
+(define (integer-sqrt/remainder n) (let ([root (integer-sqrt n)]) (values root (- n (* root root)))))
 (define (exact-integer-sqrt n) (let ([root (%integer-root n)]) (values root (- n (* root root)))))
 
 ;; A search takes an unknown exponent one step at a time, which keeps its terms linear.
@@ -70,7 +72,8 @@
                [(and (%is float exponent) (nan? exponent)) exponent]
                [(< 0 (%real-part exponent)) 0]
                [else (fail division_by_zero "division by zero")])]
-        [(and (%is real base) (%is real exponent) (or (not (< base 0)) (%is whole exponent) (not (rational? exponent))))
+        [(and (%is real base) (%is real exponent) (or (not (< base 0)) (%is whole exponent)
+                                                           (and (%is float base) (not (rational? exponent)))))
          (%power base exponent)]
         [else (exp (* exponent (log base)))]))
 
@@ -89,7 +92,7 @@
 
 (define (sinh z) (/ (- (exp z) (exp (- z))) 2))
 (define (cosh z) (if (%identical z 0) 1.0 (/ (+ (exp z) (exp (- z))) 2)))
-(define (tanh z) (/ (sinh z) (cosh z)))
+(define (tanh z) (if (and (%is real z) (< 40 (abs z))) (%to-float (sgn z)) (/ (sinh z) (cosh z))))
 
 (define (sin z)
   (cond [(%identical z 0) 0] [(%is complex z) (* -i (sinh (* +i z)))] [else (%sin z)]))
@@ -130,18 +133,23 @@
 
 (define (bitwise-bit-set? n index) (odd? (arithmetic-shift n (- (need-index index)))))
 
+(define (bitwise-bit-field n start end)
+  (need (<= (need-index start) (need-index end)) "a range of bits")
+  (%modulo (arithmetic-shift n (- start)) (expt 2 (- end start))))
+
 (define (integer-length n)
   (if (or (%identical n 0) (%identical n -1)) 0 (+ 1 (integer-length (arithmetic-shift n -1)))))
 
 ;; A run draws from a fixed sequence. No input could make Racket draw what a search would need.
 
-(define random-seed (%new-cell 20240229))
+(define last-draw (%new-cell 20240229))
+(define (random-seed seed) (%write-cell last-draw (need-index seed)))
 
 (define (draw below)
   (cond [(proving?) (let ([n (%any integer)]) (if (and (<= 0 n) (< n below)) n (%abandon)))]
         [(seeking?) (%unsupported "a failure that depends on `random`")]
-        [else (let ([next (%modulo (+ (* (%read-cell random-seed) 48271) 11) 2147483647)])
-                (%write-cell random-seed next)
+        [else (let ([next (%modulo (+ (* (%read-cell last-draw) 48271) 11) 2147483647)])
+                (%write-cell last-draw next)
                 (%modulo next below))]))
 
 (define random
@@ -178,7 +186,7 @@
 (define (fx- . all) (need-fixnum (on-fixnums - all)))
 (define (fx* . all) (need-fixnum (on-fixnums * all)))
 (define (fxquotient n m) (need-fixnum (on-fixnums quotient (list n m))))
-(define (fxmodulo n m) (on-fixnums modulo (list n m)))
+(define (fxmodulo n m) (need (not (eqv? m 0)) "a divisor") (on-fixnums modulo (list n m)))
 (define (fx= . all) (on-fixnums = all))
 (define (fx< . all) (on-fixnums < all))
 (define (fx> . all) (on-fixnums > all))

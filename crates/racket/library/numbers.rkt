@@ -125,7 +125,7 @@
 
 (define (lcm/2 a b)
   (define divisor (gcd/2 a b))
-  (if (or (zero? a) (zero? b)) (* a b) (abs (* a (/ b divisor)))))
+  (if (or (zero? a) (zero? b)) (if (and (exact? a) (exact? b)) 0 0.0) (abs (* a (/ b divisor)))))
 
 (define (gcd . numbers) (combined gcd/2 0 numbers))
 (define (lcm . numbers) (if (%null? numbers) 1 (combined lcm/2 (abs (%car numbers)) numbers)))

@@ -4,7 +4,7 @@
          write-string write-char pretty-print pretty-display pretty-write ~a ~s ~v ~e
          real->decimal-string current-output-port current-error-port output-port? flush-output
          open-output-string get-output-string with-output-to-string call-with-output-string
-         make-constructor-style-printer eof eof-object?)
+         make-constructor-style-printer eof eof-object? ~r)
 
 (struct eof-object () #:transparent #:label "eof" #:maker make-unknown-eof)
 (define eof (eof-object))
@@ -17,11 +17,12 @@
   (let ([port (output-port #f)]) (%note (list 'made port 'current-output-port '())) port))
 
 ;; Not state as far as a client is concerned: what is printed cannot make a program fail.
-(define current-output-port (parameter (%new-cell (output-port #f)) #f))
-(define current-error-port (parameter (%new-cell (output-port #f)) #f))
+(define (need-port port) (if (output-port? port) port (refuse "an output port")))
+(define current-output-port (parameter (%new-cell (output-port #f)) need-port))
+(define current-error-port (parameter (%new-cell (output-port #f)) need-port))
 (define-inline (standard-port) (%read-cell (parameter-cell current-output-port)))
 
-(define (open-output-string) (output-port (make-cell '())))
+(define (open-output-string [name #f]) (output-port (make-cell '())))
 
 (define (get-output-string port)
   (need (and (output-port? port) (output-port-cell port)) "a port of a string")
@@ -34,8 +35,7 @@
   (call-with-output-string (λ (port) (parameterize ([current-output-port port]) (body)))))
 
 (define (put text port)
-  (need (output-port? port) "an output port")
-  (define cell (output-port-cell port))
+  (define cell (output-port-cell (need-port port)))
   (if cell (%write-cell cell (%cons text (%read-cell cell))) (%print text)))
 
 (define (flush-output [port (standard-port)]) (put "" port))
@@ -111,7 +111,18 @@
   (define scale (expt 10 (need-index digits)))
   (define size (round (* scale (abs (%to-exact x)))))
   (define fraction (number->string (+ scale (remainder size scale))))
-  (format "~a~a.~a" (if (< x 0) "-" "") (quotient size scale) (substring fraction 1)))
+  (format "~a~a.~a" (if (or (< x 0) (eqv? x -0.0)) "-" "") (quotient size scale) (substring fraction 1)))
+
+(define (~r x #:precision [precision 6] #:min-width [least 1] #:pad-string [padding " "] #:sign [sign #f]
+            #:base [base 10] #:notation [notation 'positional])
+  (unless (equal? (list sign base notation) '(#f 10 positional)) (%unsupported "`~r` in another notation"))
+  (define digits (if (pair? precision) (cadr precision) (need-index precision)))
+  (define scale (expt 10 digits))
+  (define size (floor (+ (* scale (abs (%to-exact (need-rational x)))) 1/2)))
+  (define fraction (substring (number->string (+ scale (remainder size scale))) 1))
+  (define kept (if (pair? precision) fraction (string-trim fraction "0" #:left? #f #:repeat? #t)))
+  (define text (~a (quotient size scale) (if (and (equal? kept "") (not (pair? precision))) "" ".") kept))
+  (~a (if (or (< x 0) (eqv? x -0.0)) "-" "") (~a text #:min-width least #:align 'right #:pad-string padding)))
 
 ;; `mode` is `display`, `write` or `print`. A search does not spell out what it does not know.
 (define (shown v mode)
@@ -133,14 +144,18 @@
   (define quote-mark (if (eq? mode 'print) "'" ""))
   (cond [(boolean? v) (if v "#t" "#f")]
         [(number? v) (number->string v)]
-        [(keyword? v) (%text-append (%text-append quote-mark "#:") v)]
+        [(keyword? v)
+         (let ([name (keyword->string v)])
+           (string-append quote-mark "#:" (if (or (eq? mode 'display) (not (has-delimiter? name))) name (symbol-text name))))]
         [(eq? mode 'display) (if (symbol? v) (symbol->string v) (%text-append "" v))]
         [(symbol? v) (%text-append quote-mark (symbol-text (symbol->string v)))]
         [(char? v) (%text-append "#\\" (char-name v))]
         [else (string-append "\"" (fold (λ (point text) (%text-append text (escaped point))) "" (%text-points v)) "\"")]))
 
+(define (has-delimiter? name) (%text-match "[\\s()\\[\\]{}\",'`;\\\\]" name 0))
+
 (define (symbol-text name)
-  (if (or (%text-match "^$|^\\.$|^#($|[^%])|[\\s()\\[\\]{}\",'`;\\\\]" name 0) (%text-to-number name))
+  (if (or (%text-match "^$|^\\.$|^#($|[^%])" name 0) (has-delimiter? name) (%text-to-number name))
       (string-append "|" name "|")
       name))
 
@@ -212,7 +227,7 @@
            [table (string-append "#" (table-name v)
                                  (bracketed (hash-map v (λ (key value) (dotted-text (list key) value mode)) #t)))]
            [a-regexp (%text-append (if (a-regexp-is-perl v) "#px" "#rx") (atom-text (a-regexp-source v) 'write))]
-           [a-set (named (spaced (%cons "set:" (texts-of (set->list v) mode))))]
+           [a-set (named (spaced (%cons (%text-append (set-name v) ":") (texts-of (set->list v) mode))))]
            [mpair (string-append "{" (text-of (mcar v) mode) " . " (text-of (mcdr v) mode) "}")]
            [else (if (struct? v)
                      (%text-append "#" (bracketed (%cons (%text-append "struct:" (%constructor-name v))
@@ -237,12 +252,14 @@
          (dispatch v
            [a-vector (call "vector" (vector->list v))]
            [table (call (table-name v) (append* (hash-map v list #t)))]
-           [a-set (call "set" (set->list v))]
+           [a-set (call (set-name v) (set->list v))]
            [else (call (%constructor-name v) (each slot-ref (parts-of v)))])]
         [(ends-well? v) (call "list" v)]
         [else (call (if (plain-pair? (%cdr v)) "list*" "cons") (append (front-of v) (list (tail-of v))))]))
 
 (define (make-constructor-style-printer name-of contents-of)
+  (need-taking name-of 1)
+  (need-taking contents-of 1)
   (λ (v port mode)
     (define name (shown (name-of v) 'display))
     (define parts (texts-of (sequence->list (contents-of v)) (case mode [(#f) 'display] [(#t) 'write] [else 'print])))

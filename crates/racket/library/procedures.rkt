@@ -107,7 +107,7 @@
 ;; Bit n of an arity mask says whether n arguments are accepted.
 
 (struct reduced callable (mask name raw))
-(struct arity-at-least (value) #:transparent #:free)
+(struct arity-at-least (value) #:transparent #:free #:guard (λ (value name) (need-index value)))
 
 (define-inline (halved mask) (%floor (%divide mask 2)))
 (define-inline (odd-mask? mask) (%identical (%modulo mask 2) 1))
@@ -212,7 +212,7 @@
                 [keyword-procedure (object-name ((keyword-procedure-make v) '()))]
                 [reduced (reduced-name v)]
                 [unknown-function (if (either) (%any symbol) #f)]
-                [else (and (%is data v) (%is-users v) (%text-as symbol (%constructor-name v)))])]))
+                [else (and (%is data v) (users-instance? v) (%text-as symbol (%constructor-name v)))])]))
 
 ;; Combinators
 
@@ -245,7 +245,9 @@
         [(%null? (%cdr functions)) (need-function (%car functions))]
         [else (compose/2 (%car functions) (apply-any compose (%cdr functions)))]))
 
-(define (compose1 . functions) (apply-any compose functions))
+(define (compose1 . functions)
+  (unless (%null? functions) (each (λ (f) (need-taking f 1)) (drop-right functions 1)))
+  (apply-any compose functions))
 
 ;; Waits for more arguments while there are too few, and the first time while more would do.
 (define (curried join f given is-first)
@@ -303,18 +305,19 @@
 
 (define (make-struct-type-property name [guard #f])
   (when guard (%unsupported "a property with a guard"))
-  (define key (property name #f))
+  (define key (property (need-symbol name) #f))
   (values key
           (λ (v) (and (property-of key v) #t))
           (λ (v) (%cdr (or (property-of key v) (refuse "a structure with this property"))))))
 
-(define (struct? v) (and (%is-users v) (%is-transparent v)))
+(define (users-instance? v) (and (%is-users v) (not (or (%pair? v) (%null? v) (%void? v)))))
+(define (struct? v) (and (users-instance? v) (%is-transparent v)))
 
 (define (struct->list v)
   (need (struct? v) "a transparent structure")
   (map slot-ref (parts-of v)))
 
-(define (struct->vector v)
-  (need (%is-users v) "a structure")
+(define (struct->vector v [hidden '...])
+  (unless (users-instance? v) (%unsupported "`struct->vector` of what is no structure"))
   (list->vector (%cons (%text-as symbol (%text-append "struct:" (%constructor-name v)))
-                       (if (%is-transparent v) (struct->list v) '(...)))))
+                       (if (%is-transparent v) (struct->list v) (list hidden)))))

@@ -1,15 +1,17 @@
 ;; Regular expressions, on known strings.
 
 (provide regexp pregexp regexp? regexp-quote regexp-match? regexp-match regexp-match* regexp-split
-         regexp-replace regexp-replace* regexp-match-positions regexp-match-exact?)
+         regexp-replace regexp-replace* regexp-match-positions regexp-match-exact? pregexp?)
 
 (struct a-regexp (source is-perl) #:transparent #:label "regexp" #:maker make-no-instance)
 
-(define (regexp source) (a-regexp (need-string source) #f))
-(define (pregexp source) (a-regexp (need-string source) #t))
+(define (regexp source [unused #f]) (a-regexp (need-string source) #f))
+(define (pregexp source [unused #f]) (a-regexp (need-string source) #t))
 (define (regexp? v) (a-regexp? v))
+(define (pregexp? v) (and (a-regexp? v) (a-regexp-is-perl v)))
 
-(define (regexp-quote s)
+(define (regexp-quote s [heeds-case #t])
+  (unless heeds-case (%unsupported "quoting without regard to case"))
   (string-append* (each (λ (c) (if (string-contains? "\\^$.|?*+()[]{}" (string c)) (string #\\ c) (string c)))
                         (string->list s))))
 
@@ -32,13 +34,13 @@
 
 (define (matched s ends) (and ends (substring s (%car ends) (%cdr ends))))
 
-(define (regexp-match? pattern s)
+(define (regexp-match? pattern s [from 0])
   (if (and (proving?) (not (%is-concrete (need-string s))))
       (%any boolean)
-      (and (regexp-match-positions pattern s) #t)))
+      (and (regexp-match-positions pattern s from) #t)))
 
-(define (regexp-match pattern s)
-  (let ([groups (regexp-match-positions pattern s)]) (and groups (each (λ (ends) (matched s ends)) groups))))
+(define (regexp-match pattern s [from 0])
+  (let ([groups (regexp-match-positions pattern s from)]) (and groups (each (λ (ends) (matched s ends)) groups))))
 
 (define (regexp-match-exact? pattern s)
   (let ([groups (regexp-match-positions pattern s)]) (and groups (equal? (%car groups) (%cons 0 (%text-length s))))))
@@ -48,14 +50,16 @@
     (define groups (and (<= from (string-length s)) (regexp-match-positions pattern s from)))
     (if groups (%cons groups (next (max (cdar groups) (+ (caar groups) 1)))) '())))
 
-(define (regexp-match* pattern s) (each (λ (groups) (matched s (%car groups))) (all-matches pattern s)))
+(define (regexp-match* pattern whole [from 0] #:match-select [select car])
+  (define s (substring whole from))
+  (each (λ (groups) (select (each (λ (ends) (matched s ends)) groups))) (all-matches pattern s)))
 
 (define (around-matches s matches)
   (map (λ (start end) (substring s start end))
        (%cons 0 (each cdar matches))
        (append (each caar matches) (list (%text-length s)))))
 
-(define (regexp-split pattern s) (around-matches s (all-matches pattern s)))
+(define (regexp-split pattern whole [from 0]) (let ([s (substring whole from)]) (around-matches s (all-matches pattern s))))
 
 (define (replacement s groups insert)
   (define texts (each (λ (ends) (matched s ends)) groups))
@@ -70,6 +74,7 @@
           [(cons c rest) (%text-append c (next rest))]))))
 
 (define (replaced s matches insert)
+  (need (or (string? insert) (procedure? insert)) "a string or a function")
   (define kept (around-matches s matches))
   (string-append* (%car kept) (map (λ (groups after) (string-append (replacement s groups insert) after)) matches (%cdr kept))))
 

@@ -1,12 +1,14 @@
 ;; Sequences, and the `for` family.
 
-(provide for for* for/list for*/list for/vector for*/vector for/fold for*/fold for/and for*/and
-         for/or for*/or for/sum for*/sum for/product for*/product for/first for*/first for/last
-         for*/last for/hash for*/hash for/hasheq for*/hasheq for/set for*/set for/lists for/foldr
-         sequence? in-range in-inclusive-range in-naturals in-list in-vector in-string in-hash
-         in-hash-keys in-hash-values in-hash-pairs in-set in-dict in-stream in-value in-indexed
-         in-cycle in-sequences in-combinations in-permutations make-do-sequence sequence->list
-         sequence-length sequence-ref sequence-map)
+(provide for for* for/list for*/list for/vector for*/vector for/fold for*/fold for/and for*/and for/or
+         for*/or for/sum for*/sum for/product for*/product for/first for*/first for/last for*/last
+         for/hash for*/hash for/hasheq for*/hasheq for/set for*/set for/lists for/foldr sequence?
+         in-range in-inclusive-range in-naturals in-list in-vector in-string in-hash in-hash-keys
+         in-hash-values in-hash-pairs in-set in-stream in-value in-indexed in-cycle in-sequences
+         in-combinations in-permutations make-do-sequence sequence->list sequence-length sequence-ref
+         sequence-map for*/lists for*/foldr for/hasheqv in-mlist in-slice in-parallel in-producer
+         stop-before stop-after empty-sequence sequence-append sequence-filter sequence-fold
+         sequence-for-each sequence-andmap sequence-ormap sequence-count sequence-tail)
 
 ;; A cursor is the empty list, a list of what is left, or a step.
 (struct step (value rest))
@@ -46,6 +48,7 @@
                 [table (λ () (entry-cursor (hash->list v)))]
                 [a-set (λ () (set->list v))]
                 [lazy-pair (λ () (stream-cursor v))]
+                [mpair (λ () (in-mlist v))]
                 [else #f])]))
 
 (define (sequence? v)
@@ -68,31 +71,40 @@
   (case-lambda
     [(end) (in-range 0 end 1)]
     [(start end) (in-range start end 1)]
-    [(start end by) (range-between start end by (λ (at) (if (< by 0) (<= at end) (>= at end))))]))
+    [(start end by) (range-between start end by (λ (at) (not (if (< by 0) (> at end) (< at end)))))]))
 
 (define (in-inclusive-range start end [by 1])
-  (range-between start end by (λ (at) (if (< by 0) (< at end) (> at end)))))
+  (range-between start end by (λ (at) (not (if (< by 0) (>= at end) (<= at end))))))
 
 (define (in-naturals [start 0]) (range-between (need-index start) 0 1 (λ (at) #f)))
 
 (define (in-list l) (need-list (concretely l)))
-(define (in-string s) (string->list s))
+(define (in-string s [start 0] [end #f] [by 1]) (in-vector (list->vector (string->list s)) start end by))
+(define (in-string/1 s) (string->list s))
+(define (in-mlist l) (if (%null? l) l (%cons (mcar l) (in-mlist (mcdr l)))))
 (define (in-value v) (list v))
 (define (in-set s) (set->list s))
 (define (in-stream s) (as-stream s))
-(define (in-hash h) (need-table h))
-(define (in-hash-keys h) (hash-keys h))
-(define (in-hash-values h) (hash-values h))
-(define (in-hash-pairs h) (hash->list h))
-(define (in-dict d) (a-sequence (λ () (entry-cursor (if (table? d) (hash->list d) (need-list d))))))
+(define (in-hash h [unused #f]) (need-table h))
+(define (in-hash-keys h [unused #f]) (hash-keys h))
+(define (in-hash-values h [unused #f]) (hash-values h))
+(define (in-hash-pairs h [unused #f]) (hash->list h))
 (define (in-combinations l [size #f]) (combinations l size))
 (define (in-permutations l) (permutations l))
 
 (define (in-vector v [start 0] [end #f] [by 1])
-  (need-vector v)
-  (sequence-map (λ (at) (vector-ref v at)) (in-range start (or end (vector-length v)) by)))
+  (define last (need-exact-integer (or end (vector-length v))))
+  (need (and (if (< (need-exact-integer by) 0) (<= -1 last start) (<= start last (vector-length v)))
+             (not (zero? by))
+             (or (< (need-index start) (vector-length v)) (= start last (vector-length v))))
+        "a range within the sequence")
+  (sequence-map (λ (at) (vector-ref v at)) (in-range start last by)))
+
+(define (need-sequence s) (if (sequence? s) s (refuse "a sequence")))
 
 (define (sequence-map f s)
+  (need-function f)
+  (need-sequence s)
   (a-sequence
    (λ ()
      (let next ([at (sequence-start s)])
@@ -102,6 +114,7 @@
            '())))))
 
 (define (in-indexed s)
+  (need-sequence s)
   (a-sequence
    (λ ()
      (let next ([at (sequence-start s)] [index 0])
@@ -115,8 +128,67 @@
           [(%pair? sequences) (next (sequence-start (%car sequences)) (%cdr sequences))]
           [else (afterwards)])))
 
-(define (in-sequences . sequences) (a-sequence (λ () (joined sequences list))))
-(define (in-cycle . sequences) (a-sequence (λ () (let again () (joined sequences again)))))
+(define empty-sequence '())
+(define (in-sequences . sequences) (each need-sequence sequences) (a-sequence (λ () (joined sequences list))))
+(define sequence-append in-sequences)
+
+(define (in-cycle . sequences)
+  (each need-sequence sequences)
+  (a-sequence (λ () (let again () (joined sequences (if (%null? sequences) list again))))))
+
+;; `go-on` takes a cursor that has a value, and a function that gives what follows it.
+(define (rewritten s go-on)
+  (need-sequence s)
+  (a-sequence
+   (λ () (let next ([at (sequence-start s)]) (if (cursor-more? at) (go-on at (λ () (next (cursor-next at)))) '())))))
+
+(define (holds-at? test at) (apply-any test (results->list (%results (cursor-value at)))))
+(define (kept at rest) (step (%results (cursor-value at)) rest))
+
+(define (sequence-filter test s)
+  (need-function test)
+  (rewritten s (λ (at rest) (if (holds-at? test at) (kept at rest) (rest)))))
+
+(define (stop-before s test)
+  (need-taking test 1)
+  (rewritten s (λ (at rest) (if (holds-at? test at) '() (kept at rest)))))
+
+(define (stop-after s test)
+  (need-taking test 1)
+  (rewritten s (λ (at rest) (kept at (λ () (if (holds-at? test at) '() (rest)))))))
+
+(define (sequence-tail s count)
+  (need-index count)
+  (need-sequence s)
+  (a-sequence
+   (λ ()
+     (for/fold ([at (sequence-start s)]) ([skipped count])
+       (need (cursor-more? at) "a longer sequence")
+       (cursor-next at)))))
+
+(define (in-slice size s)
+  (need (exact-positive-integer? size) "an exact positive integer")
+  (need-sequence s)
+  (a-sequence
+   (λ ()
+     (let next ([at (sequence-start s)] [taken '()])
+       (cond [(= (length taken) size) (step (reverse taken) (λ () (next at '())))]
+             [(cursor-more? at) (next (cursor-next at) (%cons (cursor-value at) taken))]
+             [else (if (%null? taken) '() (list (reverse taken)))])))))
+
+(define (in-parallel . sequences)
+  (each need-sequence sequences)
+  (a-sequence
+   (λ ()
+     (let next ([all (each sequence-start sequences)])
+       (if (all? (λ (at) (cursor-more? at)) all)
+           (step (%results (list->results (each cursor-value all))) (λ () (next (each cursor-next all))))
+           '())))))
+
+(define (in-producer produce . more)
+  (define is-end (cond [(%null? more) (const #f)] [(procedure? (%car more)) (%car more)] [else (curry eq? (%car more))]))
+  (define arguments (if (%null? more) '() (%cdr more)))
+  (a-sequence (λ () (let next () (let ([v (apply-any produce arguments)]) (if (is-end v) '() (step v next)))))))
 
 (define (make-do-sequence describe)
   (a-sequence
@@ -135,7 +207,17 @@
                              (next (advance position))))))))))))
 
 (define (sequence->list s) (for/list ([v s]) v))
-(define (sequence-length s) (length (sequence->list s)))
+(define (sequence-rows s) (sequence-map list s))
+(define (sequence-length s) (length (sequence->list (sequence-rows s))))
+(define (sequence-for-each f s) (need-function f) (for ([row (sequence-rows s)]) (apply-any f row)))
+(define (sequence-andmap f s) (need-function f) (for/and ([row (sequence-rows s)]) (apply-any f row)))
+(define (sequence-ormap f s) (need-function f) (for/or ([row (sequence-rows s)]) (apply-any f row)))
+(define (sequence-count test s) (sequence-length (sequence-filter test s)))
+
+(define (sequence-fold f total s)
+  (need-function f)
+  (for/fold ([total total]) ([row (sequence-rows s)]) (apply-any f (%cons total row))))
+
 (define (sequence-ref s index) (list-ref (for/list ([v s] [at (+ (need-index index) 1)]) v) index))
 
 ;; Loops
@@ -174,12 +256,27 @@
 (define-syntax-rule (for/fold . loop) (folded #f . loop))
 (define-syntax-rule (for*/fold . loop) (folded #t . loop))
 
-(define-syntax-rule (for/foldr ([name start]) clauses body ...)
-  (foldr (λ (round later) (round later)) start (for/list clauses (λ (name) body ...))))
+(define-syntax folded-back
+  (syntax-rules ()
+    [(_ nested ([name start] ... #:result result) . loop)
+     (let-values ([(name ...) (folded-back nested ([name start] ...) . loop)]) result)]
+    [(_ nested ([name start] ...) clauses body ...)
+     (list->results (foldr (λ (round later) (results->list (%results (apply-any round later))))
+                           (list start ...)
+                           (listed nested clauses (λ (name ...) body ...))))]))
 
-(define-syntax-rule (for/lists (name ...) clauses body ...)
-  (for/fold ([name '()] ... #:result (values (reverse name) ...)) clauses
-    (list->results (map cons (results->list (%results (let () body ...))) (list name ...)))))
+(define-syntax-rule (for/foldr . loop) (folded-back #f . loop))
+(define-syntax-rule (for*/foldr . loop) (folded-back #t . loop))
+
+(define-syntax listed-apart
+  (syntax-rules ()
+    [(_ nested (name ... #:result result) clauses body ...)
+     (folded nested ([name '()] ... #:result (let ([name (reverse name)] ...) result)) clauses
+             (list->results (map cons (results->list (%results (let () body ...))) (list name ...))))]
+    [(_ nested (name ...) . loop) (listed-apart nested (name ... #:result (values name ...)) . loop)]))
+
+(define-syntax-rule (for/lists . loop) (listed-apart #f . loop))
+(define-syntax-rule (for*/lists . loop) (listed-apart #t . loop))
 
 (define-syntax-rule (for/and . loop) (%fold #f ([last #t]) () (not (loop-test last)) last . loop))
 (define-syntax-rule (for*/and . loop) (%fold #t ([last #t]) () (not (loop-test last)) last . loop))
@@ -199,3 +296,4 @@
 (define-syntax-rule (for*/hash . loop) (%fold #t ([h (hash)]) (entered h) #f h . loop))
 (define-syntax-rule (for/hasheq . loop) (%fold #f ([h (hasheq)]) (entered h) #f h . loop))
 (define-syntax-rule (for*/hasheq . loop) (%fold #t ([h (hasheq)]) (entered h) #f h . loop))
+(define-syntax-rule (for/hasheqv . loop) (%fold #f ([h (hasheqv)]) (entered h) #f h . loop))

@@ -1,16 +1,12 @@
-;; Hash tables and sets, as association lists in the order of insertion: a key may be unknown, and
-;; then has no hash code.
+;; Hash tables, as association lists in the order of insertion: a key may be unknown, and then has no
+;; hash code.
 
 (provide hash hasheq hasheqv make-hash make-hasheq make-hasheqv make-weak-hash make-weak-hasheq
          make-immutable-hash make-immutable-hasheq make-immutable-hasheqv hash? hash-equal? hash-eq?
          hash-eqv? hash-ref hash-ref! hash-has-key? hash-set hash-set* hash-set! hash-set*!
          hash-update hash-update! hash-remove hash-remove! hash-clear hash-clear! hash-copy
          hash-count hash-empty? hash-keys hash-values hash->list hash-map hash-for-each hash-union
-         dict-ref dict-has-key? dict-keys dict-values dict->list dict-count dict-set dict-map
-         set seteq seteqv mutable-set mutable-seteq list->set list->seteq list->mutable-set set?
-         set-mutable? set-member? set-add set-add! set-remove set-remove! set-count set-empty?
-         set->list set-first set-rest set-union set-union! set-intersect set-subtract subset? set=?
-         set-map set-for-each)
+         hash-union! hash-keys-subset? hash-ref-key hash-copy-clear)
 
 ;; `comparison` is `equal`, `eqv` or `eq`, and the slot has the list of entries.
 (struct table (comparison slot) #:label "hash" #:maker make-unknown-table)
@@ -93,6 +89,9 @@
 (define (hash-ref h key [default missing-key])
   (let ([entry (entry-of h key)]) (if entry (%cdr entry) (fallback default))))
 
+(define (hash-ref-key h key [default missing-key])
+  (let ([entry (entry-of h key)]) (if entry (%car entry) (fallback default))))
+
 (define (hash-has-key? h key) (and (entry-of h key) #t))
 
 (define (hash-changed h entries)
@@ -120,7 +119,10 @@
 (define (hash-set* h . alternating)
   (foldl (λ (pair h) (hash-set h (%car pair) (%cdr pair))) (need-table h) (paired alternating)))
 
+(define (need-mutable-table h) (need (mutable-slot? (table-slot (need-table h))) "a mutable hash table"))
+
 (define (hash-set*! h . alternating)
+  (need-mutable-table h)
   (for-each (λ (pair) (hash-set! h (%car pair) (%cdr pair))) (paired alternating)))
 
 (define (hash-update h key change [default missing-key]) (hash-set h key (change (hash-ref h key default))))
@@ -130,18 +132,38 @@
   (hash-ref h key (λ () (let ([value (fallback default)]) (hash-set! h key value) value))))
 
 (define (hash-copy h) (let ([entries (hash->list h)]) (new-table (table-comparison h) #t entries)))
+(define (hash-copy-clear h) (new-table (table-comparison (need-table h)) (mutable-slot? (table-slot h)) '()))
 (define (hash-count h) (length (hash->list h)))
 (define (hash-empty? h) (%null? (hash->list h)))
 (define (hash-keys h [is-sorted #f]) (each car (hash->list h is-sorted)))
 (define (hash-values h [is-sorted #f]) (each cdr (hash->list h is-sorted)))
-(define (hash-map h f [is-sorted #f]) (each (λ (entry) (f (%car entry) (%cdr entry))) (hash->list h is-sorted)))
-(define (hash-for-each h f [is-sorted #f]) (hash-map h (λ (key value) (f key value) #f) is-sorted) (%void))
+
+(define (hash-map h f [is-sorted #f])
+  (need-taking f 2)
+  (each (λ (entry) (f (%car entry) (%cdr entry))) (hash->list h is-sorted)))
+
+(define (hash-for-each h f [is-sorted #f])
+  (need-taking f 2)
+  (hash-map h (λ (key value) (f key value) #f) is-sorted) (%void))
 
 (define (hash-union first #:combine [combine #f] . rest)
-  (for*/fold ([all (need-table first)]) ([h (in-list rest)] [entry (in-list (hash->list h))])
+  (need (not (mutable-slot? (table-slot (need-table first)))) "an immutable hash table")
+  (for*/fold ([all first]) ([h (in-list rest)] [entry (in-list (hash->list h))])
     (define old (entry-of all (%car entry)))
     (when (and old (not combine)) (error 'hash-union "two tables have one key"))
     (hash-set all (%car entry) (if old (combine (%cdr old) (%cdr entry)) (%cdr entry)))))
+
+(define (hash-union! first #:combine [combine #f] . rest)
+  (need-mutable-table first)
+  (define fixed (new-fixed-table (table-comparison first) (hash->list first)))
+  (change-table! first (hash->list (apply hash-union fixed #:combine combine rest))))
+
+(define (need-alike-tables a b)
+  (need (eq? (table-comparison (need-table a)) (table-comparison (need-table b))) "a table that compares keys alike"))
+
+(define (hash-keys-subset? small large)
+  (need-alike-tables small large)
+  (all? (λ (key) (hash-has-key? large key)) (hash-keys small)))
 
 (define (tables-equal? a b)
   (and (eq? (table-comparison a) (table-comparison b))
@@ -149,64 +171,3 @@
        (= (hash-count a) (hash-count b))
        (all? (λ (entry) (let ([other (entry-of b (%car entry))]) (and other (plainly-equal? (%cdr entry) (%cdr other)))))
              (hash->list a))))
-
-;; Dictionaries: tables and association lists
-
-(define (dict->list d) (if (table? d) (hash->list d) (entries-from 'equal (reverse d))))
-(define (dict-entry d key) (if (table? d) (entry-of d key) (assoc key d)))
-(define (dict-has-key? d key) (and (dict-entry d key) #t))
-(define (dict-keys d) (each car (if (table? d) (hash->list d) (need-list d))))
-(define (dict-values d) (each cdr (if (table? d) (hash->list d) (need-list d))))
-(define (dict-count d) (length (dict-keys d)))
-(define (dict-map d f) (map f (dict-keys d) (dict-values d)))
-(define (dict-set d key value) (if (table? d) (hash-set d key value) (with-entry 'equal (need-list d) key value)))
-
-(define (dict-ref d key [default missing-key])
-  (let ([entry (dict-entry d key)]) (if entry (%cdr entry) (fallback default))))
-
-;; Sets. A list serves as one too.
-
-(struct a-set (table) #:transparent #:label "set" #:maker make-unknown-set)
-
-(define (make-unknown-set tag)
-  (define (made-by maker name comparison) (make-container tag name maker (list (each car (unknown-entries comparison)))))
-  (cond [(proving?) (a-set (make-unknown-table (%tag table)))]
-        [(either) (made-by list->mutable-set 'list->mutable-set 'equal)]
-        [else (made-by list->set 'list->set 'equal)]))
-
-(define (set-from make elements) (a-set (make (map (λ (v) (%cons v #t)) elements))))
-(define (list->set elements) (set-from make-immutable-hash elements))
-(define (list->seteq elements) (set-from make-immutable-hasheq elements))
-(define (list->mutable-set elements) (set-from make-hash elements))
-(define (set . elements) (list->set elements))
-(define (seteq . elements) (list->seteq elements))
-(define (seteqv . elements) (set-from make-immutable-hasheqv elements))
-(define (mutable-set . elements) (list->mutable-set elements))
-(define (mutable-seteq . elements) (set-from make-hasheq elements))
-
-(define (set? v) (and (a-set? v) (not (mutable-slot? (table-slot (a-set-table v))))))
-(define (set-mutable? v) (and (a-set? v) (not (set? v))))
-(define (table-of s) (if (a-set? s) (a-set-table s) (refuse "a set")))
-
-(define (set->list s) (if (list? s) s (hash-keys (table-of s))))
-(define (set-member? s v) (if (list? s) (and (member v s) #t) (hash-has-key? (table-of s) v)))
-(define (set-add s v) (if (list? s) (if (member v s) s (%cons v s)) (a-set (hash-set (table-of s) v #t))))
-(define (set-remove s v) (if (list? s) (remove* (list v) s) (a-set (hash-remove (table-of s) v))))
-(define (set-add! s v) (hash-set! (table-of s) v #t))
-(define (set-remove! s v) (hash-remove! (table-of s) v))
-(define (set-count s) (length (set->list s)))
-(define (set-empty? s) (%null? (set->list s)))
-(define (set-first s) (first (set->list s)))
-(define (set-rest s) (set-remove s (set-first s)))
-(define (set-map s f) (map f (set->list s)))
-(define (set-for-each s f) (for-each f (set->list s)))
-(define (subset? small large) (all? (λ (v) (set-member? large v)) (set->list small)))
-(define (set=? a b) (and (subset? a b) (subset? b a)))
-
-(define (changed-by change s elements) (fold (λ (v s) (change s v)) s elements))
-(define (set-union s . others) (changed-by set-add s (append-map set->list others)))
-(define (set-subtract s . others) (changed-by set-remove s (append-map set->list others)))
-(define (set-union! s . others) (for-each (λ (v) (set-add! s v)) (append-map set->list others)))
-
-(define (set-intersect s . others)
-  (changed-by set-remove s (filter-not (λ (v) (all? (λ (other) (set-member? other v)) others)) (set->list s))))

@@ -8,7 +8,8 @@
          string-prefix? string-suffix? string-contains? string-join string-split string-trim
          string-replace gensym char->integer integer->char char=? char<? char>? char<=? char>=?
          char-ci=? char-upcase char-downcase char-alphabetic? char-numeric? char-whitespace?
-         char-upper-case? char-lower-case?)
+         char-upper-case? char-lower-case? string-ci<? string-ci>? string-ci<=? string-ci>=? char-ci<?
+         char-ci>? char-punctuation? char-blank? string-normalize-spaces)
 
 (define-inline (string? v) (%is string v))
 (define-inline (symbol? v) (%is symbol v))
@@ -77,7 +78,9 @@
   (cond [(%is complex z)
          (let ([imaginary (number->string (%imaginary-part z) radix)])
            (string-append (number->string (%real-part z) radix)
-                          (if (or (< (%imaginary-part z) 0) (not (rational? (%imaginary-part z)))) "" "+")
+                          (if (or (< (%imaginary-part z) 0) (eqv? (%imaginary-part z) -0.0) (not (rational? (%imaginary-part z))))
+                              ""
+                              "+")
                           imaginary
                           "i"))]
         [(or (%identical radix 10) (not (%is-concrete z))) (%number-to-text z)]
@@ -88,9 +91,15 @@
         [else (%text-append (if (< z radix) "" (number->string (quotient z radix) radix))
                             (string-ref "0123456789abcdef" (modulo z radix)))]))
 
+(define (whole-number-in radix s)
+  (need (and (exact-integer? radix) (<= 2 radix 16)) "a radix from 2 to 16")
+  (define digits (each (λ (c) (index-of (string->list "0123456789abcdef") (char-downcase c))) (string->list s)))
+  (unless (all? identity digits) (%unsupported "reading such a number in another radix"))
+  (and (%pair? digits) (all? (λ (digit) (< digit radix)) digits) (fold (λ (digit total) (+ digit (* total radix))) 0 digits)))
+
 (define (string->number s [radix 10])
   (need-string s)
-  (cond [(not (%identical radix 10)) (%unsupported "reading a number in another radix")]
+  (cond [(not (%identical radix 10)) (whole-number-in radix s)]
         [(and (proving?) (not (%is-concrete s))) (%any number false)]
         [(%text-to-number s)]
         [(or (string-prefix? s "#") (string-suffix? s "i") (string-contains? s "@"))
@@ -116,6 +125,10 @@
 (define (string<=? first . rest) (text-chain text<=? need-string first rest))
 (define (string>=? first . rest) (text-chain text>=? need-string first rest))
 (define (string-ci=? first . rest) (apply-any string=? (map string-downcase (%cons first rest))))
+(define (string-ci<? first . rest) (apply-any string<? (map string-downcase (%cons first rest))))
+(define (string-ci>? first . rest) (apply-any string>? (map string-downcase (%cons first rest))))
+(define (string-ci<=? first . rest) (apply-any string<=? (map string-downcase (%cons first rest))))
+(define (string-ci>=? first . rest) (apply-any string>=? (map string-downcase (%cons first rest))))
 (define (symbol=? a b) (%identical (need-symbol a) (need-symbol b)))
 (define (symbol<? first . rest) (text-chain text<? need-symbol first rest))
 (define (keyword<? first . rest) (text-chain text<? need-keyword first rest))
@@ -126,6 +139,8 @@
 (define (char<=? first . rest) (apply-any <= (map char->integer (%cons first rest))))
 (define (char>=? first . rest) (apply-any >= (map char->integer (%cons first rest))))
 (define (char-ci=? first . rest) (apply-any char=? (map char-downcase (%cons first rest))))
+(define (char-ci<? first . rest) (apply-any char<? (map char-downcase (%cons first rest))))
+(define (char-ci>? first . rest) (apply-any char>? (map char-downcase (%cons first rest))))
 
 (define (one-character changed original)
   (if (= (%text-length changed) 1) (%text-as character changed) original))
@@ -155,6 +170,11 @@
 (define (char-numeric? c)
   (in-class? (c point) (<= 48 point 57) (if (has-case? c) #f (unknown-class))))
 
+(define (char-punctuation? c)
+  (in-class? (c point) (string-contains? "!\"#%&'()*,-./:;?@[\\]_{}" (string c)) (if (has-case? c) #f (unknown-class))))
+
+(define (char-blank? c) (and (char-whitespace? c) (not (memv (char->integer c) '(10 11 12 13 133 8232 8233)))))
+
 (define (char-whitespace? c)
   (define point (char->integer c))
   (or (<= 9 point 13) (<= 8192 point 8202) (and (memv point '(32 133 160 5760 8232 8233 8239 8287 12288)) #t)))
@@ -183,6 +203,7 @@
 
 (define (string-join parts [separator " "] #:before-first [opening ""] #:before-last [before-last separator]
                      #:after-last [closing ""])
+  (need-string separator)
   (let join ([text opening] [parts (need-list parts)] [between ""])
     (if (%null? parts)
         (string-append text closing)
@@ -215,6 +236,10 @@
         [(or repeats (equal? separator "")) (%unsupported "splitting at a repeated or empty separator")]
         [else (let ([s (if trims (string-trim s separator) (need-string s))])
                 (if (equal? s "") '() (pieces-between s (need-string separator))))]))
+
+(define (string-normalize-spaces s . options)
+  (unless (%null? options) (%unsupported "normalising anything but white space"))
+  (string-join (string-split s)))
 
 (define (string-replace s from to #:all? [everywhere #t])
   (when (equal? (need-string from) "") (%unsupported "replacing the empty string"))

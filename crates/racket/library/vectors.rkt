@@ -1,10 +1,11 @@
 ;; Boxes and vectors.
 
-(provide box box? box-immutable unbox set-box! vector vector? vector-immutable make-vector
-         build-vector vector-length vector-ref vector-set! vector->list list->vector
-         vector->immutable-vector vector-fill! vector-copy! vector-copy vector-map vector-map!
-         vector-append vector-take vector-drop vector-filter vector-count vector-member vector-empty?
-         vector-argmin vector-argmax vector-sort)
+(provide box box? box-immutable unbox set-box! vector vector? vector-immutable make-vector build-vector
+         vector-length vector-ref vector-set! vector->list list->vector vector->immutable-vector
+         vector-fill! vector-copy! vector-copy vector-map vector-map! vector-append vector-take
+         vector-drop vector-filter vector-count vector-member vector-empty? vector-argmin vector-argmax
+         vector-sort vector-take-right vector-drop-right vector-split-at vector-filter-not vector-memq
+         vector-memv vector-sort!)
 
 (struct a-box (slot) #:transparent #:label "box" #:maker make-unknown-box)
 
@@ -137,9 +138,20 @@
 (define (vector-append . vectors) (list->vector (append-map vector->list vectors)))
 (define (vector-take v count) (vector-copy v 0 count))
 (define (vector-drop v count) (vector-copy v count))
+(define (vector-take-right v count) (vector-copy v (- (vector-length v) (need-index count))))
+(define (vector-drop-right v count) (vector-copy v 0 (- (vector-length v) (need-index count))))
+(define (vector-split-at v count) (values (vector-take v count) (vector-drop v count)))
+(define (vector-filter-not test v) (list->vector (filter-not test (vector->list v))))
 (define (vector-filter keep? v) (list->vector (filter keep? (vector->list v))))
-(define (vector-count test v) (count test (vector->list v)))
+(define (vector-count test . vectors) (apply-any count (%cons test (map vector->list vectors))))
 (define (vector-member value v) (index-of (vector->list v) value))
 (define (vector-argmin measure v) (argmin measure (vector->list v)))
 (define (vector-argmax measure v) (argmax measure (vector->list v)))
-(define (vector-sort v less?) (list->vector (sort (vector->list v) less?)))
+(define (vector-memq value v) (index-of (vector->list v) value eq?))
+(define (vector-memv value v) (index-of (vector->list v) value eqv?))
+
+(define (vector-sort v less? [start 0] [end (vector-length v)] #:key [key #f] #:cache-keys? [caches #f])
+  (list->vector (sort (vector->list (vector-copy v start end)) less? #:key key)))
+
+(define (vector-sort! v less? [start 0] [end (vector-length v)] #:key [key #f] #:cache-keys? [caches #f])
+  (vector-copy! (need-mutable v) start (vector-sort v less? start end #:key key)))
