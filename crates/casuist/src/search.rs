@@ -22,33 +22,11 @@ use crate::{console, interrupt, solver};
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// The conditions of the project file and of the flags add up; otherwise a flag wins.
-pub fn framing(loaded: &Loaded, entry: usize, flags: &Search) -> Framing {
-    let settings = loaded.settings(entry);
-    Framing {
-        assume: [settings.assume, flags.assume.clone()].concat(),
-        ensure: Vec::new(),
-        assertions: match flags.assertions.or(settings.assertions) {
-            None | Some(Assertions::Auto) => AssertionPolicy::Auto,
-            Some(Assertions::Assume) => AssertionPolicy::Assume,
-            Some(Assertions::Check) => AssertionPolicy::Check,
-        },
-        assume_assertions: flags.assume_assertion.clone(),
-        check_assertions: flags.check_assertion.clone(),
-        opaque: flags.opaque.clone(),
-        pure_callbacks: flags.pure_callbacks,
-        client: flags.input.as_ref().and_then(|text| {
-            let json = Argument::read("--input", text).ok().filter(|_| text != "-")?.json;
-            json.get("input").unwrap_or(&json).as_str().map(str::to_owned)
-        }),
-        ..Framing::default()
-    }
-}
-
 /// What all the searches of one command share.
 pub struct Searcher<'a> {
     flags: &'a Search,
     shared: &'a Shared,
+    /// Read once, since it may come from standard input or a pipe.
     fixed: Option<Argument>,
     start: Option<Argument>,
     /// Found once the first subject is known to be well formed, since that may mean a download.
@@ -83,6 +61,27 @@ impl<'a> Searcher<'a> {
     pub fn threads(&self) -> usize {
         let jobs = self.flags.jobs.or_else(|| std::thread::available_parallelism().ok());
         jobs.map_or(1, NonZeroUsize::get)
+    }
+
+    /// The conditions of the project file and of the flags add up; otherwise a flag wins.
+    pub fn framing(&self, loaded: &Loaded, entry: usize) -> Framing {
+        let (flags, settings) = (self.flags, loaded.settings(entry));
+        let client = self.fixed_json().and_then(|json| json.get("input").unwrap_or(json).as_str());
+        Framing {
+            assume: [settings.assume, flags.assume.clone()].concat(),
+            ensure: Vec::new(),
+            assertions: match flags.assertions.or(settings.assertions) {
+                None | Some(Assertions::Auto) => AssertionPolicy::Auto,
+                Some(Assertions::Assume) => AssertionPolicy::Assume,
+                Some(Assertions::Check) => AssertionPolicy::Check,
+            },
+            assume_assertions: flags.assume_assertion.clone(),
+            check_assertions: flags.check_assertion.clone(),
+            opaque: flags.opaque.clone(),
+            pure_callbacks: flags.pure_callbacks,
+            client: client.map(str::to_owned),
+            ..Framing::default()
+        }
     }
 
     pub fn options(&self, subject: &Subject) -> Result<Options> {

@@ -11,7 +11,7 @@ use crate::exit::{Error, Exit, Result};
 use crate::render::change::changes;
 use crate::render::{case, field};
 use crate::report::{Outlets, html};
-use crate::search::{self, Sample, Searcher};
+use crate::search::{Sample, Searcher};
 use crate::subject::{Loaded, Subject};
 use crate::{console, render};
 
@@ -23,11 +23,11 @@ const MOST_RULES: usize = 3;
 pub fn diff(flags: &Diff, shared: &Shared) -> Result<Exit> {
     let outlets = Outlets::new(shared.format, &flags.reports.files, &[Format::Html, Format::Json])?;
     let files = [Loaded::open(&flags.old, shared)?, Loaded::open(&flags.new, shared)?];
-    let sides = lower_both(&files, flags)?;
-    let [old, new] = &sides;
     let searcher = Searcher::new(&flags.search, shared)?;
+    let sides = lower_both(&files, flags, &searcher)?;
+    let [old, new] = &sides;
     let options = searcher.options(new)?;
-    let report = match joined(&sides, flags)? {
+    let report = match joined(&sides, &searcher)? {
         Some(joined) => searcher.watch(new, || {
             let for_new = |inputs: &[_]| new.unit().adopt_inputs(new.entry, old.name(), inputs);
             casuist_questions::diff_joined(&joined, [&old.program, &new.program], for_new, &options)
@@ -49,7 +49,7 @@ pub fn diff(flags: &Diff, shared: &Shared) -> Result<Exit> {
 }
 
 /// For untyped versions, one program that runs both.
-fn joined([old, new]: &[Subject; 2], flags: &Diff) -> Result<Option<Program>> {
+fn joined([old, new]: &[Subject; 2], searcher: &Searcher) -> Result<Option<Program>> {
     let kind = |side: &Subject| (side.program.is_untyped(), side.program.stage.is_some());
     if kind(old) != kind(new) {
         return Err(Error::new("the two versions are in different languages"));
@@ -57,18 +57,18 @@ fn joined([old, new]: &[Subject; 2], flags: &Diff) -> Result<Option<Program>> {
         return Ok(None);
     }
     let rival = Some(Rival { path: new.loaded.file.clone().into(), entry: new.name().into() });
-    let framing = search::framing(&new.loaded, new.entry, &flags.search);
+    let framing = searcher.framing(&new.loaded, new.entry);
     let framing = Framing { rival, pure_callbacks: true, ..framing };
     Ok(Some(old.loaded.lower(old.entry, &framing)?.program))
 }
 
 /// An assertion that is named by its line concerns only the version that holds that file.
-fn lower_both(files: &[Loaded; 2], flags: &Diff) -> Result<[Subject; 2]> {
+fn lower_both(files: &[Loaded; 2], flags: &Diff, searcher: &Searcher) -> Result<[Subject; 2]> {
     let name = flags.entry.name.as_deref();
     let entries = [files[0].choose(name)?, files[1].choose(flags.new_entry.as_deref().or(name))?];
     let lower = |side: usize, framing: &Framing| files[side].lower(entries[side], framing);
     // The new version's project file speaks for both.
-    let framing = search::framing(&files[1], entries[1], &flags.search);
+    let framing = searcher.framing(&files[1], entries[1]);
     let common = Framing { assume_assertions: vec![], check_assertions: vec![], ..framing.clone() };
     // An untyped program's conditions go into the joined one, where they name the old parameters.
     let bare = Framing { opaque: common.opaque.clone(), ..Framing::default() };

@@ -12,7 +12,7 @@ use crate::exit::{Error, Exit, Result};
 use crate::identity::{Identity, digest};
 use crate::input::suite::Suite;
 use crate::render::{case, field};
-use crate::search::{self, Searcher};
+use crate::search::Searcher;
 use crate::shard::{Detail, plain};
 use crate::subject::{Loaded, Subject};
 use crate::{console, render};
@@ -20,11 +20,11 @@ use crate::{console, render};
 pub fn mutate(flags: &Mutate, shared: &Shared) -> Result<Exit> {
     let loaded = Loaded::open(&flags.file, shared)?;
     let entry = loaded.choose(flags.entry.name.as_deref())?;
-    let framing = search::framing(&loaded, entry, &flags.search);
+    let searcher = Searcher::new(&flags.search, shared)?;
+    let framing = searcher.framing(&loaded, entry);
     let subject = loaded.lower(entry, &framing)?;
     let suite = flags.suite.as_deref().map(|path| read_suite(&subject, path)).transpose()?;
     let (cases, places) = suite.unzip();
-    let searcher = Searcher::new(&flags.search, shared)?;
     let options = searcher.options(&subject)?;
     let share = flags.shard.map_or(Share::WHOLE, |shard| shard.share());
     let report = searcher.watch(&subject, || {

@@ -17,9 +17,9 @@ use aim::Aim;
 pub use aim::{Destination, destination};
 
 pub fn reach(flags: &Reach, shared: &Shared) -> Result<Exit> {
-    let aim = aim::take(flags, shared)?;
-    let Aim { subject, target, .. } = &aim;
     let searcher = Searcher::new(&flags.search, shared)?;
+    let aim = aim::take(flags, shared, &searcher)?;
+    let Aim { subject, target, .. } = &aim;
     let (options, preferences) = (searcher.options(subject)?, subject.preferences()?);
     let wanted = usize::try_from(flags.take).unwrap_or(usize::MAX);
     let mut report = match target {

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use crate::cli::{Format, Shared, Solve};
 use crate::exit::{Exit, Result};
 use crate::render::case;
-use crate::search::{self, Searcher};
+use crate::search::Searcher;
 use crate::subject::{Loaded, Subject};
 use crate::{console, render};
 
@@ -23,14 +23,14 @@ pub fn solve(flags: &Solve, shared: &Shared) -> Result<Exit> {
     let entry = loaded.choose(flags.entry.name.as_deref())?;
     let aim = flags.minimize.as_deref().map(|text| (text, Direction::Least));
     let aim = aim.or(flags.maximize.as_deref().map(|text| (text, Direction::Greatest)));
+    let searcher = Searcher::new(&flags.search, shared)?;
     let framing = Framing {
         ensure: flags.conditions.clone(),
         objective: aim.map(|(text, _)| text.to_owned()),
         is_inverted: true,
-        ..search::framing(&loaded, entry, &flags.search)
+        ..searcher.framing(&loaded, entry)
     };
     let mut subject = loaded.lower(entry, &framing)?;
-    let searcher = Searcher::new(&flags.search, shared)?;
     let options = searcher.options(&subject)?;
     let wanted = usize::try_from(flags.take).unwrap_or(usize::MAX);
     let report = searcher.watch(&subject, || {

@@ -35,7 +35,8 @@ enum Found<'a> {
 pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
     let loaded = Loaded::open(&flags.file, shared)?;
     let entry = loaded.choose(flags.entry.name.as_deref())?;
-    let framing = search::framing(&loaded, entry, &flags.search);
+    let searcher = Searcher::new(&flags.search, shared)?;
+    let framing = searcher.framing(&loaded, entry);
     let subject = loaded.lower(entry, &framing)?;
     let path = flags.output.as_deref().filter(|path| *path != Path::new("-"));
     path.map_or(Ok(()), |path| refuse_to_overwrite_source(&subject, path))?;
@@ -53,7 +54,6 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
     if flags.shard.is_some() {
         refuse_to_shard(&subject, flags, emit == Some(Emit::Jsonl) && !is_page_alone)?;
     }
-    let searcher = Searcher::new(&flags.search, shared)?;
     let options = searcher.options(&subject)?;
     let cover = match flags.cover {
         cli::Cover::Rules => Cover::Rules,

@@ -11,7 +11,7 @@ use crate::exit::Exit;
 use crate::identity::{Identity, digest, sources_digest};
 use crate::project::{Job, Project};
 use crate::render;
-use crate::search::{self, Searcher};
+use crate::search::Searcher;
 use crate::survey::baseline::Key;
 use crate::survey::{Failure, Survey, causes};
 
@@ -42,8 +42,7 @@ pub fn keep_own(
     let settings = project.jobs.iter().filter_map(|Job { file, entry }| {
         let loaded = &project.files[file];
         let entry = loaded.choose(Some(entry)).ok()?;
-        let (framing, own) =
-            (search::framing(loaded, entry, &flags.search), loaded.settings(entry));
+        let (framing, own) = (searcher.framing(loaded, entry), loaded.settings(entry));
         Some(format!("{framing:?} {:?} {:?}", own.ensure, own.max_list))
     });
     let baseline = survey.baseline.as_ref();

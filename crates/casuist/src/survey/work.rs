@@ -10,7 +10,7 @@ use super::Checked;
 use crate::cli::Check;
 use crate::exit::Result;
 use crate::project::{Job, Project};
-use crate::search::{self, Sample, Searcher};
+use crate::search::{Sample, Searcher};
 use crate::subject::{Loaded, Subject};
 
 /// An entry that is ready to be checked.
@@ -23,7 +23,7 @@ pub struct Task {
 impl Task {
     pub fn new(loaded: &Loaded, entry: usize, flags: &Check, searcher: &Searcher) -> Result<Task> {
         let ensure = [loaded.settings(entry).ensure, flags.ensure.clone()].concat();
-        let framing = Framing { ensure, ..search::framing(loaded, entry, &flags.search) };
+        let framing = Framing { ensure, ..searcher.framing(loaded, entry) };
         let subject = loaded.lower(entry, &framing)?;
         Ok(Task { options: searcher.options(&subject)?, subject, framing })
     }

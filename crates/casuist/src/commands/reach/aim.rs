@@ -10,8 +10,9 @@ use casuist_questions::{Open, Place, Target, lines_with_code, names_with_code};
 
 use crate::cli::{Reach, Shared};
 use crate::exit::{Error, Result};
+use crate::search::Searcher;
 use crate::subject::{Loaded, Subject};
-use crate::{input, render, search, wording};
+use crate::{input, render, wording};
 
 /// How many lines with code are suggested for one without.
 const NEAREST_LINES: usize = 4;
@@ -84,7 +85,7 @@ impl Lowered {
 }
 
 /// With no entry named, takes the only one that has the code.
-pub fn take(flags: &Reach, shared: &Shared) -> Result<Aim> {
+pub fn take(flags: &Reach, shared: &Shared, searcher: &Searcher) -> Result<Aim> {
     let file = input::existing_file(&flags.destination.file)?;
     let loaded = Loaded::open(flags.main.as_deref().unwrap_or(&file), shared)
         .map_err(|error| if flags.main.is_some() { error } else { with_hint_of_main(error) })?;
@@ -95,7 +96,7 @@ pub fn take(flags: &Reach, shared: &Shared) -> Result<Aim> {
         let target = source.and_then(|source| Target::find(&subject.program, source, place));
         Ok(Lowered { subject, source, target })
     };
-    let framed = |entry| lower(entry, search::framing(&loaded, entry, &flags.search));
+    let framed = |entry| lower(entry, searcher.framing(&loaded, entry));
     let count = loaded.unit.body().map_or(loaded.unit.entries().len(), |body| body + 1);
     let chosen = match (flags.entry.name.as_deref(), count) {
         (None, 2..) => None,
