@@ -24,6 +24,17 @@ impl Suite {
     }
 
     pub fn next_case(&mut self) -> Result<Option<Recorded>> {
+        while let Some((json, at)) = self.next_value()? {
+            // The last line of a shard is for `combine`.
+            let is_stamp = json.get("shard").is_some() && json.get("cases").is_some();
+            if !is_stamp {
+                return Recorded::new(json::compose_names(json), at).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn next_value(&mut self) -> Result<Option<(Json, Location)>> {
         // Files that were joined together keep their byte-order marks.
         let rest = self.source.text[self.offset..]
             .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
@@ -31,23 +42,14 @@ impl Suite {
         let mut values = Deserializer::from_str(rest).into_iter::<DistinctKeys>();
         let Some(well_formed) = values.next() else { return Ok(None) };
         self.offset = start + values.byte_offset();
-        let first_line = rest.lines().next().unwrap_or_default();
-        let at = locate(
-            &self.source,
-            start..start + first_line.chars().next().map_or(0, char::len_utf8),
-        );
+
+        let at = locate(&self.source, start..start + rest.chars().next().map_or(0, char::len_utf8));
         if values.byte_offset() > MAX_VALUE_BYTES {
             let message = format!("{at}: this case is larger than {} MB", MAX_VALUE_BYTES >> 20);
             return Err(Error::new(message));
         }
         match well_formed.and_then(|_| serde_json::from_str(&rest[..values.byte_offset()])) {
-            // The last line of a shard is for `combine`.
-            Ok(Json::Object(fields))
-                if fields.contains_key("shard") && fields.contains_key("cases") =>
-            {
-                self.next_case()
-            }
-            Ok(case) => Recorded::new(json::compose_names(case), at).map(Some),
+            Ok(value) => Ok(Some((value, at))),
             Err(error) => {
                 let stopped = json::place_of(&error, &self.source, start);
                 let diagnostic = Diagnostic::new(json::syntax_message(&error));

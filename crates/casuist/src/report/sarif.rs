@@ -68,7 +68,7 @@ fn result(survey: &Survey, failure: &Failure) -> Json {
     let in_files = places.iter().map(|at| if is_in_file(at) { at } else { declared });
     let locations: Vec<Json> = in_files.map(location).collect();
     // Some readers show only the first location, and the related ones.
-    let related = (1..).zip(&locations[1..]).map(|(id, other): (u32, _)| {
+    let related = (1..).zip(locations.iter().skip(1)).map(|(id, other): (u32, _)| {
         let mut other = other.clone();
         other["id"] = id.into();
         other
