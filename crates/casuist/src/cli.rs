@@ -286,16 +286,16 @@ pub struct Solve {
     #[command(flatten)]
     pub entry: Entry,
     /// A condition on the inputs and outputs, or on a function's parameters and `result`
-    #[arg(long = "where", value_name = "EXPR")]
+    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
     pub conditions: Vec<String>,
     /// How many solutions to give
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
     pub take: u64,
     /// Only solutions for which this amount or date is least
-    #[arg(long, value_name = "EXPR", conflicts_with = "maximize")]
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, conflicts_with = "maximize")]
     pub minimize: Option<String>,
     /// Only solutions for which this amount or date is greatest
-    #[arg(long, value_name = "EXPR")]
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub maximize: Option<String>,
     #[command(flatten)]
     pub search: Search,

@@ -98,7 +98,8 @@ impl Unit for Script {
                 texts.iter().map(|text| parse(source(text), self.dialect, &mut sources)).collect()
             };
             let assume = added("--assume", &framing.assume)?;
-            let ensure = added("--ensure", &framing.ensure)?;
+            let ensure_flag = if framing.is_inverted { "--where" } else { "--ensure" };
+            let ensure = added(ensure_flag, &framing.ensure)?;
             let rival =
                 framing.rival.as_ref().map(|it| read(&it.path, &mut sources)).transpose()?;
             let parts = Parts {
