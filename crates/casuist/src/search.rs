@@ -1,18 +1,19 @@
-//! From the search flags to the engine's options, with progress and Ctrl-C.
+//! From the search flags to the engine's options.
 
+mod progress;
+mod sample;
 mod size;
 
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, Once, OnceLock, mpsc};
+use std::sync::{Arc, Once, OnceLock};
 use std::time::Duration;
 
 use casuist_core::Datum;
 use casuist_core::frontend::{AssertionPolicy, Framing};
-use casuist_questions::{
-    Case, Cover, Monitor, Options, Polisher, Preference, Strategy, TestsReport, preferred_start,
-};
-use indicatif::{ProgressBar, ProgressStyle};
+use casuist_questions::{Monitor, Options, Strategy, preferred_start};
 
+pub use self::progress::with_progress;
+pub use self::sample::{Sample, preferred};
 use self::size::refuse_oversized_inputs;
 use crate::cli::{self, Assertions, Search, Shared};
 use crate::exit::Result;
@@ -123,53 +124,6 @@ impl<'a> Searcher<'a> {
     }
 }
 
-pub fn with_progress<T>(monitor: &Monitor, name: &str, work: impl FnOnce() -> T) -> T {
-    if !console::shows_progress() {
-        return work();
-    }
-    let (working, finished) = mpsc::channel::<()>();
-    std::thread::scope(|threads| {
-        threads.spawn(move || show_progress(monitor, name, &finished));
-        let _hang_up_when_done = working;
-        work()
-    })
-}
-
-/// A case that covers all that this one does, as near to the preferred values as it can be.
-pub fn preferred(
-    subject: &Subject,
-    preferences: &[Preference],
-    options: &Options,
-    cover: Cover,
-    case: &Case,
-) -> Case {
-    if preferences.is_empty() {
-        return case.clone();
-    }
-    let mut polisher = Polisher::new(&subject.program, preferences, &options.fixed);
-    polisher.test(case, cover == Cover::Boundaries)
-}
-
-/// The cases of a suite, or the first of them, with its report.
-pub struct Sample {
-    pub cases: Vec<Case>,
-    pub report: TestsReport,
-}
-
-impl Sample {
-    /// A suite that covers the rules.
-    pub fn of(subject: &Subject, options: &Options) -> Result<Sample> {
-        let (cases, preferences) = (Mutex::new(Vec::new()), subject.preferences()?);
-        let keep = |case: &Case| {
-            let case = preferred(subject, &preferences, options, Cover::Rules, case);
-            cases.lock().expect("pushing does not panic").push(case);
-            Ok(())
-        };
-        let report = casuist_questions::tests(&subject.program, Cover::Rules, options, &keep)?;
-        Ok(Sample { cases: cases.into_inner().expect("pushing does not panic"), report })
-    }
-}
-
 fn some_inputs(subject: &Subject, argument: Option<&Argument>) -> Result<Vec<Option<Datum>>> {
     let Some(argument) = argument else { return Ok(Vec::new()) };
     // A whole case, as a suite holds it, stands for its inputs.
@@ -177,26 +131,4 @@ fn some_inputs(subject: &Subject, argument: Option<&Argument>) -> Result<Vec<Opt
     let json = if is_case { &argument.json["input"] } else { &argument.json };
     let inputs = subject.unit().read_inputs(subject.signature(), json, true);
     Ok(inputs.map_err(|error| argument.complain(error))?)
-}
-
-fn show_progress(monitor: &Monitor, name: &str, finished: &mpsc::Receiver<()>) {
-    let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
-    let bar = ProgressBar::new_spinner().with_style(style.expect("the template is well formed"));
-    while finished.recv_timeout(Duration::from_millis(150)) == Err(mpsc::RecvTimeoutError::Timeout)
-    {
-        let progress = monitor.progress();
-        let mut message = match progress.total {
-            Some(total) => format!("{name}: {} of {total} done", progress.done),
-            None => format!("{name}: {} explored", progress.done),
-        };
-        if progress.findings > 0 {
-            message += &format!(", {} found", progress.findings);
-        }
-        if monitor.is_interrupted() {
-            message += ", stopping";
-        }
-        bar.set_message(message);
-        bar.tick();
-    }
-    bar.finish_and_clear();
 }

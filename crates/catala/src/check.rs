@@ -9,6 +9,7 @@ mod lists;
 mod matching;
 mod names;
 mod operators;
+mod structures;
 mod typer;
 mod unify;
 

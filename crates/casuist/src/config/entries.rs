@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use toml::Spanned;
 use toml::de::{DeString, DeValue};
 
-use super::{Reader, strings};
+use super::reader::{Reader, strings};
 use crate::cli::{self, Assertions};
 use crate::exit::Result;
 use crate::input;

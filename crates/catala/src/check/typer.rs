@@ -5,7 +5,6 @@ use std::sync::Arc;
 use casuist_core::ir::Primitive;
 use casuist_core::{Datum, Shape, Sources, Span};
 
-use super::names::require_distinct;
 use super::unify::{MAX_INFERRED_PARTS, Unifier};
 use crate::dialect::Builtin;
 use crate::model::*;
@@ -293,109 +292,6 @@ impl<'a> Typer<'a> {
             .map_err(|error| Problem::at(span, error.message))?;
         Ok(Expr::leaf(Form::Constant(value, Type::Named(id)), span))
     }
-
-    /// The fields that are not written come from the local `original`.
-    fn structure(
-        &mut self,
-        id: TypeId,
-        written: &[(Name, syntax::Expr)],
-        original: Option<usize>,
-        span: Span,
-    ) -> Result<Expr> {
-        require_distinct(written.iter().map(|(name, _)| name), self.problems);
-        written.iter().try_for_each(|(name, _)| self.field_index(id, name).map(drop))?;
-        let fields = (0..).zip(self.world[id].fields()).map(|(index, (name, ty))| {
-            match (written.iter().find(|(field, _)| field.text == name.text), original) {
-                (Some((_, value)), _) => Ok(self.expression(value, ty)),
-                (None, Some(level)) => Ok(Holder::Local(level, Some(index)).value(span)),
-                (None, None) => Err(Problem::at(span, format!("the field `{name}` is missing"))),
-            }
-        });
-        Ok(Expr::implied(Primitive::Record, fields.collect::<Result<Vec<_>>>()?, span))
-    }
-
-    fn replace(
-        &mut self,
-        original: &syntax::Expr,
-        fields: &[(Name, syntax::Expr)],
-        expected: &Type,
-        span: Span,
-    ) -> Result<Expr> {
-        let value = self.expression(original, expected);
-        let Some(id) = self.structure_of(expected, &fields[0].0, original.span)? else {
-            return Ok(value);
-        };
-        let changed = self
-            .binding(&[], expected, |typer, level| typer.structure(id, fields, Some(level), span));
-        Ok(Expr::new(Form::Let, [value, changed?], span))
-    }
-
-    fn field_index(&self, id: TypeId, field: &Name) -> Result<usize> {
-        let ty = &self.world[id];
-        let names = || ty.fields().iter().map(|(name, _)| &*name.text);
-        names().position(|name| *name == *field.text).ok_or_else(|| {
-            let part = if ty.scope.is_some() { "output" } else { "field" };
-            Problem::unknown(&format!("{part} of `{}`:", ty.name), field, names())
-        })
-    }
-
-    /// None after an error that is already reported.
-    fn structure_of(&mut self, ty: &Type, field: &Name, span: Span) -> Result<Option<TypeId>> {
-        match self.types.head(ty) {
-            Type::Error => Ok(None),
-            Type::Named(id) if matches!(self.world[id].parts, Parts::Fields(_)) => Ok(Some(id)),
-            Type::Unknown(_) => match self.world.structures_with(self.module, &field.text)[..] {
-                [id] => self.require(ty, &Type::Named(id), span).map(|()| Some(id)),
-                _ => Err(Problem::at(field.span, format!("cannot tell whose field `{field}` is"))),
-            },
-            _ => Err(Problem::at(span, format!("expected a structure, found `{}`", self.show(ty)))),
-        }
-    }
-
-    fn field(
-        &mut self,
-        whole: &syntax::Expr,
-        field: &Qualified,
-        expected: &Type,
-        span: Span,
-    ) -> Result<Expr> {
-        let ty = match field.path.split_last() {
-            Some((name, path)) => {
-                Type::Named(self.world.find_structure(self.module, path, name)?)
-            }
-            None => self.types.fresh(),
-        };
-        let value = self.expression(whole, &ty);
-        let Some(id) = self.structure_of(&ty, &field.name, whole.span)? else {
-            return self.require(expected, &Type::Error, span).map(|()| value);
-        };
-        let index = self.field_index(id, &field.name)?;
-        let found = self.types.instance(&self.world[id].fields()[index].1);
-        self.require(expected, &found, span)?;
-        Ok(Expr::implied(Primitive::Field(index as u32), [value], span))
-    }
-
-    fn component(
-        &mut self,
-        whole: &syntax::Expr,
-        position: usize,
-        expected: &Type,
-        span: Span,
-    ) -> Result<Expr> {
-        let (value, ty) = self.inferred(whole);
-        let found = match &ty {
-            Type::Tuple(parts) if position <= parts.len() => &parts[position - 1],
-            Type::Error => &ty,
-            _ => {
-                return Err(Problem::at(
-                    span,
-                    format!("`{}` has no part {position}", self.show(&ty)),
-                ));
-            }
-        };
-        self.require(expected, found, span)?;
-        Ok(Expr::implied(Primitive::Field(position as u32 - 1), [value], span))
-    }
 }
 
 impl Holder {
@@ -403,9 +299,7 @@ impl Holder {
         match *self {
             Holder::Parameter(index) => Expr::leaf(Form::Parameter(index), span),
             Holder::Local(level, None) => Expr::leaf(Form::Local(level), span),
-            Holder::Local(level, Some(index)) => {
-                Expr::implied(Primitive::Field(index), [Expr::leaf(Form::Local(level), span)], span)
-            }
+            Holder::Local(level, Some(index)) => Expr::part_of_local(level, index, span),
         }
     }
 }

@@ -114,6 +114,10 @@ impl Expr {
         Expr::new(Form::Implied(primitive), parts, span)
     }
 
+    pub fn part_of_local(level: usize, index: u32, span: Span) -> Expr {
+        Expr::implied(Primitive::Field(index), [Expr::leaf(Form::Local(level), span)], span)
+    }
+
     pub fn span(&self) -> Span {
         self.at.0
     }
