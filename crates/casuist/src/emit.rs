@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use casuist_core::frontend::TestCase;
-use casuist_questions::{Case, Goal, Trail};
+use casuist_questions::{Case, Trail};
 
 pub use self::checkpoint::Checkpoint;
 pub use self::destination::Destination;
@@ -88,7 +88,7 @@ impl<'a> Emitter<'a> {
                 let test = TestCase {
                     inputs: case.inputs.clone(),
                     expected: case.outcome.as_ref().cloned().map_err(render::case::fault_in_a_line),
-                    purpose: case.covers.iter().map(purpose).collect(),
+                    purpose: case.covers.iter().map(render::goal).collect(),
                 };
                 tests.lock().expect("pushing does not panic").push(test);
                 Ok(())
@@ -121,17 +121,13 @@ impl Emit {
     }
 }
 
-fn purpose(goal: &Goal) -> String {
-    format!("{}: {}", render::place(&goal.at), goal.what)
-}
-
 fn text(subject: &Subject, case: &Case, number: u64) -> String {
     let inputs = (0..case.inputs.len()).map(|index| render::case::input(subject, case, index));
     let parts: [(&str, Vec<String>); 4] = [
         ("given", inputs.collect()),
         ("gives", render::case::results(subject, case)),
         ("fails", case.fault().map(render::case::fault_in_a_line).into_iter().collect()),
-        ("for", case.covers.iter().map(purpose).collect()),
+        ("for", case.covers.iter().map(render::goal).collect()),
     ];
     let mut text = format!("case {number}\n");
     for (title, lines) in parts.iter().filter(|(_, lines)| !lines.is_empty()) {

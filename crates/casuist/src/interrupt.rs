@@ -16,6 +16,14 @@ struct State {
     monitors: Vec<Weak<Monitor>>,
 }
 
+impl State {
+    fn interrupt_all(&self) {
+        for monitor in self.monitors.iter().filter_map(Weak::upgrade) {
+            monitor.interrupt();
+        }
+    }
+}
+
 fn state() -> MutexGuard<'static, State> {
     static STATE: Mutex<State> =
         Mutex::new(State { is_listening: false, first_signal: None, monitors: Vec::new() });
@@ -32,7 +40,7 @@ pub fn listen() -> Result<()> {
         if state.first_signal.get_or_insert_with(Instant::now).elapsed() > SAME_REQUEST {
             std::process::exit(130);
         }
-        state.monitors.iter().filter_map(Weak::upgrade).for_each(|monitor| monitor.interrupt());
+        state.interrupt_all();
     };
     ctrlc::set_handler(handler).map_err(|e| Error::new(format!("cannot catch Ctrl-C: {e}")))
 }
@@ -54,7 +62,7 @@ pub fn end_process_soon_after() -> Result<()> {
 
 /// The pause lets solvers be stopped.
 pub fn end_process(code: i32) -> ! {
-    state().monitors.iter().filter_map(Weak::upgrade).for_each(|monitor| monitor.interrupt());
+    state().interrupt_all();
     std::thread::sleep(Duration::from_millis(30));
     std::process::exit(code)
 }

@@ -12,6 +12,7 @@ use std::time::Duration;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 use casuist_core::{Diagnostic, Location};
+use casuist_questions::Goal;
 
 use crate::exit::Exit;
 
@@ -93,6 +94,10 @@ pub fn place(at: &Location) -> String {
     }
 }
 
+pub fn goal(goal: &Goal) -> String {
+    format!("{}: {}", place(&goal.at), goal.what)
+}
+
 /// A labelled line below an excerpt.
 pub fn field<'a>(name: &'a str, text: String) -> annotate_snippets::Message<'a> {
     Level::NOTE.with_name(name).message(text)
@@ -112,6 +117,10 @@ pub fn verdict(word: &str, exit: Exit) -> String {
 pub fn bold(text: &str) -> String {
     let style = Style::new().bold();
     format!("{style}{text}{style:#}")
+}
+
+pub fn without_styles(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
 }
 
 /// `1 case`, `2 cases`.

@@ -101,8 +101,3 @@ pub fn letter(status: Status) -> char {
         Status::Void => '-',
     }
 }
-
-/// Without styles, for text that is stored.
-pub fn plain(text: &str) -> String {
-    anstream::adapter::strip_str(text).to_string()
-}

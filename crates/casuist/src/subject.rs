@@ -6,7 +6,7 @@ use std::sync::Arc;
 use casuist_catala::Catala;
 use casuist_core::frontend::{AssertionPolicy, Framing, JsonError, Language, LoadOptions, Unit};
 use casuist_core::ir::{Program, Signature};
-use casuist_core::{Datum, Diagnostic, nearest_name};
+use casuist_core::{Datum, Diagnostic, SourceId, nearest_name};
 use casuist_jay::Jay;
 use casuist_questions::{Preference, function_outputs};
 use casuist_racket::Racket;
@@ -158,6 +158,10 @@ impl Subject {
         &self.unit().entries()[self.entry].name
     }
 
+    pub fn is_test(&self) -> bool {
+        self.unit().entries()[self.entry].is_test
+    }
+
     pub fn settings(&self) -> Settings {
         self.loaded.settings(self.entry)
     }
@@ -166,11 +170,17 @@ impl Subject {
         self.settings().preferences(self.unit(), self.signature())
     }
 
-    /// Whether a file is one of the program's sources.
+    /// The program's source that is this file, however its path is spelt.
+    pub fn source_at(&self, path: &Path) -> Option<SourceId> {
+        let path = path.canonicalize().ok()?;
+        let index = self.program.sources.iter().position(|source| {
+            Path::new(&source.path).canonicalize().is_ok_and(|own| own == path)
+        })?;
+        Some(SourceId(index as u32))
+    }
+
     pub fn is_read_from(&self, path: &Path) -> bool {
-        let Ok(path) = path.canonicalize() else { return false };
-        let mut sources = self.program.sources.iter();
-        sources.any(|source| Path::new(&source.path).canonicalize().is_ok_and(|own| own == path))
+        self.source_at(path).is_some()
     }
 
     /// Every input; one that may be left out, and is, becomes absent.

@@ -76,15 +76,12 @@ fn add_modules(world: &mut World, is_french: bool) -> Names<ModuleId> {
         {
             fields.reverse();
         }
-        let module = Module {
-            name: Some(rename(name).into()),
-            dialect: Dialect::English,
-            role: Role::Library,
-            imports: modules.clone(),
-            types: Names::default(),
-            globals: Names::default(),
-            constructors: Names::default(),
-        };
+        let module = Module::new(
+            Some(rename(name).into()),
+            Dialect::English,
+            Role::Library,
+            modules.clone(),
+        );
         let natives = modules.is_empty().then_some(&native as check::Supplier);
         let id = check::add_module(world, module, &items, natives, &mut problems);
         modules.insert(rename(name).into(), id);

@@ -147,15 +147,9 @@ impl Loader<'_> {
         self.check_name(path, purpose, contents.name.as_ref());
         let is_readable = self.complaints() == before;
         let imports = self.imports(&contents, dialect).filter(|_| is_readable)?;
-        let module = Module {
-            name: contents.name.as_ref().map(|name| name.text.clone()),
-            dialect,
-            role: if let Purpose::Root = purpose { Role::Root } else { Role::Imported },
-            imports,
-            types: Names::default(),
-            globals: Names::default(),
-            constructors: Names::default(),
-        };
+        let name = contents.name.as_ref().map(|name| name.text.clone());
+        let role = if let Purpose::Root = purpose { Role::Root } else { Role::Imported };
+        let module = Module::new(name, dialect, role, imports);
         match contents.name.filter(|_| contents.is_external) {
             Some(name) => self.external_module(module, &name, &contents.items),
             None => {

@@ -169,6 +169,19 @@ pub struct Assertion {
     pub span: Span,
 }
 
+impl Module {
+    /// With nothing declared yet.
+    pub fn new(
+        name: Option<Arc<str>>,
+        dialect: Dialect,
+        role: Role,
+        imports: Names<ModuleId>,
+    ) -> Module {
+        let (types, globals, constructors) = Default::default();
+        Module { name, dialect, role, imports, types, globals, constructors }
+    }
+}
+
 impl Scope {
     pub fn inputs(&self) -> impl Iterator<Item = &Variable> {
         self.variables.iter().filter(|variable| variable.supply != Supply::Internal)

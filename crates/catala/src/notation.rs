@@ -15,3 +15,8 @@ pub use test_file::test_file;
 /// How JSON names the parts of a duration.
 const DURATION_KEYS: [&str; 3] = ["years", "months", "days"];
 const FUNCTION: &str = "<function>";
+
+/// An input's name without the `#state` that follows it in JSON.
+fn stateless(key: &str) -> &str {
+    key.split('#').next().unwrap_or(key)
+}

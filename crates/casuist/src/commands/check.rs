@@ -151,7 +151,7 @@ impl Checker<'_> {
         let monitor = interrupt::monitor();
         monitor.begin(Some(project.jobs.len()));
         let results = search::with_progress(&monitor, "entries", || {
-            check_all(&project, self.flags, &self.searcher, self.wants_page(), &|_| {
+            check_all(&project, self.flags, &self.searcher, self.wants_page(), &|| {
                 monitor.advance()
             })
         });

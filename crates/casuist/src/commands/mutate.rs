@@ -13,7 +13,7 @@ use crate::identity::{Identity, digest};
 use crate::input::suite::Suite;
 use crate::render::{case, field};
 use crate::search::Searcher;
-use crate::shard::{Detail, plain};
+use crate::shard::Detail;
 use crate::subject::{Loaded, Subject};
 use crate::{console, render};
 
@@ -42,7 +42,9 @@ pub fn mutate(flags: &Mutate, shared: &Shared) -> Result<Exit> {
                     .with("--suite", cases.map(|cases| digest(cases.iter().map(given))))
                     .with("--max-cases", options.max_cases)
                     .with("--seed", options.seed);
-                let survivors = survivors(&subject, &report).map(|text| plain(&text)).collect();
+                let survivors = survivors(&subject, &report)
+                    .map(|text| render::without_styles(&text))
+                    .collect();
                 shard.stamp(&mut json, run, Detail { survivors, ..Detail::default() });
             }
             console::print_json(&json)?;

@@ -23,7 +23,6 @@ use crate::{console, render};
 struct Tally {
     passed: u64,
     failed: u64,
-    undecided: u64,
     mismatches: Vec<Json>,
     undecided_cases: Vec<Json>,
     expected_failures: Vec<Json>,
@@ -116,17 +115,17 @@ impl Tally {
         if self.undecided_cases.iter().all(|case| case["reason"] != why.message.as_str()) {
             console::warn(&why);
         }
-        self.undecided += 1;
         self.undecided_cases.push(json!({"line": recorded.at.line(), "reason": why.message}));
     }
 
     fn report(self, format: Format) -> Result<Exit> {
-        let (word, exit) = match (self.failed, self.undecided) {
+        let undecided = self.undecided_cases.len() as u64;
+        let (word, exit) = match (self.failed, undecided) {
             (0, 0) => ("passed", Exit::Good),
             (0, _) => ("unknown", Exit::Unknown),
             _ => ("failed", Exit::Found),
         };
-        let total = self.passed + self.failed + self.undecided;
+        let total = self.passed + self.failed + undecided;
         if total == 0 {
             console::warn(&Diagnostic::new("the suite holds no case"));
         }
@@ -143,8 +142,8 @@ impl Tally {
         }
         let cases = render::count(total, "case");
         let mut text = format!("{}: {} of {cases} held", render::verdict(word, exit), self.passed);
-        if self.undecided > 0 {
-            text += &format!("; {} gave no result", self.undecided);
+        if undecided > 0 {
+            text += &format!("; {undecided} gave no result");
         }
         console::print(&text)?;
         Ok(exit)

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use casuist_core::Diagnostic;
-use casuist_questions::{Case, Cover, Error as Failed, Goal, PathsReport, TestsReport, Trail};
+use casuist_questions::{Case, Cover, Error as Failed, PathsReport, TestsReport, Trail};
 use serde_json::{Value as Json, json};
 
 use self::paths::Listing;
@@ -212,9 +212,11 @@ fn text(
     if report.reached_max_cases && !report.complete {
         text += "; stopped by --max-cases";
     }
-    let describe = |goal: &Goal| format!("{}: {}", render::place(&goal.at), goal.what);
-    text + &render::scope::list("unreachable", report.unreachable.iter().map(describe))
-        + &render::scope::list("neither covered nor unreachable", report.open.iter().map(describe))
+    text + &render::scope::list("unreachable", report.unreachable.iter().map(render::goal))
+        + &render::scope::list(
+            "neither covered nor unreachable",
+            report.open.iter().map(render::goal),
+        )
         + &render::scope::text(&report.scope, with_stats)
 }
 

@@ -7,7 +7,6 @@ use casuist_core::ir::Signature;
 use casuist_core::{Datum, Number, Shape};
 use casuist_questions::Case;
 
-use super::purpose;
 use crate::render;
 use crate::subject::Subject;
 
@@ -70,7 +69,7 @@ impl Table {
             joined(calls),
             fault.map_or("", |fault| fault.kind.name()).to_owned(),
             joined(fault.iter().flat_map(|fault| &fault.at).map(ToString::to_string)),
-            joined(case.covers.iter().map(purpose)),
+            joined(case.covers.iter().map(render::goal)),
         ]);
         record(cells)
     }

@@ -9,8 +9,7 @@ use serde_json::Value as Json;
 use crate::cli::Cli;
 use crate::console::{self, Captured};
 use crate::exit::{self, Exit};
-use crate::shard::plain;
-use crate::{commands, solver};
+use crate::{commands, render, solver};
 
 /// The answer to a question.
 #[derive(Clone, Debug)]
@@ -56,7 +55,7 @@ impl Answer {
 
 impl Error {
     fn new(text: &str) -> Error {
-        Error(plain(text).trim().to_owned())
+        Error(render::without_styles(text).trim().to_owned())
     }
 }
 

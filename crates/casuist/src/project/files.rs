@@ -73,7 +73,7 @@ fn reached_from<'a>(
     reached
 }
 
-pub fn root_above(folder: &Path) -> Option<PathBuf> {
+fn root_above(folder: &Path) -> Option<PathBuf> {
     let is_root = |above: &&Path| SETTINGS.iter().any(|name| above.join(name).is_file());
     folder.ancestors().find(is_root).map(Path::to_owned)
 }

@@ -75,7 +75,9 @@ pub fn project(survey: &Survey, with_stats: bool) -> String {
         text += &render::bold(&survey.checked[entries[0]].subject.loaded.file);
         let is_passed_test = |&index: &usize| {
             let Checked { subject, report, .. } = &survey.checked[index];
-            is_test(subject) && report.verdict == Verdict::Proved && report.scope.assumed.is_empty()
+            subject.is_test()
+                && report.verdict == Verdict::Proved
+                && report.scope.assumed.is_empty()
         };
         let (tests, others): (Vec<usize>, Vec<usize>) =
             entries.iter().partition(|i| is_passed_test(i));
@@ -89,10 +91,6 @@ pub fn project(survey: &Survey, with_stats: bool) -> String {
         text += "\n";
     }
     text + "\n" + &summary(survey)
-}
-
-fn is_test(subject: &Subject) -> bool {
-    subject.unit().entries()[subject.entry].is_test
 }
 
 fn line(survey: &Survey, index: usize, with_stats: bool) -> String {

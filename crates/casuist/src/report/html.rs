@@ -67,7 +67,7 @@ pub fn check(survey: &Survey) -> String {
     };
     let entry = |(index, Checked { subject, report, .. }): (usize, &Checked)| {
         let (word, exit) = survey.standing(index);
-        let is_passed_test = subject.unit().entries()[subject.entry].is_test
+        let is_passed_test = subject.is_test()
             && report.verdict == Verdict::Proved
             && subject.signature().inputs.is_empty();
         (!is_passed_test).then(|| page.entry(subject, &report.scope, word, exit))

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use anstream::adapter::strip_str;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::check;
@@ -12,7 +11,6 @@ use crate::survey::Survey;
 
 pub fn junit(survey: &Survey) -> String {
     let mut by_file: BTreeMap<&str, Vec<TestCase>> = BTreeMap::new();
-    let plain = |text: &str| strip_str(text).to_string();
     for (index, checked) in survey.checked.iter().enumerate() {
         let (word, exit) = survey.standing(index);
         let mut status = match exit {
@@ -20,7 +18,7 @@ pub fn junit(survey: &Survey) -> String {
             Exit::Unknown => TestCaseStatus::skipped(),
             _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
         };
-        let text = plain(&check::entry(survey, index, false));
+        let text = render::without_styles(&check::entry(survey, index, false));
         status.set_type(word).set_message(check::sentence(survey, index)).set_description(&text);
         let mut case = TestCase::new(checked.subject.name(), status);
         case.set_time(checked.report.scope.stats.elapsed);
@@ -32,7 +30,9 @@ pub fn junit(survey: &Survey) -> String {
     for problem in &survey.problems {
         let text: Vec<String> = problem.error.diagnostics().iter().map(render::error).collect();
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
-        status.set_message(problem.error.to_string()).set_description(plain(&text.join("\n")));
+        status
+            .set_message(problem.error.to_string())
+            .set_description(render::without_styles(&text.join("\n")));
         let name = problem.entry.as_ref().unwrap_or(&problem.file);
         by_file.entry(&problem.file).or_default().push(TestCase::new(name, status));
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use casuist_core::frontend::Framing;
 use serde::{Deserialize, Serialize};
 
-use super::{Detail, Shard, plain};
+use super::{Detail, Shard};
 use crate::cli::Check;
 use crate::exit::Exit;
 use crate::identity::{Identity, digest, sources_digest};
@@ -81,6 +81,6 @@ fn cause(survey: &Survey, failure: &Failure) -> Cause {
         likeness: digest([likeness]),
         lines,
         found: failure.found.clone(),
-        text: plain(&render::case::finding(subject, finding, None)),
+        text: render::without_styles(&render::case::finding(subject, finding, None)),
     }
 }

@@ -57,13 +57,13 @@ impl Task {
     }
 }
 
-/// A result for each of the project's jobs, in their order. `on_done` hears of each as it ends.
+/// A result for each of the project's jobs, in their order. `on_done` is called as each ends.
 pub fn check_all(
     project: &Project,
     flags: &Check,
     searcher: &Searcher,
     with_samples: bool,
-    on_done: &(dyn Fn(&Job) + Sync),
+    on_done: &(dyn Fn() + Sync),
 ) -> Vec<Result<Checked>> {
     let (jobs, threads) = (&project.jobs, searcher.threads());
     let check = |job: &Job| {
@@ -80,7 +80,7 @@ pub fn check_all(
             let Some(job) = jobs.get(index) else { break };
             let result = check(job);
             results.lock().expect("pushing does not panic").push((index, result));
-            on_done(job);
+            on_done();
         }
     };
     std::thread::scope(|scope| {

@@ -4,7 +4,7 @@ use casuist_core::condition::*;
 use casuist_core::ir::Signature;
 use casuist_core::{Datum, Number, Shape};
 
-use super::Printer;
+use super::{Printer, stateless};
 use crate::dialect::{Builtin, Keyword as K};
 
 pub fn show_condition(printer: &Printer, signature: &Signature, condition: &Condition) -> String {
@@ -169,10 +169,6 @@ impl Writer<'_> {
             _ => "List.nth_element",
         }
     }
-}
-
-fn stateless(key: &str) -> &str {
-    key.split('#').next().unwrap_or(key)
 }
 
 fn element_of(list: &Shape) -> Option<&Shape> {

@@ -5,9 +5,8 @@ use casuist_core::ir::Signature;
 use casuist_core::*;
 use serde_json::{Map, Value as Json};
 
+use super::{DURATION_KEYS, FUNCTION, stateless};
 use crate::MAX_DIGITS;
-
-use super::{DURATION_KEYS, FUNCTION};
 use crate::dialect::{Builtin, Dialect};
 
 type Read<T> = Result<T, JsonError>;
@@ -29,11 +28,10 @@ impl JsonReader {
         partial: bool,
     ) -> Read<Vec<Option<Datum>>> {
         let inputs = &signature.inputs;
-        let stateless = |key: &'_ str| key.split('#').next().unwrap_or(key).to_owned();
-        let names = inputs.iter().flat_map(|input| [input.name.clone(), stateless(&input.name)]);
+        let names = inputs.iter().flat_map(|input| [input.name.as_str(), stateless(&input.name)]);
         let object = object(json, "input", &names.collect::<Vec<_>>())?;
         let read = |input: &ir::Input| {
-            let given = object.get(&input.name).or_else(|| object.get(&stateless(&input.name)));
+            let given = object.get(&input.name).or_else(|| object.get(stateless(&input.name)));
             match (given, &input.shape) {
                 (None, _) if partial => Ok(None),
                 (Some(json), Shape::Optional(shape)) if input.omissible && !json.is_null() => {

@@ -12,23 +12,15 @@ impl Lowerer<'_> {
         let values = [self.expression(operands[0])?, self.expression(operands[1])?];
         let spans = operands.map(|operand| self.tree[operand].span);
         let [left, right] = values.map(|value| value.var);
-        let mut on_numbers = |primitive: Dynamic, operands: [Var; 2], kinds| {
-            Ok(Value { var: self.written(primitive, &operands, span), kinds })
+        let mut arithmetic = |primitive: Dynamic| {
+            Ok(Value { var: self.written(primitive, &[left, right], span), kinds: Kinds::INTEGER })
         };
         let var = match operator {
-            Operator::Add => return on_numbers(Dynamic::Add, [left, right], Kinds::INTEGER),
-            Operator::Subtract => {
-                return on_numbers(Dynamic::Subtract, [left, right], Kinds::INTEGER);
-            }
-            Operator::Multiply => {
-                return on_numbers(Dynamic::Multiply, [left, right], Kinds::INTEGER);
-            }
-            Operator::Divide => {
-                return on_numbers(Dynamic::Quotient, [left, right], Kinds::INTEGER);
-            }
-            Operator::Remainder => {
-                return on_numbers(Dynamic::Remainder, [left, right], Kinds::INTEGER);
-            }
+            Operator::Add => return arithmetic(Dynamic::Add),
+            Operator::Subtract => return arithmetic(Dynamic::Subtract),
+            Operator::Multiply => return arithmetic(Dynamic::Multiply),
+            Operator::Divide => return arithmetic(Dynamic::Quotient),
+            Operator::Remainder => return arithmetic(Dynamic::Remainder),
             Operator::Pair => return Ok(self.construct(Tag::PAIR, &[left, right], span)),
             Operator::Less => self.written(Dynamic::Less, &[left, right], span),
             Operator::AtMost => self.written(Dynamic::AtMost, &[left, right], span),

@@ -91,7 +91,7 @@ pub fn take(flags: &Reach, shared: &Shared, searcher: &Searcher) -> Result<Aim> 
         .map_err(|error| if flags.main.is_some() { error } else { with_hint_of_main(error) })?;
     let lower = |entry: usize, framing: Framing| -> Result<Lowered> {
         let subject = loaded.lower(entry, &Framing { keeps_lines_apart: true, ..framing })?;
-        let source = source_of(&subject, &file);
+        let source = subject.source_at(&file);
         let place = &flags.destination.place;
         let target = source.and_then(|source| Target::find(&subject.program, source, place));
         Ok(Lowered { subject, source, target })
@@ -138,14 +138,6 @@ pub fn take(flags: &Reach, shared: &Shared, searcher: &Searcher) -> Result<Aim> 
             Err(Diagnostic::new(message).with_help(help).into())
         }
     }
-}
-
-fn source_of(subject: &Subject, file: &Path) -> Option<SourceId> {
-    let file = file.canonicalize().ok()?;
-    let mut sources = (0..).map(SourceId).zip(subject.program.sources.iter());
-    let found =
-        sources.find(|(_, it)| Path::new(&it.path).canonicalize().is_ok_and(|own| own == file));
-    found.map(|(id, _)| id)
 }
 
 /// A file that is part of another seldom loads alone.

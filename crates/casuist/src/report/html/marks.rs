@@ -159,9 +159,13 @@ impl Marks {
         Some(format!("f{}l{}", self.key(at)?.0, at.line()))
     }
 
-    /// A place by its article, or else by its line. None for one outside the user's files.
+    /// None for a place outside the user's files.
     pub fn link(&self, at: &Location) -> Option<Value> {
-        let label = at.headings().last().map_or_else(|| at.to_string(), ToString::to_string);
-        Some(context! { anchor => self.anchor(at)?, label, place => at.to_string() })
+        Some(context! { anchor => self.anchor(at)?, label => label(at), place => at.to_string() })
     }
+}
+
+/// The article of a place, or else its line.
+pub fn label(at: &Location) -> String {
+    at.headings().last().map_or_else(|| at.to_string(), ToString::to_string)
 }

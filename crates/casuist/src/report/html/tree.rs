@@ -7,7 +7,7 @@ use casuist_questions::{ExceptionTree, Rank, exception_trees};
 use minijinja::{Value, context};
 
 use super::Page;
-use super::marks::Mark;
+use super::marks::{self, Mark};
 use super::words::plain;
 use crate::subject::Subject;
 use crate::wording;
@@ -69,8 +69,7 @@ impl Drawing {
     /// Gives the top of what comes below.
     fn place(&mut self, page: &Page, rank: &Rank, left: u32, top: u32) -> u32 {
         for (row, rule) in (0..).zip(&rank.rules) {
-            let article =
-                rule.headings().last().map_or_else(|| rule.to_string(), ToString::to_string);
+            let article = marks::label(rule);
             self.boxes.push(context! {
                 x => left,
                 y => top + row * HEIGHT,
