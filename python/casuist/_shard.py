@@ -49,5 +49,5 @@ def run_shard(archive: bytes, arguments: Sequence[str], shard: str) -> ShardResu
     if code not in _DELIBERATE_EXITS:
         raise CasuistError(f"error: shard {shard} ended with status {code}\n{messages}".strip())
     # A project with a file that does not load still has a report.
-    is_refused = is_empty or (code == 2 and "check" not in arguments[:1])
+    is_refused = is_empty or (code == 2 and arguments[0] != "check")
     return ShardResult(None if is_refused else compressed.getvalue(), messages)

@@ -75,7 +75,8 @@ def run(
         finally:
             client.cancel(futures)
         flags = ["--output", str(Path(output).resolve())] if output else []
-        command = [executable(), "combine", *names, *flags, "--format", ("text", "json")[as_json]]
+        flags += ["--format", "json" if as_json else "text"]
+        command = [executable(), "combine", *names, *flags]
         joined = subprocess.run(
             command, cwd=folder, capture_output=True, encoding="utf-8", check=False
         )

@@ -34,10 +34,12 @@ pub fn is_captured() -> bool {
     CAPTURED.with_borrow(Option::is_some)
 }
 
-/// `None` if nothing is being captured.
-fn keep(part: fn(&mut Captured) -> &mut String, text: &[&str]) -> Option<()> {
+/// Says whether the text was kept, which it is only during a capture.
+fn keep(part: fn(&mut Captured) -> &mut String, text: &[&str]) -> bool {
     CAPTURED.with_borrow_mut(|captured| {
-        captured.as_mut().map(|it| part(it).extend(text.iter().copied()))
+        let Some(captured) = captured else { return false };
+        part(captured).extend(text.iter().copied());
+        true
     })
 }
 
@@ -57,8 +59,10 @@ pub fn configure(shared: &Shared) {
 
 /// Prints a result as a line, with its styles where they are wanted.
 pub fn print(text: &str) -> Result<()> {
-    let kept = keep(|it| &mut it.result, &[text, "\n"]);
-    kept.map_or_else(|| written(writeln!(anstream::stdout().lock(), "{text}")), Ok)
+    if keep(|it| &mut it.result, &[text, "\n"]) {
+        return Ok(());
+    }
+    written(writeln!(anstream::stdout().lock(), "{text}"))
 }
 
 pub fn print_json(json: &Json) -> Result<()> {
@@ -67,8 +71,10 @@ pub fn print_json(json: &Json) -> Result<()> {
 
 /// Prints exactly this text.
 pub fn print_raw(text: &str) -> Result<()> {
-    let kept = keep(|it| &mut it.result, &[text]);
-    kept.map_or_else(|| written(io::stdout().lock().write_all(text.as_bytes())), Ok)
+    if keep(|it| &mut it.result, &[text]) {
+        return Ok(());
+    }
+    written(io::stdout().lock().write_all(text.as_bytes()))
 }
 
 /// A reader that has left is no error, so the exit code still gives the verdict.
@@ -83,7 +89,7 @@ fn written(result: io::Result<()>) -> Result<()> {
 
 /// Prints a line to standard error, even under `--quiet`.
 pub fn tell(text: &str) {
-    if keep(|it| &mut it.errors, &[text, "\n"]).is_none() {
+    if !keep(|it| &mut it.errors, &[text, "\n"]) {
         // There is nowhere left to report that standard error is closed.
         let _ = writeln!(anstream::stderr().lock(), "{text}");
     }

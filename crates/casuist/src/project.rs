@@ -42,7 +42,9 @@ impl Project {
         let (mut files, mut problems) = (BTreeMap::new(), Vec::new());
         for path in files::main_files(folder, &config)? {
             match Loaded::open_quietly(&path, shared) {
-                Ok(loaded) => drop(files.insert(loaded.file.clone(), loaded)),
+                Ok(loaded) => {
+                    files.insert(loaded.file.clone(), loaded);
+                }
                 Err(error) => {
                     problems.push(Problem { file: path.display().to_string(), entry: None, error })
                 }

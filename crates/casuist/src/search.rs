@@ -43,7 +43,9 @@ impl<'a> Searcher<'a> {
         };
         let (fixed, start) = (read("--input", &flags.input)?, read("--start", &flags.start)?);
         let (solver, monitor) = (OnceLock::new(), interrupt::monitor());
-        shared.dump_smt.iter().for_each(|dump| monitor.keep_refutations(dump.clone()));
+        if let Some(dump) = &shared.dump_smt {
+            monitor.keep_refutations(dump.clone());
+        }
         Ok(Searcher { flags, shared, fixed, start, solver, monitor, strategy_warning: Once::new() })
     }
 

@@ -14,6 +14,7 @@ use crate::exit::Exit;
 use crate::project::{Problem, files};
 use crate::search::Sample;
 use crate::subject::Subject;
+use crate::wording;
 
 pub struct Checked {
     pub subject: Subject,
@@ -97,18 +98,18 @@ impl Survey {
         self.failures.iter().filter(|failure| failure.accepted_by.is_none())
     }
 
-    /// The entry with the fewest inputs shows a failure best, unless it has none to show.
+    /// The entry that shows a failure best: the variable's own, or else that with the fewest
+    /// inputs, if it has any.
     pub fn example(&self, failure: &Failure) -> (&Subject, &Finding) {
-        let inputs = |&&(entry, _): &&(usize, usize)| {
+        let variable = self.fault(failure).variable.as_ref();
+        let owner = variable.and_then(|(name, _)| wording::without_modules(name).split('.').next());
+        let rank = |&&(entry, _): &&(usize, usize)| {
             let signature = self.checked[entry].subject.signature();
-            let count = signature.inputs.len();
-            let fault = self.fault(failure);
-            let owner =
-                fault.variable.as_ref().map(|(name, _)| crate::wording::without_modules(name));
-            let is_own = owner.is_some_and(|name| name.split('.').next() == Some(&signature.name));
-            (!is_own, count == 0, count)
+            let (is_owner, inputs) =
+                (owner == Some(signature.name.as_str()), signature.inputs.len());
+            (!is_owner, inputs == 0, inputs)
         };
-        let &(entry, index) = failure.found.iter().min_by_key(inputs).expect("it was found");
+        let &(entry, index) = failure.found.iter().min_by_key(rank).expect("it was found");
         (&self.checked[entry].subject, &self.checked[entry].report.findings[index])
     }
 

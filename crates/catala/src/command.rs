@@ -98,16 +98,18 @@ impl Command {
 
     fn start(&self) -> Result<Process, String> {
         let program = &self.words[0];
-        let local = std::path::absolute(self.directory.join(program)).ok();
-        let mut child = std::process::Command::new(
-            local.filter(|_| program.contains(std::path::is_separator)).unwrap_or(program.into()),
-        )
-        .args(&self.words[1..])
-        .current_dir(&self.directory)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .map_err(|error| format!("cannot start `{program}`: {error}"))?;
+        // A bare name is looked for on PATH.
+        let executable = match std::path::absolute(self.directory.join(program)) {
+            Ok(local) if program.contains(std::path::is_separator) => local,
+            _ => program.into(),
+        };
+        let mut child = std::process::Command::new(executable)
+            .args(&self.words[1..])
+            .current_dir(&self.directory)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .map_err(|error| format!("cannot start `{program}`: {error}"))?;
         let mut input = child.stdin.take().expect("a pipe");
         let mut output = BufReader::new(child.stdout.take().expect("a pipe"));
         let ((requests, pending), (replies, answers)) =

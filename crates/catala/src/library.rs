@@ -37,7 +37,7 @@ const NATIVES: [(&str, Primitive); 10] = [
     ("reversed", Primitive::Reverse),
 ];
 
-/// Each language's modules, by their short names, once a file in it is loaded.
+/// The modules by their short names, keyed by whether they are the French ones. Loaded on first use.
 #[derive(Default)]
 pub struct Library(FxHashMap<bool, Names<ModuleId>>);
 

@@ -43,7 +43,10 @@ pub fn load(
     let Loader { world, problems, mut unreadable, warnings, .. } = loader;
     unreadable.extend(problem::diagnose(problems, &world.sources));
     let warnings = problem::diagnose(warnings, &world.sources);
-    root.filter(|_| unreadable.is_empty()).map(|root| (world, root, warnings)).ok_or(unreadable)
+    match root {
+        Some(root) if unreadable.is_empty() => Ok((world, root, warnings)),
+        _ => Err(unreadable),
+    }
 }
 
 /// The files that `path` includes directly. What is wrong with it is left for [`load`] to report.
@@ -187,14 +190,16 @@ impl Loader<'_> {
         let not_catala = || Diagnostic::new(format!("`{}` is not a Catala file", path.display()));
         let read = text::read(path)
             .and_then(|text| Ok((text, Dialect::of_path(path).ok_or_else(not_catala)?)));
-        let (text, dialect) = read
-            .map_err(|mut error| {
-                error
-                    .labels
-                    .extend(asked.map(|span| (self.world.sources.locate(span), String::new())));
+        let (text, dialect) = match read {
+            Ok(read) => read,
+            Err(mut error) => {
+                if let Some(span) = asked {
+                    error = error.at(self.world.sources.locate(span), "");
+                }
                 self.unreadable.push(error);
-            })
-            .ok()?;
+                return None;
+            }
+        };
         self.bytes_read += text.len();
         let id = self.world.sources.next_id();
         let file = syntax::parse_file(&text, id, dialect, |name| name, &mut self.problems);
@@ -219,7 +224,9 @@ impl Loader<'_> {
                 }
                 Part::Directive(Directive::Module { name, is_external }) => {
                     let again = Problem::at(name.span, "a file declares at most one module");
-                    self.problems.extend(contents.name.replace(name).map(|_| again));
+                    if contents.name.replace(name).is_some() {
+                        self.problems.push(again);
+                    }
                     contents.is_external = is_external;
                 }
             }
@@ -232,7 +239,9 @@ impl Loader<'_> {
         let mut is_whole = true;
         for (name, alias, user) in &contents.imports {
             match self.import(name, user) {
-                Some(id) => drop(imports.insert(alias.text.clone(), id)),
+                Some(id) => {
+                    imports.insert(alias.text.clone(), id);
+                }
                 None => is_whole = false,
             }
         }

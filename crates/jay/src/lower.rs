@@ -52,12 +52,9 @@ pub(crate) struct Parts<'t> {
 
 pub(crate) fn program(parts: &Parts, sources: &Sources, known: &Constructors) -> Lowered<Program> {
     let mut constructors = known.clone();
-    parts
-        .assume
-        .iter()
-        .chain(parts.ensure)
-        .chain(parts.rival)
-        .for_each(|tree| constructors.add_those_of(tree));
+    for tree in parts.assume.iter().chain(parts.ensure).chain(parts.rival) {
+        constructors.add_those_of(tree);
+    }
     let mut builder = Builder::untyped();
     for constructor in constructors.own() {
         builder.constructor(constructor);
@@ -124,7 +121,9 @@ impl<'t> Lowerer<'t> {
                 self.assume(condition, span)?;
                 self.builder.landmark(span, Some("met".into()));
             }
-            bindings.get(done).map_or(Ok(()), |binding| self.binding(binding))?;
+            if let Some(binding) = bindings.get(done) {
+                self.binding(binding)?;
+            }
         }
         let result = self.expression(body)?;
         self.bind(RESULT, Meaning::Value(result));

@@ -59,9 +59,11 @@ impl Checker<'_> {
             search.input.is_some() || !search.assume.is_empty() || search.max_list.is_some();
         let mut survey = Survey::against(baseline.transpose()?, is_narrowed);
         let is_project = path.is_dir();
-        let run = match is_project {
-            true => self.project(path, &mut survey)?,
-            false => self.file(path, &mut survey).map(|()| None)?,
+        let run = if is_project {
+            self.project(path, &mut survey)?
+        } else {
+            self.file(path, &mut survey)?;
+            None
         };
         let sources = survey.checked.iter().flat_map(|it| it.subject.program.sources.iter());
         read.extend(sources.map(|source| PathBuf::from(&source.path)));
@@ -71,10 +73,13 @@ impl Checker<'_> {
             if is_project {
                 console::print(&account::project(&survey, self.shared.stats))?;
             } else if *update_baseline {
-                (0..survey.checked.len()).try_for_each(|index| self.print_entry(&survey, index))?;
+                for index in 0..survey.checked.len() {
+                    self.print_entry(&survey, index)?;
+                }
             }
-            let line = update.or_else(|| account::baseline(&survey));
-            line.map_or(Ok(()), |line| console::print(&line))?;
+            if let Some(line) = update.or_else(|| account::baseline(&survey)) {
+                console::print(&line)?;
+            }
         }
         self.outlets.send(|format| match format {
             Format::Html => html::check(&survey),
@@ -88,7 +93,9 @@ impl Checker<'_> {
                 format!("{json}\n")
             }
         })?;
-        self.flags.shard.iter().for_each(|shard| console::note(&shard.caveat()));
+        if let Some(shard) = self.flags.shard {
+            console::note(&shard.caveat());
+        }
         Ok(survey.exit())
     }
 
@@ -139,9 +146,13 @@ impl Checker<'_> {
                 .with_help("name a file, or a project's folder")
                 .into());
         }
-        self.flags.entry.name.as_ref().map_or(Ok(()), |name| project.narrow_to(name))?;
+        if let Some(name) = &self.flags.entry.name {
+            project.narrow_to(name)?;
+        }
         project.warnings().into_iter().for_each(console::warn);
-        std::mem::take(&mut project.problems).into_iter().for_each(|it| give_up(survey, it));
+        for problem in std::mem::take(&mut project.problems) {
+            give_up(survey, problem);
+        }
         let keep_own =
             |it| shard::check::keep_own(it, &mut project, self.flags, &self.searcher, survey);
         let run = self.flags.shard.map(keep_own);
@@ -157,7 +168,9 @@ impl Checker<'_> {
         });
         for (job, result) in project.jobs.into_iter().zip(results) {
             match result {
-                Ok(checked) => drop(survey.add(checked)),
+                Ok(checked) => {
+                    survey.add(checked);
+                }
                 Err(error) => {
                     give_up(survey, Problem { file: job.file, entry: Some(job.entry), error })
                 }

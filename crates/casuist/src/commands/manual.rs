@@ -42,8 +42,9 @@ pub fn man() -> Result<Exit> {
         let man = Man::new(command.clone().bin_name(&name).disable_help_flag(true));
         let mut sections: Vec<Section> =
             vec![Man::render_synopsis_section, Man::render_description_section];
-        sections
-            .extend(command.get_arguments().next().map(|_| Man::render_options_section as Section));
+        if command.get_arguments().next().is_some() {
+            sections.push(Man::render_options_section);
+        }
         sections.push(Man::render_extra_section);
         let body = render(&man, &sections).replace(".SH EXTRA", ".PP").replace(".SH ", ".SS ");
         page += &format!(".SH \"{}\"\n{body}", name.to_uppercase());

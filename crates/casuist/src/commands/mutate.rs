@@ -51,7 +51,9 @@ pub fn mutate(flags: &Mutate, shared: &Shared) -> Result<Exit> {
         }
         _ => console::print(&text(&subject, &report, &counts, shared.stats))?,
     }
-    flags.shard.iter().for_each(|shard| console::note(&shard.caveat()));
+    if let Some(shard) = flags.shard {
+        console::note(&shard.caveat());
+    }
     Ok(counts.verdict().1)
 }
 

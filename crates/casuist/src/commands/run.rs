@@ -1,6 +1,6 @@
 //! `casuist run`.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use casuist_core::Diagnostic;
@@ -37,8 +37,7 @@ pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
         deadline,
     });
     let case = evaluate(&subject, &mut runner, flags)?;
-    let (printed, warnings) =
-        std::mem::take(&mut *onlooker.heard.lock().expect("hearing does not panic"));
+    let Heard { printed, warnings } = std::mem::take(&mut *onlooker.heard());
     match shared.format {
         Format::Json => {
             let mut json = json(&subject, &case, flags);
@@ -52,7 +51,9 @@ pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
         }
         // A module's body has printed all that it gives.
         _ if is_body && flags.input.is_none() => {
-            case.fault().inspect(|fault| console::tell(&render::draw(render::case::fault(fault))));
+            if let Some(fault) = case.fault() {
+                console::tell(&render::draw(render::case::fault(fault)));
+            }
         }
         _ => {
             let results = results(&subject, &case, flags);
@@ -69,24 +70,32 @@ pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
 /// Shows what a program prints as it runs, or keeps it for the JSON of its case.
 struct Onlooker {
     is_live: bool,
-    heard: Mutex<(String, Vec<Json>)>,
+    heard: Mutex<Heard>,
+}
+
+#[derive(Default)]
+struct Heard {
+    printed: String,
+    warnings: Vec<Json>,
+}
+
+impl Onlooker {
+    fn heard(&self) -> MutexGuard<'_, Heard> {
+        self.heard.lock().expect("hearing does not panic")
+    }
 }
 
 impl Listener for Onlooker {
     fn print(&self, text: &str) {
         match self.is_live {
             true => _ = console::print_raw(text),
-            false => self.heard.lock().expect("hearing does not panic").0 += text,
+            false => self.heard().printed += text,
         }
     }
 
     fn warn(&self, warning: &Diagnostic) {
         console::warn(warning);
-        self.heard
-            .lock()
-            .expect("hearing does not panic")
-            .1
-            .push(render::json::diagnostic(warning));
+        self.heard().warnings.push(render::json::diagnostic(warning));
     }
 }
 

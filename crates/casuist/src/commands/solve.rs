@@ -2,6 +2,7 @@
 
 use casuist_core::Shape;
 use casuist_core::frontend::Framing;
+use casuist_core::ir::Input;
 use casuist_questions::{Direction, Solution, SolveReport, SolveVerdict, Standing};
 use serde_json::{Value as Json, json};
 
@@ -36,6 +37,7 @@ pub fn solve(flags: &Solve, shared: &Shared) -> Result<Exit> {
     let report = searcher.watch(&subject, || {
         casuist_questions::solve(&subject.program, wanted, aim.map(|it| it.1), &options)
     })?;
+    // The front end gives the objective as one more output, which no case should show.
     let objective = aim.and_then(|(text, direction)| {
         Some(Objective { text, direction, shape: subject.program.signature.outputs.pop()?.shape })
     });
@@ -96,12 +98,12 @@ fn text(
 fn pattern_lines(subject: &Subject, solution: &Solution) -> Vec<String> {
     let mut shown = solution.case.clone();
     shown.inputs = solution.pattern.clone().unwrap_or(shown.inputs);
-    let line = |(index, input): (usize, &casuist_core::ir::Input)| match solution
-        .free_inputs
-        .contains(&index)
-    {
-        true => format!("{} = _", input.name),
-        false => case::input(subject, &shown, index),
+    let line = |(index, input): (usize, &Input)| {
+        if solution.free_inputs.contains(&index) {
+            format!("{} = _", input.name)
+        } else {
+            case::input(subject, &shown, index)
+        }
     };
     subject.signature().inputs.iter().enumerate().map(line).collect()
 }

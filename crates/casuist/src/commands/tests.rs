@@ -39,7 +39,9 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
     let framing = searcher.framing(&loaded, entry);
     let subject = loaded.lower(entry, &framing)?;
     let path = flags.output.as_deref().filter(|path| *path != Path::new("-"));
-    path.map_or(Ok(()), |path| refuse_to_overwrite_source(&subject, path))?;
+    if let Some(path) = path {
+        refuse_to_overwrite_source(&subject, path)?;
+    }
     // With no file for them, the cases are all the JSON that standard output has.
     let printed = match (path, shared.format) {
         (None, Format::Json) => Format::Text,
@@ -62,7 +64,8 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
     };
     let (listing, destination) = if cover == Cover::Paths && !subject.program.is_untyped() {
         let run = Identity::of("tests", &subject, &framing, &options);
-        Listing::open(flags, run, emit, path).map(|(listing, it)| (Some(listing), it))?
+        let (listing, destination) = Listing::open(flags, run, emit, path)?;
+        (Some(listing), destination)
     } else {
         (None, Destination::open(path)?)
     };
@@ -96,7 +99,10 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
     let report = match outcome {
         Ok(Found::Paths(listing, listed)) => listing.finish(&subject, *listed, suite.emitter)?,
         Ok(Found::Other(report)) => {
-            suite.emitter.map_or(Ok(()), Emitter::finish).map(|()| report)?
+            if let Some(emitter) = suite.emitter {
+                emitter.finish()?;
+            }
+            report
         }
         Err(Failed::Sink(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             return Ok(Exit::Good);
@@ -110,7 +116,9 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
         (_, Format::Text) => console::print(&text(&subject, &report, path, exit, shared.stats))?,
         _ => {}
     }
-    flags.shard.iter().for_each(|shard| console::note(&shard.caveat()));
+    if let Some(shard) = flags.shard {
+        console::note(&shard.caveat());
+    }
     let cases = suite.shown.unwrap_or_default().into_inner().expect("pushing does not panic");
     let sample = Sample { cases, report };
     outlets.send(|format| match format {

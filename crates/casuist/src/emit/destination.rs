@@ -187,13 +187,17 @@ impl Destination {
     pub fn mark(&self) -> io::Result<Mark> {
         let mut writer = self.writer();
         writer.buffer.flush()?;
-        self.staged.iter().try_for_each(|staged| staged.file.sync_data())?;
+        if let Some(staged) = &self.staged {
+            staged.file.sync_data()?;
+        }
         self.keep_staged(true);
         Ok(writer.written.mark())
     }
 
     fn keep_staged(&self, is_kept: bool) {
-        self.staged.iter().for_each(|staged| staged.name.is_kept.store(is_kept, Relaxed));
+        if let Some(staged) = &self.staged {
+            staged.name.is_kept.store(is_kept, Relaxed);
+        }
     }
 
     fn writer(&self) -> MutexGuard<'_, Writer> {

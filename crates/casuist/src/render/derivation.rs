@@ -25,9 +25,9 @@ pub fn text(subject: &Subject, case: &Case) -> String {
                 pending.extend(derivation.steps[index].uses.iter().rev());
             }
         }
-        lines.extend(
-            roots.is_empty().then(|| "  no rule was needed: it comes from the input".into()),
-        );
+        if roots.is_empty() {
+            lines.push("  no rule was needed: it comes from the input".into());
+        }
         parts.push(lines.join("\n"));
     }
     let rest = derivation.steps.iter().zip(is_shown).filter(|(_, is_shown)| !is_shown);
@@ -49,7 +49,9 @@ fn step(derivation: &Derivation, step: &Step) -> Vec<String> {
     }
     lines.extend(step.not_applicable.iter().map(|rule| at("does not apply", rule)));
     let uses = names(derivation, &step.uses);
-    lines.extend((!uses.is_empty()).then(|| line("uses", &uses.join(", "))));
+    if !uses.is_empty() {
+        lines.push(line("uses", &uses.join(", ")));
+    }
     lines
 }
 

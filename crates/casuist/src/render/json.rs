@@ -17,7 +17,9 @@ pub fn case(subject: &Subject, case: &Case) -> Json {
     put("file", subject.loaded.file.as_str().into());
     put("entry", subject.name().into());
     put("input", unit.write_inputs(signature, &case.inputs));
-    unit.write_setting(&case.inputs).into_iter().for_each(|(key, value)| _ = put(&key, value));
+    for (key, value) in unit.write_setting(&case.inputs) {
+        put(&key, value);
+    }
     if let Ok(values) = &case.outcome {
         let outputs = signature.outputs.iter().zip(values);
         let written =

@@ -60,19 +60,19 @@ pub fn failure(survey: &Survey, failure: &Failure) -> String {
     let broken = survey.broken_by(failure);
     let mut names: Vec<String> =
         broken.iter().take(MOST_NAMES).map(|it| it.name().into()).collect();
-    names.extend(
-        (broken.len() > MOST_NAMES).then(|| format!("and {} more", broken.len() - MOST_NAMES)),
-    );
+    if broken.len() > MOST_NAMES {
+        names.push(format!("and {} more", broken.len() - MOST_NAMES));
+    }
     render::case::finding(subject, finding, Some(names.join(", ")))
 }
 
 /// A whole project: each new failure once, a line for each entry, and one summary.
 pub fn project(survey: &Survey, with_stats: bool) -> String {
     let mut text: String = survey.new_failures().map(|it| failure(survey, it) + "\n").collect();
-    for entries in (0..survey.checked.len()).collect::<Vec<_>>().chunk_by(|&a, &b| {
-        survey.checked[a].subject.loaded.file == survey.checked[b].subject.loaded.file
-    }) {
-        text += &render::bold(&survey.checked[entries[0]].subject.loaded.file);
+    let file_of = |index: usize| &survey.checked[index].subject.loaded.file;
+    let indices: Vec<usize> = (0..survey.checked.len()).collect();
+    for entries in indices.chunk_by(|&a, &b| file_of(a) == file_of(b)) {
+        text += &render::bold(file_of(entries[0]));
         let is_passed_test = |&index: &usize| {
             let Checked { subject, report, .. } = &survey.checked[index];
             subject.is_test()
@@ -126,7 +126,9 @@ fn summary(survey: &Survey) -> String {
     let mut parts: Vec<String> = standings.iter().map(|(it, n)| format!("{n} {it}")).collect();
     let files = survey.problems.iter().filter(|problem| problem.entry.is_none()).count();
     let entries = survey.problems.len() - files;
-    parts.extend((entries > 0).then(|| format!("{entries} not checked")));
+    if entries > 0 {
+        parts.push(format!("{entries} not checked"));
+    }
     let noun = if survey.baseline.is_some() { "new failure" } else { "failure" };
     let mut text = format!(
         "{}: {} in {}",

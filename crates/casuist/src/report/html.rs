@@ -40,7 +40,9 @@ struct Page<'a> {
 pub fn check(survey: &Survey) -> String {
     let mut page = Page::new(survey.checked.iter().map(|it| &it.subject).collect());
     let samples = survey.checked.iter().filter_map(|it| Some((&it.subject, it.sample.as_ref()?)));
-    samples.clone().for_each(|(subject, sample)| page.marks.cover(subject, sample));
+    for (subject, sample) in samples.clone() {
+        page.marks.cover(subject, sample);
+    }
     for (rule, is_bounded) in survey.dead_rules() {
         page.marks.set(rule, Mark::Dead { is_bounded });
     }
@@ -116,14 +118,14 @@ pub fn diff(sides: &[Subject; 2], report: &DiffReport, sample: Option<&Sample>) 
     let mut page = Page::new(vec![new, old]);
     if let Some(sample) = sample {
         page.marks.cover_alone(new, sample);
-        sample
-            .cases
-            .iter()
-            .filter_map(|case| case.fault())
-            .for_each(|it| page.marks.blame(it, None));
+        for fault in sample.cases.iter().filter_map(|case| case.fault()) {
+            page.marks.blame(fault, None);
+        }
     }
     for (number, difference) in (1..).zip(&report.differences) {
-        difference.rules.iter().flatten().for_each(|rule| page.marks.change(rule, number));
+        for rule in difference.rules.iter().flatten() {
+            page.marks.change(rule, number);
+        }
     }
     let (word, exit) = match report.verdict {
         DiffVerdict::Different => ("different", Exit::Found),

@@ -123,11 +123,12 @@ impl Baseline {
     pub fn open(path: &Path, may_be_missing: bool) -> Result<Baseline> {
         let (path, shown) = (input::as_spelt_on_disk(path), path.display());
         if !path.exists() {
-            let missing = Diagnostic::new(format!("there is no baseline `{shown}`"))
-                .with_help("add --update-baseline to accept today's findings");
-            return may_be_missing
-                .then_some(Baseline { path, items: Vec::new() })
-                .ok_or(missing.into());
+            if may_be_missing {
+                return Ok(Baseline { path, items: Vec::new() });
+            }
+            return Err(Diagnostic::new(format!("there is no baseline `{shown}`"))
+                .with_help("add --update-baseline to accept today's findings")
+                .into());
         }
         let json = Argument::read("--baseline", &format!("@{}", path.display()))?.json;
         if let Some(version) = json["version"].as_u64().filter(|&version| version > VERSION) {

@@ -87,7 +87,9 @@ impl Typer<'_> {
         let callee = &self.world[id];
         self.require(expected, &Type::Named(callee.output), span)?;
         require_distinct(written.iter().map(|(name, _)| name), self.problems);
-        written.iter().try_for_each(|(name, _)| callee.input_named(name).map(drop))?;
+        for (name, _) in written {
+            callee.input_named(name)?;
+        }
         let (mut parts, mut given) = (Vec::new(), Vec::new());
         for input in callee.inputs() {
             let value = written.iter().find(|(name, _)| name.text == input.name.text);

@@ -32,7 +32,9 @@ impl Checker<'_> {
                 (Item::Enumeration { cases, .. }, Some(id)) => self.enumeration(id, cases),
                 (Item::Scope { members, .. }, Some(id)) => self.scope(id, members),
                 (Item::Global { declared, body }, _) => {
-                    bodiless.extend(body.is_none().then_some(&declared.name));
+                    if body.is_none() {
+                        bodiless.push(&declared.name);
+                    }
                     self.global(declared, *is_public);
                 }
                 _ => {}
@@ -146,12 +148,14 @@ impl Checker<'_> {
         match member {
             Member::SubScope { name, scope, is_output } => {
                 let found = self.world.find_scope(self.module, scope);
-                vec![self.report(found).map_or(plain(name, Type::Error, *is_output), |id| {
-                    Variable {
-                        origin: Origin::SubScope(id, Vec::new()),
-                        ..plain(name, Type::Named(self.world[id].output), *is_output)
-                    }
-                })]
+                let Some(id) = self.report(found) else {
+                    return vec![plain(name, Type::Error, *is_output)];
+                };
+                let ty = Type::Named(self.world[id].output);
+                vec![Variable {
+                    origin: Origin::SubScope(id, Vec::new()),
+                    ..plain(name, ty, *is_output)
+                }]
             }
             Member::Variable { declared, supply, is_output, states } => {
                 require_distinct(states.iter(), self.problems);
@@ -174,13 +178,8 @@ impl Checker<'_> {
         let (ty, fresh) = (self.declared_type(declared), GlobalId(self.world.globals.len()));
         let id = *self.world[module].globals.entry(name.text.clone()).or_insert(fresh);
         if id == fresh {
-            return self.world.globals.push(Global {
-                name,
-                module,
-                is_public,
-                ty,
-                body: Body::Missing,
-            });
+            self.world.globals.push(Global { name, module, is_public, ty, body: Body::Missing });
+            return;
         }
         let earlier = &mut self.world[id];
         earlier.is_public |= is_public;
@@ -259,7 +258,9 @@ pub(super) fn resolve(
             let (known, name) = (generics.as_mut().ok_or_else(refusal)?, name.as_ref());
             let name = name.map(|name| name.text.clone());
             let earlier = known.iter().position(|known| name.is_some() && *known == name);
-            known.extend(earlier.is_none().then_some(name));
+            if earlier.is_none() {
+                known.push(name);
+            }
             Type::Generic(earlier.unwrap_or(known.len() - 1))
         }
     })
@@ -274,10 +275,9 @@ fn members(ty: &NamedType) -> impl Iterator<Item = (&Name, &Type)> {
 fn size_of(world: &World, ty: &NamedType) -> usize {
     let mut size = 1_usize;
     for (_, member) in members(ty) {
-        member.holds(&mut |part| {
-            size =
-                size.saturating_add(if let Type::Named(id) = part { world[*id].size } else { 1 });
-            false
+        member.walk(&mut |part| {
+            let own = if let Type::Named(id) = part { world[*id].size } else { 1 };
+            size = size.saturating_add(own);
         });
     }
     size
@@ -287,11 +287,10 @@ fn size_of(world: &World, ty: &NamedType) -> usize {
 fn types_within(ty: &NamedType, first: usize) -> Vec<(usize, Span)> {
     let mut found = Vec::new();
     for (name, part) in members(ty) {
-        part.holds(&mut |within| {
+        part.walk(&mut |within| {
             if let Type::Named(id) = within {
                 found.extend(id.0.checked_sub(first).map(|index| (index, name.span)));
             }
-            false
         });
     }
     found

@@ -19,7 +19,9 @@ pub fn sorted<R: Ord>(
     let mut waiting: Vec<usize> = needs.iter().map(Vec::len).collect();
     let mut users = vec![Vec::new(); needs.len()];
     for (user, needs) in needs.iter().enumerate() {
-        needs.iter().for_each(|&(needed, _)| users[needed].push(user));
+        for &(needed, _) in needs {
+            users[needed].push(user);
+        }
     }
     let ranked = |node| Reverse((rank(node), node));
     let mut ready: BinaryHeap<_> =
@@ -29,7 +31,9 @@ pub fn sorted<R: Ord>(
         order.push(node);
         for &user in &users[node] {
             waiting[user] -= 1;
-            ready.extend((waiting[user] == 0).then(|| ranked(user)));
+            if waiting[user] == 0 {
+                ready.push(ranked(user));
+            }
         }
     }
     match waiting.iter().position(|&count| count > 0) {

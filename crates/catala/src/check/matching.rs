@@ -149,9 +149,9 @@ impl Typer<'_> {
 
     fn uncovered(&self, ty: &Type, arms: &[(Arm, Expr)]) -> Vec<u32> {
         let mut is_covered = vec![false; self.case_names(ty).len()];
-        arms.iter()
-            .flat_map(|(arm, _)| &arm.cases)
-            .for_each(|&case| is_covered[case as usize] = true);
+        for &case in arms.iter().flat_map(|(arm, _)| &arm.cases) {
+            is_covered[case as usize] = true;
+        }
         (0..).zip(is_covered).filter(|(_, is_covered)| !is_covered).map(|(case, _)| case).collect()
     }
 }

@@ -19,7 +19,9 @@ impl Typer<'_> {
         span: Span,
     ) -> Result<Expr> {
         require_distinct(written.iter().map(|(name, _)| name), self.problems);
-        written.iter().try_for_each(|(name, _)| self.field_index(id, name).map(drop))?;
+        for (name, _) in written {
+            self.field_index(id, name)?;
+        }
         let fields = (0..).zip(self.world[id].fields()).map(|(index, (name, ty))| {
             match (written.iter().find(|(field, _)| field.text == name.text), original) {
                 (Some((_, value)), _) => Ok(self.expression(value, ty)),

@@ -42,9 +42,10 @@ impl Unifier {
             }
         }
         let (first, mut count) = (self.solutions.len(), 0);
-        declared.holds(&mut |part| {
-            count = count.max(if let Type::Generic(index) = part { index + 1 } else { 0 });
-            false
+        declared.walk(&mut |part| {
+            if let Type::Generic(index) = part {
+                count = count.max(index + 1);
+            }
         });
         self.solutions.resize(first + count, None);
         if count == 0 { declared.clone() } else { replace(declared, first) }

@@ -7,6 +7,11 @@ use super::{Callee, Lowerer};
 use crate::model::{self, Expr, Form, GlobalId, ScopeId, Type, Visit};
 use crate::syntax::Supply;
 
+enum Called {
+    Named(GlobalId),
+    Computed(Var),
+}
+
 impl Lowerer<'_> {
     pub(super) fn expression(&mut self, expr: &Expr) -> Var {
         let (parts, span) = (&expr.parts[..], expr.span());
@@ -136,8 +141,8 @@ impl Lowerer<'_> {
     ) -> Var {
         // Named functions are called in place, so that an external one fails at its call.
         let callee = match parts[0].form {
-            Form::Global(id) => Err(id),
-            _ => Ok(self.expression(&parts[0])),
+            Form::Global(id) => Called::Named(id),
+            _ => Called::Computed(self.expression(&parts[0])),
         };
         let mut arguments = self.expressions(&parts[1..]);
         if let Some(count) = spread {
@@ -149,8 +154,8 @@ impl Lowerer<'_> {
             arguments.insert(*position, self.ir.constant(place.clone(), shape));
         }
         match callee {
-            Ok(function) => self.call(function, &arguments, span),
-            Err(id) => self.call_global(id, &arguments, span),
+            Called::Computed(function) => self.call(function, &arguments, span),
+            Called::Named(id) => self.call_global(id, &arguments, span),
         }
     }
 

@@ -140,16 +140,14 @@ impl Lowerer<'_> {
             lowerer.assertion(assertion)
         };
         let span = assertion.span;
-        let all_given =
-            given.iter().filter_map(|&index| activation.optional[index]).fold(
-                None,
-                |all, input| {
-                    let is_given = self.primitive(Primitive::IsCase(1), &[input], span);
-                    Some(all.map_or(is_given, |all| {
-                        self.primitive(Primitive::And, &[all, is_given], span)
-                    }))
-                },
-            );
+        let mut all_given = None;
+        for input in given.iter().filter_map(|&index| activation.optional[index]) {
+            let is_given = self.primitive(Primitive::IsCase(1), &[input], span);
+            all_given = Some(match all_given {
+                Some(earlier) => self.primitive(Primitive::And, &[earlier, is_given], span),
+                None => is_given,
+            });
+        }
         self.implication(all_given, span, test)
     }
 

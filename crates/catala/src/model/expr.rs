@@ -125,7 +125,11 @@ impl Expr {
     /// Itself and everything within it.
     pub fn all(&self) -> impl Iterator<Item = &Expr> {
         let mut waiting = vec![self];
-        std::iter::from_fn(move || waiting.pop().inspect(|next| waiting.extend(&next.parts)))
+        std::iter::from_fn(move || {
+            let next = waiting.pop()?;
+            waiting.extend(&next.parts);
+            Some(next)
+        })
     }
 
     /// The same for equal expressions, and seldom for others.

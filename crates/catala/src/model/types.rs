@@ -80,6 +80,14 @@ impl Type {
         }
     }
 
+    /// Visits this type and all those within it. Named types are not entered.
+    pub fn walk(&self, visit: &mut impl FnMut(&Type)) {
+        visit(self);
+        for part in self.parts() {
+            part.walk(visit);
+        }
+    }
+
     /// Whether this type, or any within it, meets `test`. Named types are not entered.
     pub fn holds(&self, test: &mut impl FnMut(&Type) -> bool) -> bool {
         test(self) || self.parts().any(|part| part.holds(test))

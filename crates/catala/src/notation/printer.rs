@@ -94,9 +94,9 @@ impl<'a> Printer<'a> {
         let (units, hundredths) = plain.split_once('.').unwrap_or((&plain, ""));
         let mut digits = String::new();
         for (index, digit) in units.char_indices() {
-            digits.extend(
-                (index > 0 && (units.len() - index) % 3 == 0).then_some(numerals.thousands),
-            );
+            if index > 0 && (units.len() - index) % 3 == 0 {
+                digits.push(numerals.thousands);
+            }
             digits.push(digit);
         }
         let (sign, point) = (if cents.is_negative() { "-" } else { "" }, numerals.point);

@@ -151,7 +151,9 @@ impl Parser<'_> {
                 let is_implicit = parser.attributes()?.is_implicit;
                 Ok(Parameter { name: parser.lower()?, content: parser.content()?, is_implicit })
             })?;
-            is_enclosed.then(|| parser.expect(")")).transpose()?;
+            if is_enclosed {
+                parser.expect(")")?;
+            }
             Ok(parameters)
         })?;
         Ok(Declared { name, content, parameters: parameters.unwrap_or_default() })

@@ -26,11 +26,8 @@ pub fn join(shards: &[Saved]) -> Result<Whole> {
                 "survives" => &mut counts.survivors,
                 _ => &mut counts.open,
             } += 1;
-            slips.push((
-                position,
-                slip,
-                (slip["fate"] == "survives").then(|| survivors.next()).flatten(),
-            ));
+            let survivor = if slip["fate"] == "survives" { survivors.next() } else { None };
+            slips.push((position, slip, survivor));
         }
     }
     slips.sort_by_key(|(position, ..)| *position);

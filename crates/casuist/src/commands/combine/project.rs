@@ -127,8 +127,12 @@ fn account(json: &Json, failures: &[Failure], exit: Exit) -> String {
     let mut standings = Vec::new();
     for word in ["broken", "unknown", "accepted", "bounded", "proved"] {
         let entries: Vec<&Json> = results.iter().filter(|it| standing(it).0 == word).collect();
-        standings.extend((!entries.is_empty()).then_some((word, entries.len())));
-        lists += &list(word, entries.into_iter().filter(|_| word != "proved").map(name));
+        if !entries.is_empty() {
+            standings.push((word, entries.len()));
+        }
+        if word != "proved" {
+            lists += &list(word, entries.into_iter().map(name));
+        }
     }
     let errors = items(&json["errors"]);
     let word = match standings.first() {

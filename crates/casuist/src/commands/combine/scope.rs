@@ -9,7 +9,9 @@ use crate::render::scope::list;
 
 /// The first shard's report, with the bounds and the open places of all.
 pub fn joined(shards: &[Saved], open_key: &str) -> Result<Json> {
-    shards.iter().try_for_each(|shard| shard.list(open_key).map(drop))?;
+    for shard in shards {
+        shard.list(open_key)?;
+    }
     let mut whole = shards[0].report.clone();
     for key in ["bounds", open_key] {
         whole[key] = distinct(shards.iter().flat_map(|shard| items(&shard.report[key]))).into();

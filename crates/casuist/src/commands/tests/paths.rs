@@ -90,11 +90,10 @@ impl<'a> Listing<'a> {
             emitter.destination().write_final(format!("{summary}\n").as_bytes())?;
         }
         emitter.finish()?;
-        match left {
-            Some(_) => {
-                console::note("paths are left; the same command with --resume goes on from here")
-            }
-            None => self.checkpoint.iter().for_each(Checkpoint::remove),
+        if left.is_some() {
+            console::note("paths are left; the same command with --resume goes on from here");
+        } else if let Some(checkpoint) = &self.checkpoint {
+            checkpoint.remove();
         }
         Ok(report)
     }
@@ -115,9 +114,9 @@ impl PathSink for Sink<'_> {
     }
 
     fn keep(&self, bookmark: &Bookmark) -> io::Result<()> {
-        let both = self.checkpoint.zip(self.suite.emitter.as_ref());
-        both.map_or(Ok(()), |(checkpoint, emitter)| {
-            checkpoint.save(emitter.destination(), bookmark)
-        })
+        match (self.checkpoint, &self.suite.emitter) {
+            (Some(checkpoint), Some(emitter)) => checkpoint.save(emitter.destination(), bookmark),
+            _ => Ok(()),
+        }
     }
 }

@@ -66,7 +66,9 @@ pub fn excerpt(page: &Page, whole: &Location, point: &Location) -> Value {
     let indent = |line: &&str| line.len() - line.trim_start_matches(' ').len();
     let margin = lines.iter().filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
     let mut code: Vec<&str> = lines.iter().map(|line| line.get(margin..).unwrap_or("")).collect();
-    code.extend((end <= whole.last_line()).then_some("…"));
+    if end <= whole.last_line() {
+        code.push("…");
+    }
     context! {
         place => page.marks.link(point),
         within => whole.headings().first().filter(|_| whole.headings().len() > 1).map(|it| it.to_string()),

@@ -61,10 +61,14 @@ fn runs(source: &Source, block: Range<u32>, spots: &[&Spot]) -> Vec<Value> {
         while let Some(spot) = rest.get(count).filter(|spot| spot.at.line() < end) {
             (end, count) = (end.max(spot.at.last_line() + 1).min(block.end), count + 1);
         }
-        runs.extend((next < first).then(|| run(next..first, &[])));
+        if next < first {
+            runs.push(run(next..first, &[]));
+        }
         runs.push(run(first..end, &rest[..count]));
         (next, rest) = (end, &rest[count..]);
     }
-    runs.extend((next < block.end).then(|| run(next..block.end, &[])));
+    if next < block.end {
+        runs.push(run(next..block.end, &[]));
+    }
     runs
 }

@@ -123,12 +123,16 @@ impl Marks {
             if fault.kind == FailureKind::Conflict {
                 self.set(at, Mark::Conflict);
             }
-            self.spot(at).into_iter().for_each(|spot| spot.findings.extend(finding));
+            if let Some(spot) = self.spot(at) {
+                spot.findings.extend(finding);
+            }
         }
     }
 
     pub fn change(&mut self, rule: &Location, difference: u32) {
-        self.spot(rule).into_iter().for_each(|spot| spot.differences.push(difference));
+        if let Some(spot) = self.spot(rule) {
+            spot.differences.push(difference);
+        }
     }
 
     pub fn of(&self, rule: &Location) -> Mark {

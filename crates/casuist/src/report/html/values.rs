@@ -79,9 +79,8 @@ impl Facts<'_> {
                 line(case.name.clone());
                 match &case.payload {
                     Some(shape @ Shape::Record(_)) => self.add_fields(&labels, shape, payload),
-                    shape => shape
-                        .iter()
-                        .for_each(|it| self.add(&labels, case.name.clone(), it, payload)),
+                    Some(shape) => self.add(&labels, case.name.clone(), shape, payload),
+                    None => {}
                 }
             }
             _ => line(show(self.page, self.subject, shape, value)),
