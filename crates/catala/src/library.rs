@@ -37,7 +37,7 @@ const NATIVES: [(&str, Primitive); 10] = [
     ("reversed", Primitive::Reverse),
 ];
 
-/// Each language's modules, by their short names, once a file in it is loaded.
+/// The modules by their short names, keyed by whether they are the French ones. Loaded on first use.
 #[derive(Default)]
 pub struct Library(FxHashMap<bool, Names<ModuleId>>);
 
@@ -76,15 +76,12 @@ fn add_modules(world: &mut World, is_french: bool) -> Names<ModuleId> {
         {
             fields.reverse();
         }
-        let module = Module {
-            name: Some(rename(name).into()),
-            dialect: Dialect::English,
-            role: Role::Library,
-            imports: modules.clone(),
-            types: Names::default(),
-            globals: Names::default(),
-            constructors: Names::default(),
-        };
+        let module = Module::new(
+            Some(rename(name).into()),
+            Dialect::English,
+            Role::Library,
+            modules.clone(),
+        );
         let natives = modules.is_empty().then_some(&native as check::Supplier);
         let id = check::add_module(world, module, &items, natives, &mut problems);
         modules.insert(rename(name).into(), id);

@@ -1,15 +1,14 @@
 //! Reads a file with all that it includes and imports.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+mod externals;
 
-use casuist_core::frontend::{ExternalModule, Implementation, LoadOptions, Totality};
-use casuist_core::ir::Answerer;
-use casuist_core::{Diagnostic, Shape, Source, SourceId, SourceKind, Span, text};
+use std::path::{Path, PathBuf};
+
+use casuist_core::frontend::LoadOptions;
+use casuist_core::{Diagnostic, Source, SourceId, SourceKind, Span, text};
 use rustc_hash::FxHashMap;
 
 use crate::check;
-use crate::command::{Command, Function};
 use crate::dialect::Dialect;
 use crate::library::Library;
 use crate::model::*;
@@ -44,7 +43,10 @@ pub fn load(
     let Loader { world, problems, mut unreadable, warnings, .. } = loader;
     unreadable.extend(problem::diagnose(problems, &world.sources));
     let warnings = problem::diagnose(warnings, &world.sources);
-    root.filter(|_| unreadable.is_empty()).map(|root| (world, root, warnings)).ok_or(unreadable)
+    match root {
+        Some(root) if unreadable.is_empty() => Ok((world, root, warnings)),
+        _ => Err(unreadable),
+    }
 }
 
 /// The files that `path` includes directly. What is wrong with it is left for [`load`] to report.
@@ -148,15 +150,9 @@ impl Loader<'_> {
         self.check_name(path, purpose, contents.name.as_ref());
         let is_readable = self.complaints() == before;
         let imports = self.imports(&contents, dialect).filter(|_| is_readable)?;
-        let module = Module {
-            name: contents.name.as_ref().map(|name| name.text.clone()),
-            dialect,
-            role: if let Purpose::Root = purpose { Role::Root } else { Role::Imported },
-            imports,
-            types: Names::default(),
-            globals: Names::default(),
-            constructors: Names::default(),
-        };
+        let name = contents.name.as_ref().map(|name| name.text.clone());
+        let role = if let Purpose::Root = purpose { Role::Root } else { Role::Imported };
+        let module = Module::new(name, dialect, role, imports);
         match contents.name.filter(|_| contents.is_external) {
             Some(name) => self.external_module(module, &name, &contents.items),
             None => {
@@ -194,14 +190,16 @@ impl Loader<'_> {
         let not_catala = || Diagnostic::new(format!("`{}` is not a Catala file", path.display()));
         let read = text::read(path)
             .and_then(|text| Ok((text, Dialect::of_path(path).ok_or_else(not_catala)?)));
-        let (text, dialect) = read
-            .map_err(|mut error| {
-                error
-                    .labels
-                    .extend(asked.map(|span| (self.world.sources.locate(span), String::new())));
+        let (text, dialect) = match read {
+            Ok(read) => read,
+            Err(mut error) => {
+                if let Some(span) = asked {
+                    error = error.at(self.world.sources.locate(span), "");
+                }
                 self.unreadable.push(error);
-            })
-            .ok()?;
+                return None;
+            }
+        };
         self.bytes_read += text.len();
         let id = self.world.sources.next_id();
         let file = syntax::parse_file(&text, id, dialect, |name| name, &mut self.problems);
@@ -226,7 +224,9 @@ impl Loader<'_> {
                 }
                 Part::Directive(Directive::Module { name, is_external }) => {
                     let again = Problem::at(name.span, "a file declares at most one module");
-                    self.problems.extend(contents.name.replace(name).map(|_| again));
+                    if contents.name.replace(name).is_some() {
+                        self.problems.push(again);
+                    }
                     contents.is_external = is_external;
                 }
             }
@@ -239,7 +239,9 @@ impl Loader<'_> {
         let mut is_whole = true;
         for (name, alias, user) in &contents.imports {
             match self.import(name, user) {
-                Some(id) => drop(imports.insert(alias.text.clone(), id)),
+                Some(id) => {
+                    imports.insert(alias.text.clone(), id);
+                }
                 None => is_whole = false,
             }
         }
@@ -264,69 +266,4 @@ impl Loader<'_> {
         self.problems.push(problem);
         None
     }
-
-    fn external_module(
-        &mut self,
-        module: Module,
-        name: &Name,
-        items: &[(Item, bool)],
-    ) -> Option<ModuleId> {
-        let unset = ExternalModule::default();
-        let settings = self.options.externals.get(&*name.text).unwrap_or(&unset);
-        let command = match &settings.implementation {
-            Some(Implementation::Command { words, directory }) if self.options.allow_commands => {
-                Some(Arc::new(Command::new(name.to_string(), words.clone(), directory.clone())))
-            }
-            Some(Implementation::Command { .. }) => {
-                let warning =
-                    Problem::at(name.span, format!("the command for `{name}` is not run"));
-                self.warnings.push(warning.with_help("pass --allow-commands if you trust it"));
-                None
-            }
-            _ => None,
-        };
-        let supply = |world: &World, global: &Global| Body::External {
-            total: match &settings.total {
-                Totality::None => false,
-                Totality::All => true,
-                Totality::Functions(names) => names.iter().any(|name| **name == *global.name.text),
-            },
-            answerer: command.clone().map(|command| {
-                let (name, shape) = (global.name.to_string(), world.function_shape(&global.ty));
-                Arc::new(Function { command, name, shape }) as Arc<dyn Answerer>
-            }),
-        };
-        let is_root = module.role == Role::Root;
-        let id =
-            check::add_module(&mut self.world, module, items, Some(&supply), &mut self.problems);
-        match &settings.implementation {
-            Some(Implementation::StandIn(path)) if !is_root => {
-                let stand_in = self.module(&tidy(path), Purpose::StandIn(name))?;
-                let departures = departures(&self.world, id, stand_in);
-                // The law is not to blame for what its stand-in lacks.
-                let used = if departures.is_empty() { stand_in } else { id };
-                self.problems.extend(departures);
-                Some(used)
-            }
-            _ => Some(id),
-        }
-    }
-}
-
-/// Where a stand-in does not offer what its external module declares.
-fn departures(world: &World, external: ModuleId, stand_in: ModuleId) -> Vec<Problem> {
-    let declared = world[external].globals.values().map(|&id| &world[id]).filter(|g| g.is_public);
-    let departure = |global: &Global| {
-        let (name, shape) = (&global.name, world.shape(&global.ty));
-        let Some(offered) = world[stand_in].globals.get(&name.text).map(|&id| &world[id]) else {
-            return Some(Problem::at(name.span, format!("the stand-in does not define `{name}`")));
-        };
-        // A stand-in is free to choose what an external type is made of.
-        let is_free = shape.holds(&|part| matches!(part, Shape::Opaque(_)));
-        (!is_free && shape != world.shape(&offered.ty)).then(|| {
-            Problem::at(offered.name.span, format!("the stand-in gives `{name}` another type"))
-                .also(name.span, "as declared")
-        })
-    };
-    declared.filter_map(departure).collect()
 }

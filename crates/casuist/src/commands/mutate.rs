@@ -12,19 +12,19 @@ use crate::exit::{Error, Exit, Result};
 use crate::identity::{Identity, digest};
 use crate::input::suite::Suite;
 use crate::render::{case, field};
-use crate::search::{self, Searcher};
-use crate::shard::{Detail, plain};
+use crate::search::Searcher;
+use crate::shard::Detail;
 use crate::subject::{Loaded, Subject};
 use crate::{console, render};
 
 pub fn mutate(flags: &Mutate, shared: &Shared) -> Result<Exit> {
     let loaded = Loaded::open(&flags.file, shared)?;
     let entry = loaded.choose(flags.entry.name.as_deref())?;
-    let framing = search::framing(&loaded, entry, &flags.search);
+    let searcher = Searcher::new(&flags.search, shared)?;
+    let framing = searcher.framing(&loaded, entry);
     let subject = loaded.lower(entry, &framing)?;
     let suite = flags.suite.as_deref().map(|path| read_suite(&subject, path)).transpose()?;
     let (cases, places) = suite.unzip();
-    let searcher = Searcher::new(&flags.search, shared)?;
     let options = searcher.options(&subject)?;
     let share = flags.shard.map_or(Share::WHOLE, |shard| shard.share());
     let report = searcher.watch(&subject, || {
@@ -42,14 +42,18 @@ pub fn mutate(flags: &Mutate, shared: &Shared) -> Result<Exit> {
                     .with("--suite", cases.map(|cases| digest(cases.iter().map(given))))
                     .with("--max-cases", options.max_cases)
                     .with("--seed", options.seed);
-                let survivors = survivors(&subject, &report).map(|text| plain(&text)).collect();
+                let survivors = survivors(&subject, &report)
+                    .map(|text| render::without_styles(&text))
+                    .collect();
                 shard.stamp(&mut json, run, Detail { survivors, ..Detail::default() });
             }
             console::print_json(&json)?;
         }
         _ => console::print(&text(&subject, &report, &counts, shared.stats))?,
     }
-    flags.shard.iter().for_each(|shard| console::note(&shard.caveat()));
+    if let Some(shard) = flags.shard {
+        console::note(&shard.caveat());
+    }
     Ok(counts.verdict().1)
 }
 

@@ -2,13 +2,14 @@
 
 use casuist_core::Shape;
 use casuist_core::frontend::Framing;
+use casuist_core::ir::Input;
 use casuist_questions::{Direction, Solution, SolveReport, SolveVerdict, Standing};
 use serde_json::{Value as Json, json};
 
 use crate::cli::{Format, Shared, Solve};
 use crate::exit::{Exit, Result};
 use crate::render::case;
-use crate::search::{self, Searcher};
+use crate::search::Searcher;
 use crate::subject::{Loaded, Subject};
 use crate::{console, render};
 
@@ -23,19 +24,20 @@ pub fn solve(flags: &Solve, shared: &Shared) -> Result<Exit> {
     let entry = loaded.choose(flags.entry.name.as_deref())?;
     let aim = flags.minimize.as_deref().map(|text| (text, Direction::Least));
     let aim = aim.or(flags.maximize.as_deref().map(|text| (text, Direction::Greatest)));
+    let searcher = Searcher::new(&flags.search, shared)?;
     let framing = Framing {
         ensure: flags.conditions.clone(),
         objective: aim.map(|(text, _)| text.to_owned()),
         is_inverted: true,
-        ..search::framing(&loaded, entry, &flags.search)
+        ..searcher.framing(&loaded, entry)
     };
     let mut subject = loaded.lower(entry, &framing)?;
-    let searcher = Searcher::new(&flags.search, shared)?;
     let options = searcher.options(&subject)?;
     let wanted = usize::try_from(flags.take).unwrap_or(usize::MAX);
     let report = searcher.watch(&subject, || {
         casuist_questions::solve(&subject.program, wanted, aim.map(|it| it.1), &options)
     })?;
+    // The front end gives the objective as one more output, which no case should show.
     let objective = aim.and_then(|(text, direction)| {
         Some(Objective { text, direction, shape: subject.program.signature.outputs.pop()?.shape })
     });
@@ -96,12 +98,12 @@ fn text(
 fn pattern_lines(subject: &Subject, solution: &Solution) -> Vec<String> {
     let mut shown = solution.case.clone();
     shown.inputs = solution.pattern.clone().unwrap_or(shown.inputs);
-    let line = |(index, input): (usize, &casuist_core::ir::Input)| match solution
-        .free_inputs
-        .contains(&index)
-    {
-        true => format!("{} = _", input.name),
-        false => case::input(subject, &shown, index),
+    let line = |(index, input): (usize, &Input)| {
+        if solution.free_inputs.contains(&index) {
+            format!("{} = _", input.name)
+        } else {
+            case::input(subject, &shown, index)
+        }
     };
     subject.signature().inputs.iter().enumerate().map(line).collect()
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use casuist_core::Diagnostic;
-use casuist_questions::{Case, Cover, Error as Failed, Goal, PathsReport, TestsReport, Trail};
+use casuist_questions::{Case, Cover, Error as Failed, PathsReport, TestsReport, Trail};
 use serde_json::{Value as Json, json};
 
 use self::paths::Listing;
@@ -35,10 +35,13 @@ enum Found<'a> {
 pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
     let loaded = Loaded::open(&flags.file, shared)?;
     let entry = loaded.choose(flags.entry.name.as_deref())?;
-    let framing = search::framing(&loaded, entry, &flags.search);
+    let searcher = Searcher::new(&flags.search, shared)?;
+    let framing = searcher.framing(&loaded, entry);
     let subject = loaded.lower(entry, &framing)?;
     let path = flags.output.as_deref().filter(|path| *path != Path::new("-"));
-    path.map_or(Ok(()), |path| refuse_to_overwrite_source(&subject, path))?;
+    if let Some(path) = path {
+        refuse_to_overwrite_source(&subject, path)?;
+    }
     // With no file for them, the cases are all the JSON that standard output has.
     let printed = match (path, shared.format) {
         (None, Format::Json) => Format::Text,
@@ -53,7 +56,6 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
     if flags.shard.is_some() {
         refuse_to_shard(&subject, flags, emit == Some(Emit::Jsonl) && !is_page_alone)?;
     }
-    let searcher = Searcher::new(&flags.search, shared)?;
     let options = searcher.options(&subject)?;
     let cover = match flags.cover {
         cli::Cover::Rules => Cover::Rules,
@@ -62,7 +64,8 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
     };
     let (listing, destination) = if cover == Cover::Paths && !subject.program.is_untyped() {
         let run = Identity::of("tests", &subject, &framing, &options);
-        Listing::open(flags, run, emit, path).map(|(listing, it)| (Some(listing), it))?
+        let (listing, destination) = Listing::open(flags, run, emit, path)?;
+        (Some(listing), destination)
     } else {
         (None, Destination::open(path)?)
     };
@@ -96,7 +99,10 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
     let report = match outcome {
         Ok(Found::Paths(listing, listed)) => listing.finish(&subject, *listed, suite.emitter)?,
         Ok(Found::Other(report)) => {
-            suite.emitter.map_or(Ok(()), Emitter::finish).map(|()| report)?
+            if let Some(emitter) = suite.emitter {
+                emitter.finish()?;
+            }
+            report
         }
         Err(Failed::Sink(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             return Ok(Exit::Good);
@@ -110,7 +116,9 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
         (_, Format::Text) => console::print(&text(&subject, &report, path, exit, shared.stats))?,
         _ => {}
     }
-    flags.shard.iter().for_each(|shard| console::note(&shard.caveat()));
+    if let Some(shard) = flags.shard {
+        console::note(&shard.caveat());
+    }
     let cases = suite.shown.unwrap_or_default().into_inner().expect("pushing does not panic");
     let sample = Sample { cases, report };
     outlets.send(|format| match format {
@@ -212,9 +220,11 @@ fn text(
     if report.reached_max_cases && !report.complete {
         text += "; stopped by --max-cases";
     }
-    let describe = |goal: &Goal| format!("{}: {}", render::place(&goal.at), goal.what);
-    text + &render::scope::list("unreachable", report.unreachable.iter().map(describe))
-        + &render::scope::list("neither covered nor unreachable", report.open.iter().map(describe))
+    text + &render::scope::list("unreachable", report.unreachable.iter().map(render::goal))
+        + &render::scope::list(
+            "neither covered nor unreachable",
+            report.open.iter().map(render::goal),
+        )
         + &render::scope::text(&report.scope, with_stats)
 }
 

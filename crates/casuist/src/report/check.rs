@@ -60,22 +60,24 @@ pub fn failure(survey: &Survey, failure: &Failure) -> String {
     let broken = survey.broken_by(failure);
     let mut names: Vec<String> =
         broken.iter().take(MOST_NAMES).map(|it| it.name().into()).collect();
-    names.extend(
-        (broken.len() > MOST_NAMES).then(|| format!("and {} more", broken.len() - MOST_NAMES)),
-    );
+    if broken.len() > MOST_NAMES {
+        names.push(format!("and {} more", broken.len() - MOST_NAMES));
+    }
     render::case::finding(subject, finding, Some(names.join(", ")))
 }
 
 /// A whole project: each new failure once, a line for each entry, and one summary.
 pub fn project(survey: &Survey, with_stats: bool) -> String {
     let mut text: String = survey.new_failures().map(|it| failure(survey, it) + "\n").collect();
-    for entries in (0..survey.checked.len()).collect::<Vec<_>>().chunk_by(|&a, &b| {
-        survey.checked[a].subject.loaded.file == survey.checked[b].subject.loaded.file
-    }) {
-        text += &render::bold(&survey.checked[entries[0]].subject.loaded.file);
+    let file_of = |index: usize| &survey.checked[index].subject.loaded.file;
+    let indices: Vec<usize> = (0..survey.checked.len()).collect();
+    for entries in indices.chunk_by(|&a, &b| file_of(a) == file_of(b)) {
+        text += &render::bold(file_of(entries[0]));
         let is_passed_test = |&index: &usize| {
             let Checked { subject, report, .. } = &survey.checked[index];
-            is_test(subject) && report.verdict == Verdict::Proved && report.scope.assumed.is_empty()
+            subject.is_test()
+                && report.verdict == Verdict::Proved
+                && report.scope.assumed.is_empty()
         };
         let (tests, others): (Vec<usize>, Vec<usize>) =
             entries.iter().partition(|i| is_passed_test(i));
@@ -89,10 +91,6 @@ pub fn project(survey: &Survey, with_stats: bool) -> String {
         text += "\n";
     }
     text + "\n" + &summary(survey)
-}
-
-fn is_test(subject: &Subject) -> bool {
-    subject.unit().entries()[subject.entry].is_test
 }
 
 fn line(survey: &Survey, index: usize, with_stats: bool) -> String {
@@ -128,7 +126,9 @@ fn summary(survey: &Survey) -> String {
     let mut parts: Vec<String> = standings.iter().map(|(it, n)| format!("{n} {it}")).collect();
     let files = survey.problems.iter().filter(|problem| problem.entry.is_none()).count();
     let entries = survey.problems.len() - files;
-    parts.extend((entries > 0).then(|| format!("{entries} not checked")));
+    if entries > 0 {
+        parts.push(format!("{entries} not checked"));
+    }
     let noun = if survey.baseline.is_some() { "new failure" } else { "failure" };
     let mut text = format!(
         "{}: {} in {}",

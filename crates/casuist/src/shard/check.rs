@@ -5,13 +5,13 @@ use std::path::Path;
 use casuist_core::frontend::Framing;
 use serde::{Deserialize, Serialize};
 
-use super::{Detail, Shard, plain};
+use super::{Detail, Shard};
 use crate::cli::Check;
 use crate::exit::Exit;
 use crate::identity::{Identity, digest, sources_digest};
 use crate::project::{Job, Project};
 use crate::render;
-use crate::search::{self, Searcher};
+use crate::search::Searcher;
 use crate::survey::baseline::Key;
 use crate::survey::{Failure, Survey, causes};
 
@@ -42,8 +42,7 @@ pub fn keep_own(
     let settings = project.jobs.iter().filter_map(|Job { file, entry }| {
         let loaded = &project.files[file];
         let entry = loaded.choose(Some(entry)).ok()?;
-        let (framing, own) =
-            (search::framing(loaded, entry, &flags.search), loaded.settings(entry));
+        let (framing, own) = (searcher.framing(loaded, entry), loaded.settings(entry));
         Some(format!("{framing:?} {:?} {:?}", own.ensure, own.max_list))
     });
     let baseline = survey.baseline.as_ref();
@@ -82,6 +81,6 @@ fn cause(survey: &Survey, failure: &Failure) -> Cause {
         likeness: digest([likeness]),
         lines,
         found: failure.found.clone(),
-        text: plain(&render::case::finding(subject, finding, None)),
+        text: render::without_styles(&render::case::finding(subject, finding, None)),
     }
 }

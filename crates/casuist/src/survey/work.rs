@@ -10,7 +10,7 @@ use super::Checked;
 use crate::cli::Check;
 use crate::exit::Result;
 use crate::project::{Job, Project};
-use crate::search::{self, Sample, Searcher};
+use crate::search::{Sample, Searcher};
 use crate::subject::{Loaded, Subject};
 
 /// An entry that is ready to be checked.
@@ -23,7 +23,7 @@ pub struct Task {
 impl Task {
     pub fn new(loaded: &Loaded, entry: usize, flags: &Check, searcher: &Searcher) -> Result<Task> {
         let ensure = [loaded.settings(entry).ensure, flags.ensure.clone()].concat();
-        let framing = Framing { ensure, ..search::framing(loaded, entry, &flags.search) };
+        let framing = Framing { ensure, ..searcher.framing(loaded, entry) };
         let subject = loaded.lower(entry, &framing)?;
         Ok(Task { options: searcher.options(&subject)?, subject, framing })
     }
@@ -57,13 +57,13 @@ impl Task {
     }
 }
 
-/// A result for each of the project's jobs, in their order. `on_done` hears of each as it ends.
+/// A result for each of the project's jobs, in their order. `on_done` is called as each ends.
 pub fn check_all(
     project: &Project,
     flags: &Check,
     searcher: &Searcher,
     with_samples: bool,
-    on_done: &(dyn Fn(&Job) + Sync),
+    on_done: &(dyn Fn() + Sync),
 ) -> Vec<Result<Checked>> {
     let (jobs, threads) = (&project.jobs, searcher.threads());
     let check = |job: &Job| {
@@ -80,7 +80,7 @@ pub fn check_all(
             let Some(job) = jobs.get(index) else { break };
             let result = check(job);
             results.lock().expect("pushing does not panic").push((index, result));
-            on_done(job);
+            on_done();
         }
     };
     std::thread::scope(|scope| {

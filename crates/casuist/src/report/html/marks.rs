@@ -123,12 +123,16 @@ impl Marks {
             if fault.kind == FailureKind::Conflict {
                 self.set(at, Mark::Conflict);
             }
-            self.spot(at).into_iter().for_each(|spot| spot.findings.extend(finding));
+            if let Some(spot) = self.spot(at) {
+                spot.findings.extend(finding);
+            }
         }
     }
 
     pub fn change(&mut self, rule: &Location, difference: u32) {
-        self.spot(rule).into_iter().for_each(|spot| spot.differences.push(difference));
+        if let Some(spot) = self.spot(rule) {
+            spot.differences.push(difference);
+        }
     }
 
     pub fn of(&self, rule: &Location) -> Mark {
@@ -159,9 +163,13 @@ impl Marks {
         Some(format!("f{}l{}", self.key(at)?.0, at.line()))
     }
 
-    /// A place by its article, or else by its line. None for one outside the user's files.
+    /// None for a place outside the user's files.
     pub fn link(&self, at: &Location) -> Option<Value> {
-        let label = at.headings().last().map_or_else(|| at.to_string(), ToString::to_string);
-        Some(context! { anchor => self.anchor(at)?, label, place => at.to_string() })
+        Some(context! { anchor => self.anchor(at)?, label => label(at), place => at.to_string() })
     }
+}
+
+/// The article of a place, or else its line.
+pub fn label(at: &Location) -> String {
+    at.headings().last().map_or_else(|| at.to_string(), ToString::to_string)
 }
