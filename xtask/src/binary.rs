@@ -21,6 +21,10 @@ impl Binary {
         Ok(Binary(path.canonicalize().with_context(|| format!("no binary at {}", path.display()))?))
     }
 
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
     /// So that no measured run pays for a download.
     pub fn install_solver(&self) -> Result<()> {
         if std::env::var_os("CASUIST_SOLVER").is_none() {

@@ -1,8 +1,9 @@
-//! Scores and benchmarks the `casuist` binary on public Catala programs. See `docs/conformance.md`.
+//! Scores and benchmarks the `casuist` binary on public and generated programs. See `docs/conformance.md`.
 
 mod bench;
 mod binary;
 mod corpus;
+mod differential;
 mod score;
 mod section;
 mod usage;
@@ -49,6 +50,18 @@ enum Task {
         #[arg(long, value_name = "N", default_value_t = 100_000)]
         cases: u64,
     },
+    /// Compare with brute force, with Racket and with Z3, on generated programs; needs `racket`
+    Differential {
+        /// About how many programs to generate in all
+        #[arg(long, value_name = "N", default_value_t = 1000)]
+        programs: u64,
+        /// The first seed of each kind
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        seed: u64,
+        /// The kinds to run [default: all]
+        #[arg(long, value_enum, value_delimiter = ',')]
+        only: Vec<differential::Kind>,
+    },
 }
 
 fn main() -> Result<ExitCode> {
@@ -61,6 +74,9 @@ fn main() -> Result<ExitCode> {
         Task::Bench { corpus, cases } => {
             let corpus = Corpus::stage(corpus)?;
             bench::bench(&Binary::find(cli.binary)?, &corpus, *cases)?
+        }
+        Task::Differential { programs, seed, only } => {
+            differential::run(&Binary::find(cli.binary)?, *programs, *seed, only)?
         }
     };
     Ok(if all_is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })

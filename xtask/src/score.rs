@@ -9,6 +9,7 @@ mod reference;
 mod rental;
 mod rosette;
 mod scopes;
+mod second_solver;
 mod shards;
 mod transcripts;
 mod typed;
@@ -76,6 +77,10 @@ pub enum Part {
     Puzzles,
     /// The times of `solve`
     Inverse,
+    /// Have cvc5 check the queries behind proofs; needs `cvc5`
+    SecondSolver,
+    /// Check all of catala-examples as one project, and a small file
+    Project,
 }
 
 impl Part {
@@ -86,7 +91,7 @@ impl Part {
 
     fn needs_cases(self) -> bool {
         use Part::*;
-        matches!(self, Reference | Verdicts | Rules | Robustness)
+        matches!(self, Reference | Verdicts | Rules | Robustness | SecondSolver)
     }
 }
 
@@ -149,6 +154,8 @@ pub fn score(
             Part::Typed => typed::score(binary, &corpus.original, matching),
             Part::Rosette => rosette::tests(binary, &corpus.original),
             Part::Inverse => bench::inverse::times(binary, corpus),
+            Part::SecondSolver => second_solver::score(&scorer),
+            Part::Project => scopes::project(&scorer),
             Part::Puzzles => rosette::puzzles(binary, &corpus.original),
             Part::Contracts => contracts::later(binary, &corpus.original, matching),
             Part::ReachRules => ml::rental_rules(&scorer),

@@ -158,6 +158,11 @@ pub struct Rival {
 }
 
 impl Framing {
+    /// The flag that gave [`Framing::ensure`], by which messages name it.
+    pub fn ensure_flag(&self) -> &'static str {
+        if self.is_inverted { "--where" } else { "--ensure" }
+    }
+
     /// For a language that cannot give one.
     pub fn refuse_objective(&self) -> Result<(), Diagnostic> {
         let error = Diagnostic::new("`--minimize` and `--maximize` need a typed program");

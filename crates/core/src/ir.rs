@@ -3,6 +3,7 @@
 //! A *ruling* is the value of a default term: either empty, or a value with the rule that gave it.
 
 mod builder;
+mod data;
 mod dynamic;
 mod primitive;
 mod walk;
@@ -11,7 +12,8 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 pub use builder::{Builder, Var};
-pub use dynamic::{Constructor, Dynamic, FloatFunction, Kinds, Lenient, Origin, Tag};
+pub use data::{Constructor, Kinds, Origin, Tag};
+pub use dynamic::{Dynamic, FloatFunction, Lenient};
 pub use primitive::{DateRounding, Primitive};
 
 use crate::{
@@ -101,10 +103,12 @@ impl Program {
 
     /// Whether a run may make symbolic values of its own.
     pub fn is_lenient(&self) -> bool {
-        let is_lenient = |point: &Point| {
-            matches!(point.op, Op::Primitive(Primitive::Dynamic(Dynamic::Lenient(_)), _))
-        };
-        self.is_untyped() && self.points.iter().any(is_lenient)
+        self.is_untyped() && self.uses(|it| matches!(it, Dynamic::Lenient(_)))
+    }
+
+    pub fn uses(&self, is_it: impl Fn(Dynamic) -> bool) -> bool {
+        let mut operations = self.points.iter().map(|point| &point.op);
+        operations.any(|op| matches!(*op, Op::Primitive(Primitive::Dynamic(it), _) if is_it(it)))
     }
 
     /// Whether instances of `tag` are instances of `ancestor`.

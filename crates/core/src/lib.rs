@@ -17,6 +17,6 @@ pub mod text;
 pub use datum::{Datum, FunctionTable, Untyped};
 pub use diagnostic::{Diagnostic, Location, nearest_name};
 pub use failure::{Cause, Failure, FailureKind};
-pub use number::Number;
+pub use number::{Number, float_to_text};
 pub use shape::{Case, Field, FunctionShape, RecordShape, Shape, VariantShape};
 pub use source::{Heading, Source, SourceId, SourceKind, Sources, Span};

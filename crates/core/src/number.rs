@@ -339,6 +339,27 @@ impl fmt::Debug for Number {
     }
 }
 
+/// As `1.0`, `0.0001`, `1e+14`, `1e-5`, `+inf.0` or `+nan.0`, with the fewest digits that read back.
+pub fn float_to_text(float: f64) -> String {
+    if !float.is_finite() {
+        let name = if float.is_nan() {
+            "+nan"
+        } else if float > 0.0 {
+            "+inf"
+        } else {
+            "-inf"
+        };
+        return format!("{name}.0");
+    }
+    let scientific = format!("{float:e}");
+    let (digits, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
+    match exponent.parse().unwrap_or(0) {
+        0..14 if float.fract() == 0.0 => format!("{float}.0"),
+        -4..14 => format!("{float}"),
+        exponent => format!("{digits}e{exponent:+}"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -98,8 +98,7 @@ impl Unit for Script {
                 texts.iter().map(|text| parse(source(text), self.dialect, &mut sources)).collect()
             };
             let assume = added("--assume", &framing.assume)?;
-            let ensure_flag = if framing.is_inverted { "--where" } else { "--ensure" };
-            let ensure = added(ensure_flag, &framing.ensure)?;
+            let ensure = added(framing.ensure_flag(), &framing.ensure)?;
             let rival =
                 framing.rival.as_ref().map(|it| read(&it.path, &mut sources)).transpose()?;
             let parts = Parts {

@@ -21,8 +21,18 @@ pub struct Algebra {
     pub list_names: FxHashMap<u32, String>,
     /// The index of the next unknown.
     pub next_unknown: u32,
+    pub guesses: Guesses,
     /// The external functions met so far, which are the same in every program.
     externals: Vec<Rc<UnknownFunction>>,
+}
+
+/// What a search for witnesses has taken for granted, so that its paths may not be all.
+#[derive(Clone, Copy, Default)]
+pub struct Guesses {
+    /// Whether two values are the very same.
+    pub identity: bool,
+    /// That unknown values which were compared hold nothing that changes later.
+    pub constancy: bool,
 }
 
 impl Algebra {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use casuist_core::ir::{AssumptionId, Program};
+use casuist_core::ir::Program;
 use casuist_core::{Cause, Datum, Diagnostic, Failure, FailureKind, Span};
 use casuist_smt::{Evaluator, ExactSolver, Query, Term, Undecided};
 use rustc_hash::FxHashMap;
@@ -27,7 +27,7 @@ pub enum Stop {
     /// What the program does here is not known.
     Stuck(Limit),
     /// Only from [`Interpreter::with_assumptions`].
-    Excluded(AssumptionId),
+    Excluded,
     /// The program itself says that this input stands for no real run.
     Abandoned,
 }
@@ -176,8 +176,8 @@ impl<'p> Interpreter<'p> {
                 } => {
                     break Some(Stop::Stuck(limit));
                 }
-                Event::Assume { assumption, excluded: Term::TRUE, .. } => {
-                    break Some(Stop::Excluded(assumption));
+                Event::Assume { excluded: Term::TRUE, .. } => {
+                    break Some(Stop::Excluded);
                 }
                 Event::Assume { .. } => {}
                 Event::Request(Request::Abandon) => break Some(Stop::Abandoned),

@@ -1,11 +1,13 @@
 //! The machine's loop: it runs until it needs a decision, and hands that to its driver.
 
 mod calls;
+mod faults;
 mod joins;
 mod lenient;
 mod lifted;
 mod loops;
 mod rules;
+mod unfolding;
 mod untyped;
 mod untyped_calls;
 

@@ -77,7 +77,6 @@ impl Operation<'_> {
             (P::LessOrEqual, [a, b]) => Bool(!self.less(b, a, Term::TRUE)),
             (P::Greater, [a, b]) => Bool(self.less(b, a, Term::TRUE)),
             (P::GreaterOrEqual, [a, b]) => Bool(!self.less(a, b, Term::TRUE)),
-            (P::Select, [Bool(condition), a, b]) => algebra.merge(*condition, a, b),
 
             (P::Record, fields) => Value::Record(fields.into()),
             (P::Field(index), [Value::Record(fields)]) if (index as usize) < fields.len() => {
@@ -172,7 +171,7 @@ impl Operation<'_> {
             !is_small,
             Trouble::Unknown("a power of ten has a very large or unknown exponent"),
         );
-        let mut result = Scalar::ONE;
+        let mut result = self.algebra.fresh_number(Domain::Decimal);
         for (candidate, power) in (-LIFTED..=LIFTED).filter_map(|e| Some((e, power(e)?))) {
             let is_it = self.algebra.equal(exponent, &candidate.into());
             result = self.algebra.choose(is_it, &power, &result);

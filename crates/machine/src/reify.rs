@@ -62,6 +62,7 @@ impl<'a> Reifier<'a> {
                 self.scalars.push(scalar.clone());
             }
             Value::Complex(_) => self.has_chosen = true,
+            Value::Data(data) if self.program[data.tag].is_callable => self.has_chosen = true,
             _ => {}
         }
         match self.heap.resolve(value) {

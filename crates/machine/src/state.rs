@@ -61,7 +61,7 @@ pub struct Application {
 }
 
 impl Application {
-    /// Where this call is made, if it is of the external function of that name.
+    /// Where this call is made, if the function's name is wanted.
     pub fn guard_if_of(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Term> {
         is_wanted(&self.function.name).then_some(self.guard)
     }
@@ -215,6 +215,11 @@ impl State {
         &self.results
     }
 
+    /// Whether the code that is running has been given up, so that what follows it is never seen.
+    pub fn is_unwinding(&self) -> bool {
+        matches!(self.control, Control::Return(Value::Nothing))
+    }
+
     pub fn applications(&self) -> &[Application] {
         &self.applications
     }
@@ -233,5 +238,36 @@ impl State {
 
     pub(crate) fn guard(&self) -> Term {
         self.guard.unwrap_or(Term::TRUE)
+    }
+
+    /// Ends the run, and goes on only to compute what is delayed within its notes.
+    pub fn conclude(&mut self) {
+        self.clear_stack();
+        self.control = Control::Settle;
+    }
+
+    pub fn clear_stack(&mut self) {
+        (self.frames, self.slots, self.hazards, self.pins) = Default::default();
+        (self.activation, self.control) = Default::default();
+    }
+
+    /// Answers a [`Request::Recursion`] with the call's result.
+    pub fn give(&mut self, value: Value) {
+        self.control = Control::Return(value);
+    }
+
+    /// Whether a failure here would be caught. What goes wrong while an unknown is computed would
+    /// really have gone wrong earlier, so no handler outside sees it.
+    pub fn has_handler(&self) -> bool {
+        let innermost = self
+            .frames
+            .iter()
+            .rev()
+            .find(|it| matches!(it, Frame::Catch(_) | Frame::Join(_) | Frame::Force { .. }));
+        matches!(innermost, Some(Frame::Catch(_) | Frame::Join(_)))
+    }
+
+    pub fn globals(&self) -> &[Value] {
+        &self.globals
     }
 }

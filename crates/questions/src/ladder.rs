@@ -2,7 +2,7 @@
 
 use casuist_core::Diagnostic;
 use casuist_core::ir::{AssumptionId, Program};
-use casuist_machine::{Algebra, ListBounds};
+use casuist_machine::{Algebra, Hazard, ListBounds};
 use casuist_search::{Candidate, Doubts, Formula, Problem, Prover, Unknowns};
 use casuist_smt::{Answer, Effort, Term};
 
@@ -216,6 +216,15 @@ pub(crate) fn restrict(
         Answer::Impossible => Err(Missing::Vacuous),
         Answer::Undecided(why) => Err(Missing::Undecided(why.to_string())),
     }
+}
+
+/// The first place that an input may get to at which what the program does is not known.
+pub(crate) fn unknown_behaviour(prover: &mut Prover, formula: &Formula) -> Option<String> {
+    formula.hazards.iter().find_map(|guarded| {
+        let Hazard::Unknown(limit) = &guarded.hazard else { return None };
+        let answer = prover.roughly(Effort::Normal, |prover| prover.find(&[guarded.condition]));
+        (!matches!(answer, Answer::Impossible)).then(|| limit.reason.clone())
+    })
 }
 
 pub(crate) fn vacuous(program: &Program, may_need_longer_lists: bool) -> Error {

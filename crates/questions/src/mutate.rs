@@ -14,10 +14,9 @@ use casuist_smt::{Answer, Effort, Term};
 use crate::check::{doubt_hidden_functions, known_findings};
 use crate::diff::compare::Matching;
 use crate::diff::divergence::differs;
-use crate::diff::pair::unknown_behaviour;
 use crate::goals::{Goals, Wanted};
 use crate::jobs::{Account, Queue, lock};
-use crate::ladder::{Ladder, Rung, Stage, merge};
+use crate::ladder::{Ladder, Rung, Stage, merge, unknown_behaviour};
 use crate::run::{NOT_CONFIRMED, Replay};
 use crate::sites::{FindingKey, condition_for};
 use crate::suite::minimal_suite;
@@ -149,24 +148,18 @@ impl Original<'_> {
                 .or_else(|| self.find_new_failure(ladder.rung(Rung::Short).ok()?, mutant));
             return new_failure.map_or(Fate::KilledBySuite(*index), Fate::KilledByCheck);
         }
-        let mut on = |rung| match ladder.rung(rung) {
+        let on = |ladder: &mut Ladder<Stage>, rung| match ladder.rung(rung) {
             Ok(stage) => self.compare(stage, mutant),
             Err(missing) => Fate::Open(missing.reason()),
         };
-        let short = on(Rung::Short);
+        let short = on(ladder, Rung::Short);
         if matches!(short, Fate::KilledByCheck(_) | Fate::Survives(_)) || ladder.is_exact() {
             return short;
         }
-        let mut on = |rung| {
-            ladder.rung(rung).map_or_else(
-                |missing| Fate::Open(missing.reason()),
-                |stage| self.compare(stage, mutant),
-            )
-        };
-        if let equivalent @ Fate::Equivalent { .. } = on(Rung::AnyLength) {
+        if let equivalent @ Fate::Equivalent { .. } = on(ladder, Rung::AnyLength) {
             return equivalent;
         }
-        match on(Rung::Full) {
+        match on(ladder, Rung::Full) {
             Fate::Equivalent { .. } => {
                 ladder.note_bounds();
                 Fate::Equivalent { bounded: true }

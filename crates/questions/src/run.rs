@@ -229,7 +229,7 @@ impl<'p> Runner<'p> {
         }
         let failure = match stop {
             Some(Stop::Stuck(limit)) => return Replay::Stuck(limit),
-            Some(Stop::Excluded(_) | Stop::Abandoned) => return Replay::Excluded,
+            Some(Stop::Excluded | Stop::Abandoned) => return Replay::Excluded,
             Some(Stop::Failed(failure)) => Some(failure),
             None => None,
         };

@@ -161,6 +161,7 @@
   (append (filter (λ (accessor) ((cadr accessor) instance)) (world-accessors (the-world)))
           (if (%is-transparent instance) '(struct->list) '())
           (if (and (%if-used sequence-property #t #f) (property-of prop:sequence instance)) '(sequence-ref) '())
+          (if (custom-writer instance) '(~a) '())
           (if (usable-function? instance) '(call) '())))
 
 (define (the-world) (or (%read-cell current-world) (world '() '() '())))
@@ -171,6 +172,7 @@
            (case way
              [(call) (call-freely v path within)]
              [(struct->list) (perform within way struct->list subject '() '())]
+             [(~a) (perform within way (λ (v) (custom-text v 'display) #f) subject '() '())]
              [(sequence-ref)
               (%if-used sequence-property (perform within way sequence-ref-or-abandon subject '() (list (need-index-from-client))) #f)]
              [else (perform within (list 'export (car way)) (caddr way) subject '() '())]))]
@@ -182,7 +184,11 @@
 (define (offer v)
   (unless (%is-inert v)
     (%if-used state (%forget v) #f)
-    (when (either) (probe v) (%abandon))))
+    (when (either) (probe v) (%abandon))
+    (%if-used handler (when (either) (probe-later v)) #f)))
+
+;; The client may keep a value until the module's handlers are gone. None sees into a delayed value.
+(define (probe-later v) (when (%delay (λ () (as-client (λ () (probe v))) (%abandon))) (%abandon)))
 
 ;; A function under another contract is followed exactly, and not summarised with this one.
 (define-inline (probe v) (probe-under (%if-used guarded (and (guarded? v) (guarded-contract v)) #f) v))
@@ -210,14 +216,16 @@
   (define outcome (if (handle-is-quiet h) (quietly (act)) (act)))
   (handles-in (%car outcome) (%cdr outcome) (handle-is-quiet h)))
 
-(define (keep! handles)
-  (%if-used state (%write-cell pool (append handles (%read-cell pool)))
-            (%if-used pooling (%write-cell pool (append handles (%read-cell pool))) #f)))
+;; Whether it matters when a call is made.
+(define-syntax-rule (if-timed then otherwise) (%if-used state then (%if-used handler then otherwise)))
 
-;; Without state, only a chain of calls can do what a single one cannot.
+(define (keep! handles)
+  (when (if-timed #t (%if-used pooling #t #f)) (%write-cell pool (append handles (%read-cell pool)))))
+
+;; Otherwise only a chain of calls can do what a single one cannot.
 (define (explore handles within)
   (keep! handles)
-  (define usable (%if-used state (%read-cell pool) (filter has-use? handles)))
+  (define usable (if-timed (%read-cell pool) (filter has-use? handles)))
   (when (and (%pair? usable) (either))
     (explore (use-handle (one-of usable) within) within)))
 
@@ -315,7 +323,8 @@
       [else #f]))
   (define raw (guarded-raw f))
   (define assumed (blame outsider (blame-supplier (guarded-blame f)) (blame-author (guarded-blame f)) #f))
-  (when (and domains (%null? (signature-required c)))
+  (define counts-results (dispatch c [arrow (arrow-range c)] [dependent-arrow (dependent-arrow-result-count c)] [else #f]))
+  (when (and domains (%null? (signature-required c)) (%if-used multiple counts-results #t))
     (%specify raw
               (λ (arguments)
                 (if (let next ([domains domains] [left arguments])
@@ -345,7 +354,8 @@
          (when (and (%pair? exports) (either))
            (quietly (let ([v ((%cdr (one-of exports)))]) (%forget v) (probe v)))
            (%abandon))])
-  (%if-used handler
-            (%catch (act) fault (if (raised-by-client? (%payload fault #f)) (%abandon) (%rethrow fault)))
-            (act))
+  (%if-used handler (as-client act) (act))
   (%void))
+
+(define (as-client act)
+  (%catch (act) fault (if (raised-by-client? (%payload fault #f)) (%abandon) (%rethrow fault))))

@@ -4,15 +4,18 @@
 (define (rewrapped f body)
   (define (around raw) (reduced (procedure-arity-mask raw) #f (λ arguments (body raw arguments))))
   (cond [(not (procedure? f)) (%unsupported "a condition or comparison on an export that is no function")]
+        [(not (%equal (keywords-of f) '(()))) (%unsupported "a condition or comparison on a function with keywords")]
         [(%if-used guarded (guarded? f) #f)
          (%if-used guarded (guarded (guarded-contract f) (guarded-blame f) (around (guarded-raw f))) #f)]
         [else (around f)]))
 
-;; `before` is called on the arguments, and `after` on those and the result.
+;; `before` is called on the arguments, and `after` on those and the result, or the list of several.
 (define (%framed f before after)
   (rewrapped f (λ (raw arguments)
                  (apply-any before arguments)
-                 (let ([result (apply-any raw arguments)]) (apply-any after (%cons result arguments)) result))))
+                 (let ([results (%results (apply-any raw arguments))])
+                   (apply-any after (%cons (if (packed? results) (parts-of results) results) arguments))
+                   results))))
 
 (define (%assume holds) (unless holds (%abandon)))
 (define (%ensure holds place) (unless holds (%throw assertion (unmade-exception) "the property does not hold" place)))
@@ -21,7 +24,7 @@
 
 ;; Two that fail agree, whatever the failures.
 (define (%rivalled f rival place)
-  (define (outcome g arguments) (%catch (list (apply-any g arguments)) fault '()))
+  (define (outcome g arguments) (%catch (list (results->list (%results (apply-any g arguments)))) fault '()))
   (rewrapped f (λ (raw arguments)
                  (%if-used state (%doubt "the two versions share any mutable value that they are given") #f)
                  (let* ([ours (outcome f arguments)] [theirs (outcome rival arguments)])

@@ -239,7 +239,19 @@
     [(_ (values c ...)) (begin (uses values) (list (coerce c) ...))]
     [(_ c) (list (coerce c))]))
 
-(define-syntax-rule (-> domain ... range) (make-arrow (domains domain ...) '(()) #f #f (range-of range) #f))
+;; What `...` is as an expression.
+(struct repetition test-contract () #:rigid)
+(define (ellipsis) (repetition 'flat (λ (v) (%unsupported "`...` before the last domain"))))
+
+(define (plain-arrow required range)
+  (let ([backwards (%if-used repetition (reverse (%car required)) '())])
+    (if (%if-used repetition (and (has-at-least? backwards 2) (repetition? (%car backwards))) #f)
+        (%if-used repetition
+                  (make-arrow (%cons (reverse (cddr backwards)) (%cdr required)) '(()) (list (listof (cadr backwards))) #f range #f)
+                  #f)
+        (make-arrow required '(()) #f #f range #f))))
+
+(define-syntax-rule (-> domain ... range) (plain-arrow (domains domain ...) (range-of range)))
 
 (define predicate/c (-> any/c boolean?))
 (define failure-result/c (or/c (not/c procedure?) (-> any)))
@@ -285,6 +297,7 @@
   (syntax-rules ()
     [(_) '()]
     [(_ #:post (need ...) test . more) (%cons (slot #f #f '(need ...) (λ (need ...) test)) (conditions-of . more))]
+    [(_ #:post/desc needs test . more) (conditions-of #:post needs (eq? test #t) . more)]
     [(_ #:post/name needs name test . more) (conditions-of #:post needs test . more)]))
 
 (define-syntax ->i
@@ -294,6 +307,8 @@
     [(_ required #:rest . more) (->i required () #:rest . more)]
     [(_ required #:pre . more) (->i required () #:pre . more)]
     [(_ required #:pre/name . more) (->i required () #:pre/name . more)]
+    [(_ required #:pre/desc . more) (->i required () #:pre/desc . more)]
+    [(_ required range #:post/desc . more) (->i required () range #:post/desc . more)]
     [(_ required range #:post . more) (->i required () range #:post . more)]
     [(_ required range #:post/name . more) (->i required () range #:post/name . more)]
     [(_ (required ...) (optional ...) . more) (dependent-with (slots-of required ...) (slots-of optional ...) () . more)]))
@@ -306,6 +321,8 @@
      (dependent-with required optional (other ... (slot #f #f '(need ...) (λ (need ...) test))) . more)]
     [(_ required optional others #:pre/name needs name test . more)
      (dependent-with required optional others #:pre needs test . more)]
+    [(_ required optional others #:pre/desc needs test . more)
+     (dependent-with required optional others #:pre needs (eq? test #t) . more)]
     [(_ required optional (other ...) any) (make-dependent required optional (list other ...) #f '())]
     [(_ required optional (other ...) (values result ...) . after)
      (begin (uses values)

@@ -18,12 +18,12 @@
 (struct exn:fail exn () #:transparent #:extra-constructor-name make-exn:fail
   #:maker make-unknown-exception)
 (struct exn:fail:user exn:fail () #:transparent #:maker make-unknown-exception)
-(struct exn:misc:match exn:fail () #:transparent)
+(struct exn:misc:match exn:fail () #:transparent #:maker make-provoked-exception)
 (struct exn:fail:contract exn:fail () #:transparent #:extra-constructor-name make-exn:fail:contract
   #:maker make-unknown-exception)
 (struct exn:fail:contract:divide-by-zero exn:fail:contract () #:transparent
   #:maker make-unknown-exception)
-(struct exn:fail:contract:blame exn:fail:contract () #:transparent)
+(struct exn:fail:contract:blame exn:fail:contract () #:transparent #:maker make-provoked-exception)
 
 (define (exn:break? v) #f)
 
@@ -32,6 +32,11 @@
   (%note (list 'made made (%text-as symbol (%constructor-name made))
                (list (exn-message made) (as-code '(current-continuation-marks)))))
   made)
+
+;; A client has no constructor for these, but can come by one.
+(define (make-provoked-exception tag)
+  (unless (proving?) (%doubt "the client was not made to raise every kind of exception") (%abandon))
+  (make-unknown-exception tag))
 
 (define (raise v [is-barrier #t])
   (%throw error v (if (exn? v) (exn-message v) (format "uncaught exception: ~e" v)) #f))

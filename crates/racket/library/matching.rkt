@@ -33,17 +33,24 @@
 (define-syntax-rule (match-define-values (pattern ...) subjects)
   (%match-define (list pattern ...) (results->list (%results subjects))))
 
-(define-syntax parameter-name
+(define-syntax matching-parameters
   (syntax-rules ()
-    [(_ [name default]) name]
-    [(_ name) name]))
+    [(_ (name ...) () clause ...) (%match (name ...) clause ...)]
+    [(_ names (() . later) . clauses) (matching-parameters names later . clauses)]
+    [(_ names (([name default] . more) . later) . clauses) (matching-parameters names ((name . more) . later) . clauses)]
+    [(_ (name ...) ((next . more) . later) . clauses)
+     (matching-parameters (name ... next) (more . later) . clauses)]
+    [(_ (name ...) (rest . later) . clauses) (matching-parameters (name ... rest) later . clauses)]))
 
-(define-syntax define/match
+(define-syntax matching-header
   (syntax-rules ()
-    [(_ (name formal ...) clause ...)
-     (define (name formal ...) (%match ((parameter-name formal) ...) clause ...))]
-    [(_ (name formal ... . rest) clause ...)
-     (define (name formal ... . rest) (%match ((parameter-name formal) ... rest) clause ...))]))
+    [(_ (inner . formals) later . clauses) (matching-header inner (formals . later) . clauses)]
+    [(_ name later . clauses) (matching-parameters () later . clauses)]))
+
+(define-syntax-rule (define/match header . clauses) (define header (matching-header header () . clauses)))
+
+(define (match-text make pattern v)
+  (and (string? v) (regexp-match (if (string? pattern) (make pattern) pattern) v)))
 
 (define (no-match subjects)
   (define message (format "match: no matching clause for ~e" (if (has-exactly? subjects 1) (%car subjects) subjects)))

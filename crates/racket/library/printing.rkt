@@ -124,11 +124,20 @@
   (define text (~a (quotient size scale) (if (and (equal? kept "") (not (pair? precision))) "" ".") kept))
   (~a (if (or (< x 0) (eqv? x -0.0)) "-" "") (~a text #:min-width least #:align 'right #:pad-string padding)))
 
-;; `mode` is `display`, `write` or `print`. A search does not spell out what it does not know.
+;; `mode` is `display`, `write` or `print`, which is `quoted` within a quotation. A search does not
+;; spell out what it does not know.
 (define (shown v mode)
   (cond [(running?) (text-of v mode)]
         [(and (%is-inert v) (%is-concrete v)) (text-of v mode)]
-        [else (%any string)]))
+        [else (%if-used writing-interface (print-unseen v) #f) (%any string)]))
+
+;; A structure's own way of printing may fail.
+(define (print-unseen v)
+  (cond [(%is-inert v) #f]
+        [(%pair? v) (print-unseen (%car v)) (print-unseen (%cdr v))]
+        [(custom-writer v) (custom-text v (if (either) 'write 'display))]
+        [(or (container-parts v) (and (struct? v) (struct->list v))) => print-unseen]
+        [else #f]))
 
 (define-inline (is-term? v) (%if-used symbolic-values (or (%is-symbolic v) (%is term v)) #f))
 
@@ -137,7 +146,7 @@
         [(not (%is data function internal v)) (atom-text v mode)]
         [(not (eq? mode 'print)) (written v mode)]
         [(not (quotable? v)) (constructed v)]
-        [(or (%pair? v) (%null? v) (container-parts v)) (%text-append "'" (written v 'write))]
+        [(or (%pair? v) (%null? v) (container-parts v)) (%text-append "'" (written v 'quoted))]
         [else (written v 'write)]))
 
 (define (atom-text v mode)
@@ -243,7 +252,11 @@
 (define (ends-well? v) (and (not (%is-symbolic (tail-of v))) (%null? (tail-of v))))
 
 (define (written-pair v mode)
-  (if (ends-well? v) (bracketed (texts-of v mode)) (dotted-text (front-of v) (tail-of v) mode)))
+  (cond [(not (ends-well? v)) (dotted-text (front-of v) (tail-of v) mode)]
+        [(and (eq? mode 'quoted) (has-exactly? v 2) (not (is-term? (%car v)))
+              (assq (%car v) '((quote . "'") (quasiquote . "`") (unquote . ",") (unquote-splicing . ",@"))))
+         => (λ (mark) (%text-append (%cdr mark) (text-of (cadr v) mode)))]
+        [else (bracketed (texts-of v mode))]))
 
 (define (constructed v)
   (define (call name operands) (bracketed (%cons name (texts-of operands 'print))))

@@ -82,3 +82,9 @@
 
 (define (regexp-replace pattern s insert)
   (let ([groups (regexp-match-positions pattern s)]) (replaced s (if groups (list groups) '()) insert)))
+
+;; For `string-split`.
+(define (split-by-regexp s separator trims repeats)
+  (when repeats (%unsupported "splitting at a repeated regular expression"))
+  (define (trimmed pieces) (if (and trims (%pair? pieces) (equal? (%car pieces) "")) (%cdr pieces) pieces))
+  (if (equal? s "") '() (reverse (trimmed (reverse (trimmed (regexp-split separator s)))))))

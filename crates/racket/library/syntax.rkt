@@ -1,7 +1,7 @@
 ;; Derived forms.
 
 (provide letrec* letrec-values set!-values begin0 do local block nand nor implies xor
-         thunk thunk* time)
+         thunk thunk* time let-syntax [letrec-syntax let-syntax])
 
 (define-syntax-rule (letrec* clauses body ...) (letrec clauses body ...))
 
@@ -26,6 +26,7 @@
         (let () body ... (again (begin name step ...) ...)))))
 
 (define-syntax-rule (local (definition ...) body ...) (let () definition ... (let () body ...)))
+(define-syntax-rule (let-syntax ([name rules] ...) body ...) (let () (define-syntax name rules) ... (let () body ...)))
 (define-syntax-rule (block form ...) (let () (%void) form ...))
 
 (define-syntax-rule (nand test ...) (not (and test ...)))

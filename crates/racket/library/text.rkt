@@ -221,6 +221,7 @@
         ((if repeats without-suffix identity) (substring s 0 (- (%text-length s) (%text-length edge))))
         s))
   (define (trimmed characters is-wanted) (if is-wanted (dropf characters char-whitespace?) characters))
+  (when (%if-used a-regexp (regexp? edge) #f) (%unsupported "trimming by a regular expression"))
   (if edge
       (without-suffix (without-prefix s))
       (list->string (reverse (trimmed (reverse (trimmed (string->list s) left)) right)))))
@@ -233,7 +234,14 @@
                (let ([word (takef characters (negate char-whitespace?))])
                  (%cons (list->string word)
                         (words (dropf (drop characters (length word)) char-whitespace?))))))]
-        [(or repeats (equal? separator "")) (%unsupported "splitting at a repeated or empty separator")]
+        [(%if-used a-regexp (regexp? separator) #f)
+         (%if-used a-regexp (split-by-regexp s separator trims repeats) #f)]
+        [(and repeats (non-empty-string? separator))
+         (let ([pieces (string-split s separator #:trim? #f)])
+           (if (or trims (not (has-at-least? pieces 3)))
+               (if trims (filter non-empty-string? pieces) pieces)
+               (append (list (first pieces)) (filter non-empty-string? (drop-right (rest pieces) 1)) (list (last pieces)))))]
+        [(equal? separator "") (%unsupported "splitting at an empty separator")]
         [else (let ([s (if trims (string-trim s separator) (need-string s))])
                 (if (equal? s "") '() (pieces-between s (need-string separator))))]))
 
@@ -242,6 +250,11 @@
   (string-join (string-split s)))
 
 (define (string-replace s from to #:all? [everywhere #t])
+  (if (%if-used a-regexp (regexp? from) #f)
+      (%if-used a-regexp ((if everywhere regexp-replace* regexp-replace) from s (const (need-string to))) #f)
+      (replace-text s from to everywhere)))
+
+(define (replace-text s from to everywhere)
   (when (equal? (need-string from) "") (%unsupported "replacing the empty string"))
   (define pieces (pieces-between (need-string s) from))
   (if (or everywhere (%null? (%cdr pieces)))

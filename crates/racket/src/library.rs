@@ -181,7 +181,7 @@ impl Library {
     /// Whether a name that nothing defines may be one of Racket's that is not supported.
     pub fn may_be_rackets(&self, name: &str) -> bool {
         let mut words = name.split(|letter: char| !letter.is_alphanumeric());
-        name.starts_with("#%")
+        ["#%", "->", "~"].iter().any(|start| name.starts_with(start))
             || name.ends_with("/c")
             || words.any(|word| self.rackets_words.contains(word))
     }

@@ -73,7 +73,8 @@ impl Staging {
         let mut add = |flag, texts: &[String]| -> Vec<SourceId> {
             texts.iter().map(|text| files.add_argument(flag, text)).collect()
         };
-        let (assume, ensure) = (add("--assume", &framing.assume), add("--ensure", &framing.ensure));
+        let (assume, ensure) =
+            (add("--assume", &framing.assume), add(framing.ensure_flag(), &framing.ensure));
         let given = add("--input", framing.client.as_slice()).pop();
         let mut assumed = [assume.clone(), add("--opaque", &framing.opaque)].concat();
         if framing.pure_callbacks {

@@ -28,6 +28,8 @@ pub struct Formula {
     pub results: Vec<Value>,
     pub applications: Vec<Application>,
     pub trace: Vec<Observation>,
+    /// Where a run goes on in a way that is not known, and that the trace leaves out.
+    pub cut_off: Term,
 }
 
 #[derive(Clone)]
@@ -75,6 +77,7 @@ impl Formula {
     ) -> Result<Formula, &'static str> {
         let (mut hazards, mut accepted, mut assumption_failures) =
             (Vec::<Guarded>::new(), Vec::new(), Vec::new());
+        let mut cut_off = Term::FALSE;
         loop {
             let event = machine.run(&mut state);
             let terms = &mut machine.algebra.terms;
@@ -83,6 +86,9 @@ impl Formula {
                     return Err("the formula is too large; try a smaller `--max-list`");
                 }
                 Event::Hazard { condition, hazard } => {
+                    if matches!(hazard, Hazard::Unknown(_)) && state.is_unwinding() {
+                        cut_off = terms.or(cut_off, condition);
+                    }
                     let observed = machine.trace.as_ref().map_or(0, Vec::len);
                     hazards.push(Guarded { condition, hazard, observed });
                 }
@@ -111,6 +117,7 @@ impl Formula {
             results: state.results().to_vec(),
             applications: state.applications().to_vec(),
             trace: machine.trace.take().unwrap_or_default(),
+            cut_off,
         })
     }
 

@@ -1,4 +1,4 @@
-//! The drivers of the machine: concolic search path by path, and merging into one formula.
+//! The four strategies: concolic, merge, narrow and backward.
 //!
 //! Internal to Casuist: nothing here is a stable API.
 

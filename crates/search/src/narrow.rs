@@ -6,6 +6,7 @@
 mod abstraction;
 mod classes;
 mod frontier;
+mod instantiation;
 mod proof;
 mod seeker;
 mod walker;

@@ -1,10 +1,7 @@
 //! Asking about a formula, under its preconditions.
 
 use casuist_machine::Algebra;
-use casuist_smt::{
-    Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, SolverStats, Term,
-    independent_slice,
-};
+use casuist_smt::{Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, SolverStats, Term};
 
 use crate::{Guarded, Problem, Unknowns};
 
@@ -76,8 +73,7 @@ impl Prover {
         if together == Term::FALSE {
             return Answer::Impossible;
         }
-        let mut constraints = independent_slice(terms, self.preconditions.constraints(), &goals);
-        constraints.extend(goals);
+        let constraints = self.preconditions.query(terms, &goals);
         let answer = match self.is_polished {
             true => self.solver.solve(terms, &constraints, near, self.effort),
             false => self.solver.solve_roughly(terms, &constraints, near, self.effort),

@@ -14,9 +14,9 @@ mod term;
 pub use domain::Domain;
 pub use evaluate::Evaluator;
 pub use model::Model;
-pub use path::{Path, PathMemory, independent_slice};
+pub use path::{Path, PathMemory};
 pub use solver::{
     Answer, Assignment, Effort, ExactSolver, Query, Refutations, Solver, SolverSetup, SolverStats,
-    Undecided,
+    Undecided, smt_lib,
 };
 pub use term::{Application, Comparison, Node, Range, SYMBOL, Sort, Term, Terms, Unknown};

@@ -47,6 +47,13 @@ impl Path {
         self.propagate(terms, condition, 0)
     }
 
+    /// The constraints that bear on the goals, and then the goals.
+    pub fn query(&self, terms: &mut Terms, goals: &[Term]) -> Vec<Term> {
+        let mut query = independent_slice(terms, self.constraints(), goals);
+        query.extend(goals);
+        query
+    }
+
     /// Adds a condition that [`Path::reduce`] gave, and that can hold on this path.
     pub fn assume(&mut self, terms: &mut Terms, memory: &mut PathMemory, condition: Term) {
         let mut pending = vec![condition];
@@ -150,7 +157,7 @@ fn pin(terms: &mut Terms, literal: Term) -> Option<(Term, Term)> {
 }
 
 /// The `constraints` that share an unknown with a goal, directly or through each other.
-pub fn independent_slice(
+fn independent_slice(
     terms: &mut Terms,
     constraints: impl Iterator<Item = Term>,
     goals: &[Term],

@@ -24,7 +24,7 @@ use crate::{Evaluator, Model, Term, Terms, Unknown};
 use cores::Cores;
 pub use exact::{Assignment, ExactSolver, Query};
 use nudge::Nudger;
-pub use refutation::Refutations;
+pub use refutation::{Refutations, smt_lib};
 use session::{Allowance, Session};
 
 /// Nodes to compute in looking for a model near the last one.
@@ -254,8 +254,11 @@ impl Solver {
     ) -> Result<bool, Undecided> {
         let answer = self.find_or_refute(terms, constraints, near, effort);
         if let (Ok(false), Some(refutations)) = (&answer, &self.session.setup.refutations) {
-            let assertions = refine::exact_assertions(terms, constraints);
-            refutations.keep(&refutation::script(terms, &assertions));
+            refutations.keep(&format!(
+                "{}{}(check-sat)\n",
+                refutation::HEADER,
+                smt_lib(terms, constraints)
+            ));
         }
         answer
     }

@@ -202,3 +202,33 @@ fn is_supported(outcome: &Outcome, report: &Json) -> std::result::Result<(), Str
         .find(|site| !is_limit(site))
         .map_or(Ok(()), |site| Err(site.to_string()))
 }
+
+/// As a team would run it, with the stand-ins.
+pub fn project(scorer: &Scorer) -> Result<Section> {
+    let mut section = Section::of_targets("Checking a whole project");
+    let config = ["check", "--config", &scorer.corpus.stand_ins];
+    let all = scorer.binary.run(&scorer.corpus.folder(EXAMPLES), &config)?;
+    let results = items(&all.json()["results"]);
+    section.measure("Entries of catala-examples", results.len());
+    let open: Vec<&Json> = results.iter().filter(|it| !items(&it["open"]).is_empty()).collect();
+    section.measure("With an open site", open.len());
+    let is_fast = !results.is_empty() && all.seconds < 300.0;
+    section.target("Time", format!("{:.0} s", all.seconds), "under 300 s", is_fast);
+    let (examples, mut times) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../examples"), Vec::new());
+    for _ in 0..11 {
+        times.push(
+            scorer.binary.run(examples.as_ref(), &["check", "income_tax.catala_en"])?.seconds,
+        );
+    }
+    times.sort_by(f64::total_cmp);
+    let median = format!("{:.0} ms", times[5] * 1000.0);
+    section.target(
+        "`examples/income_tax.catala_en`, median of 11",
+        median,
+        "under 50 ms",
+        times[5] < 0.05,
+    );
+    let names: Vec<&str> = open.iter().map(|it| text(&it["entry"])).collect();
+    section.note(format!("Open: {}.", names.join(", ")));
+    Ok(section)
+}

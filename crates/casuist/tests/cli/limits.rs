@@ -56,3 +56,16 @@ fn only_the_first_thousand_errors_are_shown() {
         Project::of(&format!("```catala\n{}```", (0..1500).map(wrong).collect::<String>()));
     with_two_gigabytes(&project, "typecheck law.catala_en").refused_with(&["and 500 more"]);
 }
+
+#[test]
+fn a_run_that_never_ends_is_stopped_by_time_or_memory() {
+    let project = crate::racket::module("(let again () (again))").with(
+        "grow.rkt",
+        "#lang racket\n(define s (make-string 99 #\\a))
+         (let again ([all '()]) (again (cons (string-append s s s s s s s s) all)))",
+    );
+    project.run("run m.rkt --timeout 0.1").exits(3).tells(&["the time limit was reached"]);
+    if cfg!(target_os = "linux") {
+        with_two_gigabytes(&project, "run grow.rkt").exits(3).tells(&["out of memory"]);
+    }
+}

@@ -29,6 +29,7 @@ mod shards;
 mod solve;
 #[cfg(unix)]
 mod solver;
+mod soundness;
 mod suites;
 mod typed;
 mod variants;

@@ -89,3 +89,47 @@ fn a_program_reaches_no_file_or_process() {
         assert_eq!(project.files(), ["m.rkt"]);
     }
 }
+
+#[test]
+fn the_library_refuses_and_prints_as_racket_does() {
+    let fails = |call| format!("(with-handlers ([exn:fail:contract? (λ (e) 'fails)]) {call})");
+    for call in
+        ["(takef '() 0)", "(exn:fail 1 2)", "(set-union (set) (seteq))", "(hash-map (hash) 0)"]
+    {
+        assert_values(&[(&fails(call), "'fails")]);
+    }
+    assert_values(&[
+        ("(list (struct? '(1)) (range 0 +nan.0) (tanh 1e300))", "'(#f () 1.0)"),
+        ("(list 1e13 1e14 0.0001 0.00001)", "'(10000000000000.0 1e+14 0.0001 1e-5)"),
+        ("(list ''a (mutable-seteq))", "(list ''a (mutable-seteq))"),
+        ("(dict->list '((a . 1) (b . 2)))", "'((a . 1) (b . 2))"),
+        ("(~r 2.5 #:precision '(= 2) #:min-width 5)", "\" 2.50\""),
+        ("(string-split \"a1b\" #rx\"[0-9]\")", "'(\"a\" \"b\")"),
+    ]);
+}
+
+#[test]
+fn contracts_take_several_results_and_repeated_domains() {
+    let program = "(define/contract (f a . more) (-> string? integer? ... (values string? list?))
+          (values a more))
+        (f \"a\" 1 2)
+        (f \"a\" 'b)";
+    run(program).exits(1).prints(&["'(1 2)"]).tells(&["error[contract]"]);
+}
+
+#[test]
+fn patterns_look_into_tables_and_strings() {
+    assert_values(&[
+        ("(match (hash 'a 1) [(hash-table ('b v)) 0] [(hash-table ('a v)) v])", "1"),
+        ("(match \"x=12\" [(pregexp \"=(\\\\d+)\" (list _ n)) n])", "\"12\""),
+        ("(let () (define/match ((f a) #:k [k 2]) [(1 k) k]) ((f 1)))", "2"),
+        ("(let () (define-syntax (m s) (syntax-case s () [(_ a) #'(+ a 1)])) (m 1))", "2"),
+    ]);
+}
+
+#[test]
+fn a_submodule_is_run_by_its_name() {
+    let project = module("(module+ fast 'quick) (module+ main 'usual)");
+    assert_eq!(project.run("run m.rkt -e fast").exits(0).stdout.trim(), "'quick");
+    assert_eq!(project.run("run m.rkt").exits(0).stdout.trim(), "'usual");
+}

@@ -140,3 +140,11 @@ fn an_optimum_is_claimed_only_when_it_is_proved() {
     }
     Project::of(GRANT).run("solve law.catala_en --minimize is_student").refused_with(&["boolean"]);
 }
+
+#[test]
+fn inputs_can_be_fixed_from_standard_input() {
+    let line = "solve examples/income_tax.catala_en --input - --maximize -income --format json";
+    let report =
+        Project::with_examples().run_with_stdin(line, r#"{"children": 3}"#).exits(0).json();
+    assert_eq!(report["cases"][0]["input"]["children"], "3");
+}

@@ -31,7 +31,7 @@ pub fn all_runs(program: &Program, longest: usize) -> Vec<Run> {
 pub fn run(program: &Program, inputs: &[Datum]) -> Option<Run> {
     let mut interpreter = Interpreter::with_assumptions(program);
     interpreter.keep_trace();
-    if let Err(Stop::Excluded(_)) = interpreter.run(inputs) {
+    if let Err(Stop::Excluded) = interpreter.run(inputs) {
         return None;
     }
     let case = Runner::new(program).run(inputs, &[]).unwrap();

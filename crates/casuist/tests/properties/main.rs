@@ -11,4 +11,5 @@ mod parts;
 mod questions;
 mod scripts;
 mod streams;
+mod terms;
 mod values;

@@ -144,7 +144,7 @@ fn compare_with_a_run(
     let is_accepted = formula.accepted.iter().all(|&term| holds(term));
     let first_hazard = formula.hazards.iter().find(|guarded| holds(guarded.condition));
     match (first_hazard.map(|guarded| &guarded.hazard), concrete) {
-        (_, Err(Stop::Excluded(_))) if !is_accepted => "excluded",
+        (_, Err(Stop::Excluded)) if !is_accepted => "excluded",
         (Some(Hazard::Fails(site)), Err(Stop::Failed(failure))) if is_accepted => {
             assert_eq!(site.failure(holds), failure, "for {inputs:?}");
             "failure"

@@ -42,8 +42,7 @@ impl<'a> Frame<'a> {
             texts.iter().filter_map(&mut read).collect()
         };
         let assumed = read("--assume", &framing.assume);
-        let ensure_flag = if framing.is_inverted { "--where" } else { "--ensure" };
-        let ensured = read(ensure_flag, &framing.ensure);
+        let ensured = read(framing.ensure_flag(), &framing.ensure);
         let objective = framing.objective.as_ref().and_then(|text| {
             objective(world, entry, text, sources).map_err(|more| problems.extend(more)).ok()
         });

@@ -31,8 +31,6 @@ pub enum Primitive {
     LessOrEqual,
     Greater,
     GreaterOrEqual,
-    /// `condition, then, otherwise`: a choice between values that is not a branch.
-    Select,
 
     /// A record or tuple of the operands.
     Record,

@@ -1,8 +1,7 @@
-//! Running the points of untyped programs: those that look at unknowns, throw, or steer a search.
+//! Running the points of untyped programs: those that look at unknowns, or steer a search.
 
 use std::rc::Rc;
 
-use casuist_core::FailureKind;
 use casuist_core::ir::{Atom, BlockId, Dynamic, Kinds, Op, PointId, Primitive};
 use casuist_smt::{Domain, Term};
 use smallvec::SmallVec;
@@ -13,8 +12,7 @@ use crate::heap::Cell;
 use crate::primitive::Inspection;
 use crate::state::{Control, Frame};
 use crate::{
-    Alternative, Event, Fault, Hazard, Knowledge, Purpose, Request, Site, SiteCause, State, Value,
-    kinds_of,
+    Alternative, Event, Fault, Hazard, Knowledge, Purpose, Request, State, Value, kinds_of,
 };
 
 const MAX_CELLS: u32 = 30_000_000;
@@ -238,12 +236,6 @@ impl Machine<'_> {
                     "a program with symbolic values of its own can only be run",
                 ));
             }
-            (D::Spend, [cost]) => {
-                let cost = self.inspection(state).small_integer(cost)? as u32;
-                return Err(Halt::Choice(vec![
-                    Alternative::new(cost).giving(self.units[1].clone()),
-                ]));
-            }
             (D::Forget | D::Specify, _) if !self.purpose.is_proof() => {}
             (D::Throw(_), [_, _, place]) => {
                 self.inspection(state).look(place)?;
@@ -266,7 +258,8 @@ impl Machine<'_> {
             Frame::Entry { inputs, .. } => inputs.first(),
             _ => None,
         });
-        let input = match given {
+        // A call that a proof has summarised may have read any number of them.
+        let input = match given.filter(|_| state.heap.epoch == 0) {
             Some(Value::List(list)) => list
                 .items
                 .get(state.inputs_read)
@@ -448,52 +441,6 @@ impl Machine<'_> {
             state.pins.clear();
             self.bind(state, block, next, value);
         }
-    }
-
-    /// Goes to the innermost handler, or else fails.
-    pub fn throw(&mut self, state: &mut State, fault: Rc<Fault>) {
-        state.pins.clear();
-        if !state.has_handler() {
-            let cause = SiteCause::Raised(
-                fault.message.clone().unwrap_or("the program raises an error".into()),
-            );
-            self.raise(
-                state,
-                Term::TRUE,
-                Hazard::Fails(Site { kind: fault.kind, span: fault.span, cause }),
-            );
-            state.control = Control::Return(Value::Nothing);
-            // One that no handler could see is no result of a summary either.
-            let is_forced = state.frames.iter().any(|frame| matches!(frame, Frame::Force { .. }));
-            state.fault = (!is_forced).then_some(fault);
-            return;
-        }
-        while let Some(frame) = state.frames.pop() {
-            match frame {
-                Frame::Call { caller, .. } => {
-                    state.slots.truncate(state.activation.base);
-                    state.activation = caller;
-                }
-                Frame::Join(join) => {
-                    // Where both sides failed, so does the branch.
-                    let failure = self.end_side(state, join, Value::Nothing, Some(fault));
-                    return failure.into_iter().for_each(|fault| self.throw(state, fault));
-                }
-                Frame::Catch(point) => {
-                    let Op::Catch { fault: slot, handler, .. } = self.program[point].op else {
-                        unreachable!("a catch")
-                    };
-                    state.slots[state.activation.base + slot.0 as usize] = Value::Fault(fault);
-                    return self.open(state, handler);
-                }
-                _ => {}
-            }
-        }
-    }
-
-    pub(super) fn throw_refusal(&mut self, state: &mut State, point: PointId, why: &str) {
-        let (kind, span) = (FailureKind::Primitive, self.place(state, point));
-        self.throw(state, Rc::new(Fault { kind, span, message: Some(why.into()), payload: None }));
     }
 
     /// Computes the next delayed unknown within the notes; with none left, the run is over.

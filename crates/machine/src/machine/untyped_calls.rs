@@ -2,21 +2,16 @@
 
 use std::rc::Rc;
 
-use casuist_core::ir::{Atom, FunctionId, PointId, Tag};
+use casuist_core::ir::{Atom, FunctionId, PointId};
 use smallvec::{SmallVec, smallvec};
 
 use super::Machine;
 use super::calls::OUTSIDE;
 use crate::choice::Halt;
-use crate::state::{Activation, Control, Frame};
+use crate::state::{Activation, Frame};
 use crate::{Event, Request, State, Value};
 
 const MAX_FRAMES: usize = 10_000_000;
-/// In a proof: how deep a recursion is followed that decides nothing, that takes a known value
-/// apart, and that checks a different contract each time.
-const MAX_PLAIN_REPEATS: u32 = 3000;
-const MAX_SHRINKING_REPEATS: u32 = 40;
-const MAX_UNLIKE_REPEATS: u32 = 12;
 
 type Arguments = SmallVec<[Value; 4]>;
 
@@ -186,122 +181,5 @@ impl Machine<'_> {
         if let Value::Closure(function, captures) = callee {
             self.begin_call(state, OUTSIDE, (function, captures), arguments.into(), 0);
         }
-    }
-
-    /// What answers the user's own recursive calls of a function, if anything.
-    fn stand_in(&self, state: &State, function: FunctionId) -> Option<Value> {
-        let is_users = state.activation.function.is_some_and(|caller| !self.is_library(caller));
-        let is_wanted =
-            self.uses_stand_ins && is_users && self.program[function].variadic.is_none();
-        state
-            .specified
-            .iter()
-            .find(|(it, _)| is_wanted && *it == function)
-            .map(|(_, it)| it.clone())
-    }
-
-    /// Whether a function is the library's own.
-    pub fn is_library(&self, function: FunctionId) -> bool {
-        let first = self.program.points_of(self.program[function].body).last();
-        first.is_none_or(|point| !self.program.is_callers(self.program[point].span))
-    }
-
-    /// How many calls of this function are under way, or `None` if this one must be summarised.
-    ///
-    /// Every endless run repeats a function of the user's, or else one of a library's with none of
-    /// the user's between. So a library's calls are compared only as far back as the user's last.
-    fn unfolding(
-        &self,
-        state: &State,
-        function: FunctionId,
-        captures: &[Value],
-        arguments: &[Value],
-    ) -> Option<u32> {
-        let callers = state.frames.iter().rev().filter_map(|frame| match frame {
-            Frame::Call { caller, .. } => Some(caller),
-            _ => None,
-        });
-        let is_library = self.is_library(function);
-        let mut earlier = std::iter::once(&state.activation)
-            .chain(callers)
-            .take_while(|it| !is_library || it.function.is_none_or(|it| self.is_library(it)))
-            .filter(|it| it.function == Some(function))
-            .peekable();
-        let Some(last) = earlier.peek() else { return Some(0) };
-        let repeats = last.repeats + 1;
-        if last.decisions == state.decisions {
-            return (repeats < MAX_PLAIN_REPEATS).then_some(repeats);
-        }
-        let arguments_of = |it: &Activation| &state.slots[it.base..it.base + arguments.len()];
-        let rigid = self.first_rigid(state, arguments, captures);
-        let like = earlier.find(|it| {
-            let captures = it.captures.as_deref().map_or(&[][..], Vec::as_slice);
-            self.first_rigid(state, arguments_of(it), captures) == rigid
-        });
-        let limit = match like {
-            None => MAX_UNLIKE_REPEATS,
-            Some(like)
-                if arguments_of(like)
-                    .iter()
-                    .zip(arguments)
-                    .any(|(old, new)| is_part(new, old, 2)) =>
-            {
-                MAX_SHRINKING_REPEATS
-            }
-            Some(_) => 0,
-        };
-        (repeats < limit).then_some(repeats)
-    }
-
-    fn first_rigid(&self, state: &State, arguments: &[Value], captures: &[Value]) -> Option<usize> {
-        arguments.iter().chain(captures).find_map(|value| match state.heap.resolve(value) {
-            Value::Data(data) if self.program[data.tag].is_rigid => Some(Rc::as_ptr(data) as usize),
-            _ => None,
-        })
-    }
-}
-
-/// Whether `part` lies within `whole`, so many fields down at most, with no unknown on the way.
-fn is_part(part: &Value, whole: &Value, depth: u32) -> bool {
-    let (Value::Data(wanted), Value::Data(whole)) = (part, whole) else { return false };
-    let is_it = |field: &Value| match field {
-        Value::Data(data) => {
-            Rc::ptr_eq(data, wanted) || data.tag == Tag::NIL && wanted.tag == Tag::NIL
-        }
-        _ => false,
-    };
-    whole.fields.iter().any(|field| is_it(field) || depth > 1 && is_part(part, field, depth - 1))
-}
-
-impl State {
-    /// Ends the run, and goes on only to compute what is delayed within its notes.
-    pub fn conclude(&mut self) {
-        self.clear_stack();
-        self.control = Control::Settle;
-    }
-
-    pub fn clear_stack(&mut self) {
-        (self.frames, self.slots, self.hazards, self.pins) = Default::default();
-        (self.activation, self.control) = Default::default();
-    }
-
-    /// Answers a [`Request::Recursion`] with the call's result.
-    pub fn give(&mut self, value: Value) {
-        self.control = Control::Return(value);
-    }
-
-    /// Whether a failure here would be caught. What goes wrong while an unknown is computed would
-    /// really have gone wrong earlier, so no handler outside sees it.
-    pub fn has_handler(&self) -> bool {
-        let innermost = self
-            .frames
-            .iter()
-            .rev()
-            .find(|it| matches!(it, Frame::Catch(_) | Frame::Join(_) | Frame::Force { .. }));
-        matches!(innermost, Some(Frame::Catch(_) | Frame::Join(_)))
-    }
-
-    pub fn globals(&self) -> &[Value] {
-        &self.globals
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use casuist_core::ir::{Dynamic, Op, Primitive, Program};
+use casuist_core::ir::Dynamic;
 use casuist_core::{FailureKind, Span};
 use casuist_search::narrow::{Attempt, Ending, Outcome, Proof, Seeker};
 use casuist_search::{Doubts, Problem};
@@ -49,8 +49,7 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub(super) fn new(problem: &'a Problem<'a>, findings: &'a Findings<'a>) -> Search<'a> {
         problem.monitor.begin(None);
-        let is_exact = uses(problem.program, |it| matches!(it, Dynamic::Any(_)));
-        let attempt = Attempt { is_exact, by_induction: false };
+        let attempt = Attempt::first(problem.program);
         Search {
             problem,
             findings,
@@ -119,7 +118,7 @@ impl<'a> Search<'a> {
             }
             (None, [(attempt, proof)])
                 if proof.has_summaries()
-                    && uses(self.problem.program, |it| it == Dynamic::Specify) =>
+                    && self.problem.program.uses(|it| it == Dynamic::Specify) =>
             {
                 Attempt { by_induction: true, ..*attempt }
             }
@@ -161,7 +160,7 @@ impl<'a> Search<'a> {
         let count = self.false_candidates.entry(expected).or_default();
         *count += 1;
         if *count >= MAX_FALSE_CANDIDATES {
-            self.seeker.known.insert((expected.1, expected.0));
+            self.seeker.known.insert(expected);
         }
     }
 
@@ -171,7 +170,7 @@ impl<'a> Search<'a> {
             self.patience = FURTHER_WORK + 2 * self.turn;
         }
         self.found.insert((span, kind));
-        self.seeker.known.insert((kind, span));
+        self.seeker.known.insert((span, kind));
     }
 
     fn unconfirmed(&self) -> impl Iterator<Item = &Site> {
@@ -220,11 +219,4 @@ impl<'a> Search<'a> {
         }
         doubts
     }
-}
-
-pub(crate) fn uses(program: &Program, is_it: impl Fn(Dynamic) -> bool) -> bool {
-    program
-        .points
-        .iter()
-        .any(|point| matches!(point.op, Op::Primitive(Primitive::Dynamic(it), _) if is_it(it)))
 }

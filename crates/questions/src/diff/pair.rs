@@ -1,6 +1,6 @@
 //! Two versions merged in one term store, where what did not change is the same node.
 
-use casuist_machine::{Algebra, Hazard};
+use casuist_machine::Algebra;
 use casuist_search::{Candidate, Formula, Problem, Prover, Unknowns};
 use casuist_smt::{Answer, Effort, Term, Undecided};
 
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Versions;
 use super::divergence::{Divergence, differs};
-use crate::ladder::{Merged, Missing, merge, restrict};
+use crate::ladder::{Merged, Missing, merge, restrict, unknown_behaviour};
 
 pub(super) struct Pair {
     pub prover: Prover,
@@ -101,13 +101,4 @@ impl Pair {
             &self.formulas[1].applications,
         )
     }
-}
-
-/// The first place that an input may get to at which what the program does is not known.
-pub(crate) fn unknown_behaviour(prover: &mut Prover, formula: &Formula) -> Option<String> {
-    formula.hazards.iter().find_map(|guarded| {
-        let Hazard::Unknown(limit) = &guarded.hazard else { return None };
-        let answer = prover.roughly(Effort::Normal, |prover| prover.find(&[guarded.condition]));
-        (!matches!(answer, Answer::Impossible)).then(|| limit.reason.clone())
-    })
 }

@@ -116,7 +116,10 @@ impl Finder<'_> {
         if let Answer::Possible(model) = stage.prover.find_avoiding(&goals, &stage.formula.hazards)
         {
             return Ok(Some(model));
-        } else if matches!(stage.prover.find(&goals), Answer::Impossible) {
+        }
+        let mut is_impossible =
+            |goals: &[Term]| matches!(stage.prover.find(goals), Answer::Impossible);
+        if is_impossible(&goals) && is_impossible(&[stage.formula.cut_off]) {
             return Ok(None);
         }
         let mut result = match stage.formula.has_unknowns() {

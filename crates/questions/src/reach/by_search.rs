@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use casuist_core::ir::{Dynamic, Program};
+use casuist_core::ir::Program;
 use casuist_core::{Datum, Span};
 use casuist_search::backward::{self, Judge, Replayed, Site, Survey};
 use casuist_search::narrow::{Attempt, Outcome, Proof, Seeker};
@@ -12,7 +12,7 @@ use casuist_search::{Candidate, Doubts, Problem};
 
 use super::marking::{ARRIVAL, marker_span};
 use super::{Arrival, path_of};
-use crate::check::by_narrowing::{EXACT_NUMBERS, uses};
+use crate::check::by_narrowing::EXACT_NUMBERS;
 use crate::jobs::Account;
 use crate::run::{MAX_CANDIDATE_STEPS, NOT_CONFIRMED, Replay};
 use crate::{Runner, Strategy};
@@ -166,7 +166,7 @@ struct Forward<'a> {
 
 impl<'a> Forward<'a> {
     fn new(problem: &'a Problem<'a>, witnesses: &'a Witnesses<'a>) -> Forward<'a> {
-        let is_exact = uses(problem.program, |it| matches!(it, Dynamic::Any(_)));
+        let is_exact = Attempt::first(problem.program).is_exact;
         let mut forward = Forward {
             witnesses,
             seeker: Seeker::new(*problem),
@@ -211,7 +211,7 @@ impl<'a> Forward<'a> {
             let Some(failure) = ending.failure else { continue };
             self.witnesses.problem.monitor.advance();
             if (failure.span, failure.kind) != self.witnesses.site {
-                self.seeker.known.insert((failure.kind, failure.span));
+                self.seeker.known.insert((failure.span, failure.kind));
                 continue;
             }
             let candidates = self.witnesses.runner.borrow().candidates(&ending.notes);

@@ -1,13 +1,13 @@
 //! `solve` in a merged program: queries for an input that meets no hazard.
 
 use casuist_core::{Datum, Shape};
-use casuist_machine::{Hazard, ListBounds, Value};
-use casuist_search::{Guarded, Problem, explain};
+use casuist_machine::{ListBounds, Value};
+use casuist_search::{Problem, explain};
 use casuist_smt::{Answer, Effort, Model, Term, Undecided};
 
 use super::optimum::{self, Objective};
 use super::{Direction, Found, Optimum, Solution, Standing};
-use crate::ladder::{Ladder, Rung, Stage};
+use crate::ladder::{Ladder, Rung, Stage, unknown_behaviour};
 use crate::run::Replay;
 use crate::{Error, Runner};
 
@@ -70,18 +70,6 @@ pub(super) fn find(
     }
 }
 
-/// Fails if some run gets to a place where what the program does is not known.
-fn require_all_known(stage: &mut Stage) -> Result<(), String> {
-    for Guarded { condition, hazard, .. } in &stage.formula.hazards {
-        if let Hazard::Unknown(limit) = hazard
-            && !matches!(stage.prover.find(&[*condition]), Answer::Impossible)
-        {
-            return Err(limit.reason.clone());
-        }
-    }
-    Ok(())
-}
-
 impl Lister<'_> {
     fn list(&mut self, stage: &mut Stage) -> Result<(), String> {
         let (mut goals, mut best) = (Vec::new(), None);
@@ -91,7 +79,8 @@ impl Lister<'_> {
             best = optimum::search(self.problem, stage, &objective)?;
             goals.push(best.as_ref().map_or(Term::FALSE, |best| objective.is(stage, &best.value)));
         }
-        let doubt = require_all_known(stage).err().or(best.as_mut().and_then(|it| it.doubt.take()));
+        let doubt = unknown_behaviour(&mut stage.prover, &stage.formula)
+            .or(best.as_mut().and_then(|it| it.doubt.take()));
         let standing = best.map(|best| match (best.is_unbounded, &doubt) {
             (true, _) => Standing::Unbounded,
             (_, None) => Standing::Proved,

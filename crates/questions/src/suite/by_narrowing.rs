@@ -4,12 +4,12 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::Instant;
 
-use casuist_core::ir::{Dynamic, Op, Program};
+use casuist_core::ir::{Op, Program};
 use casuist_search::narrow::{Attempt, Outcome, Proof, Seeker, Side};
 use casuist_search::{Doubts, Problem};
 
 use super::Sink;
-use crate::check::by_narrowing::{EXACT_NUMBERS, uses};
+use crate::check::by_narrowing::EXACT_NUMBERS;
 use crate::jobs::Account;
 use crate::run::{NOT_CONFIRMED, Replay};
 use crate::{Cover, Error, Goal, Runner, TestsReport};
@@ -27,8 +27,8 @@ pub(super) fn tests(
     let (mut seeker, mut runner) = (Seeker::new(*problem), Runner::tracing(program));
     let lists_paths = cover == Cover::Paths;
     (seeker.covered, seeker.wants_successes) = (Some(Default::default()), true);
-    let is_exact = uses(program, |it| matches!(it, Dynamic::Any(_)));
-    let mut proof = Proof::new(*problem, Attempt { is_exact, by_induction: false });
+    let attempt @ Attempt { is_exact, .. } = Attempt::first(program);
+    let mut proof = Proof::new(*problem, attempt);
     proof.taken = Some(Default::default());
     let (mut pending, goals) = (sides(program), sides(program));
     let (mut written, mut unreachable, mut is_faithful) = (HashSet::new(), Vec::new(), true);
@@ -56,11 +56,11 @@ pub(super) fn tests(
                 continue;
             }
         };
-        let expected = ending.failure.as_ref().map(|it| (it.kind, it.span));
+        let expected = ending.failure.as_ref().map(|it| (it.span, it.kind));
         let replayed =
             runner.candidates(&ending.notes).into_iter().find_map(|it| match runner.replay(it) {
                 Replay::Ran(case, failure)
-                    if failure.as_ref().map(|it| (it.kind, it.span)) == expected =>
+                    if failure.as_ref().map(|it| (it.span, it.kind)) == expected =>
                 {
                     Some(case)
                 }

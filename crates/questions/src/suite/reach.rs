@@ -110,6 +110,9 @@ impl<'a> Reacher<'a> {
                     }
                 },
             );
+            if stage.formula.cut_off != Term::FALSE {
+                chances.iter_mut().for_each(|all| all.push((stage.formula.cut_off, 0)));
+            }
             chances
         })
     }

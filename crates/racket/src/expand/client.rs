@@ -216,10 +216,19 @@ impl Expander {
         let constructor = constructors().find(is_bare).or(constructors().next()).map(|it| it.0);
         let is_mutable = structure.fields.iter().any(|field| field.is_mutable);
         let is_open = constructors().any(|it| is_bare(&it));
-        let is_free =
-            is_open && !is_mutable && structure.guards.is_empty() && structure.properties.is_none();
         // The one use may be the export's own.
         let is_made_within = matches!(own, Some(Binding::Variable(id)) if self.variables[id.0].uses > usize::from(constructor.is_some()));
+        let is_readable = |field| {
+            let mut plain =
+                visible.iter().filter(|it| matches!(it.1.binding, Binding::Variable(_)));
+            structure.is_transparent || plain.any(|it| it.2 == Role::Accessor(tag, field))
+        };
+        // What the module puts in a field that the client cannot read may come out some other way.
+        let is_free = is_open
+            && !is_mutable
+            && structure.guards.is_empty()
+            && structure.properties.is_none()
+            && (!is_made_within || (0..structure.fields.len()).all(is_readable));
         let is_pooled = !is_free && (is_mutable || is_made_within);
         let is_opaque = matches!(structure.home, Home::Module(module) if opaque.contains(&module));
         let unknown = site.form("%any", [site.library("any")]);

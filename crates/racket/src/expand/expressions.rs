@@ -168,7 +168,9 @@ impl Expander {
                 let constructor = constructor.ok_or_else(|| syntax.malformed())?;
                 return self.name(syntax, Some(constructor), scope);
             }
-            Some(Binding::Form("...")) => return Ok(syntax.unsupported("`...` in a contract")),
+            Some(Binding::Form("...")) => {
+                return self.expression(&syntax.form("ellipsis", []), scope);
+            }
             Some(Binding::Unsupported) => {
                 let reason = format!("`{symbol}` is not supported, or not defined");
                 return Ok(syntax.expr(Node::Unsupported(reason.into())));

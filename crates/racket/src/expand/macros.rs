@@ -1,4 +1,4 @@
-//! Pattern macros: `syntax-rules` and `syntax-id-rules`.
+//! Pattern macros: `syntax-rules`, `syntax-id-rules`, and a `syntax-case` that does no more.
 
 use std::rc::Rc;
 
@@ -39,6 +39,30 @@ fn is_ellipsis(syntax: &Syntax) -> bool {
     syntax.symbol() == Some("...")
 }
 
+/// The same macro, if it is one `syntax-case` whose clauses have only a pattern and a template.
+fn as_syntax_rules(function: &Syntax) -> Option<Syntax> {
+    let [_, parameters, body] = function.list()? else { return None };
+    let ([parameter], [head, subject, literals, clauses @ ..]) = (parameters.list()?, body.list()?)
+    else {
+        return None;
+    };
+    let rule = |clause: &Syntax| {
+        let (pattern, result) = clause.couple().ok()?;
+        let (quote, template) = result.couple().ok()?;
+        // `syntax-rules` does not bind the head of a pattern.
+        let mut names_head = false;
+        let head = pattern.spine().0.first()?.name()?;
+        for_each_depth(template, 0, &mut |name, _| {
+            names_head |= name == head && &*name.symbol != "_"
+        });
+        let is_plain = quote.symbol() == Some("syntax") && !names_head;
+        is_plain.then(|| clause.make_list([pattern.clone(), template.clone()]))
+    };
+    let rules: Vec<Syntax> = clauses.iter().map(rule).collect::<Option<_>>()?;
+    (head.symbol() == Some("syntax-case") && subject.name() == parameter.name())
+        .then(|| function.form("syntax-rules", [literals.clone()].into_iter().chain(rules)))
+}
+
 impl Expander {
     /// What the right side of a `define-syntax` means.
     pub(super) fn transformer(&mut self, syntax: &Syntax, scope: ScopeId) -> Parsed<Binding> {
@@ -50,6 +74,11 @@ impl Expander {
                 let target = target.list().and_then(<[_]>::last).and_then(Syntax::name);
                 let binding = target.map(|name| self.resolve(name, scope)).transpose()?.flatten();
                 return Ok(binding.unwrap_or(Binding::ProceduralMacro));
+            }
+            (Some(Binding::Form("lambda" | "λ")), _) => {
+                let rules = as_syntax_rules(&syntax);
+                return rules
+                    .map_or(Ok(Binding::ProceduralMacro), |it| self.transformer(&it, scope));
             }
             _ => return Ok(Binding::ProceduralMacro),
         };

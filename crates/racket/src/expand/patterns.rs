@@ -64,7 +64,9 @@ fn repetitions(syntax: &Syntax) -> Option<usize> {
 impl Expander {
     pub(super) fn matching(&mut self, site: &Syntax, scope: ScopeId) -> Parsed<Expr> {
         let [subjects, clauses @ ..] = site.operands()? else { return Err(site.malformed()) };
-        let values = subjects.expect_list()?;
+        // `define/match` passes on the keywords among its parameters.
+        let values: Vec<&Syntax> =
+            subjects.expect_list()?.iter().filter(|it| it.keyword().is_none()).collect();
         let subjects: Vec<Syntax> = values.iter().map(|_| self.fresh(site)).collect();
         let mut result = site.form("no-match", [site.form("list", subjects.clone())]);
         for (index, clause) in clauses.iter().enumerate().rev() {
@@ -304,6 +306,21 @@ impl Expander {
                 let test = rest.first().cloned().unwrap_or_else(|| pattern.library("equal?"));
                 row.test(pattern, pattern.make_list([test, value.clone(), subject.clone()]));
             }
+            (kind @ ("regexp" | "pregexp"), [regexp, groups @ ..]) if groups.len() < 2 => {
+                let operands = [pattern.library(kind), regexp.clone(), subject.clone()];
+                let found = self.keep(pattern.form("match-text", operands), row);
+                row.test(pattern, found.clone());
+                groups.iter().try_for_each(|inner| self.pattern(inner, &found, row, scope))?;
+            }
+            ("hash-table", entries) if entries.iter().all(has_fixed_key) => {
+                row.test(pattern, of("hash?"));
+                for entry in entries {
+                    let (key, inner) = entry.couple()?;
+                    let look_up = |how| pattern.form(how, [subject.clone(), key.clone()]);
+                    row.test(pattern, look_up("hash-has-key?"));
+                    self.part(inner, look_up("hash-ref"), row, scope)?;
+                }
+            }
             (name, _) => {
                 let is_known =
                     matches!(name, "regexp" | "pregexp" | "hash-table" | "list-no-order")
@@ -314,7 +331,12 @@ impl Expander {
                 }
                 let what = pattern.make_string(&format!("the pattern `{name}`"));
                 let stuck = self.keep(pattern.form("%unsupported", [what]), row);
-                bind_every_name(operands, &stuck, row);
+                // The entries of a table have no head.
+                let entries =
+                    operands.iter().filter(|_| name == "hash-table").filter_map(Syntax::list);
+                for parts in entries.chain([operands]) {
+                    bind_every_name(parts, &stuck, row);
+                }
             }
         }
         Ok(())
@@ -413,6 +435,13 @@ impl Expander {
         }
         Ok(())
     }
+}
+
+fn has_fixed_key(entry: &Syntax) -> bool {
+    let is_fixed = |key: &Syntax| {
+        key.head_symbol() == Some("quote") || key.name().is_none() && key.list().is_none()
+    };
+    entry.couple().is_ok_and(|(key, _)| is_fixed(key))
 }
 
 /// For a pattern that is not understood, whose body never runs but must still expand.

@@ -106,7 +106,6 @@ const PLAIN: &[(&str, Dynamic, usize)] = &[
     ("%is-concrete", IsConcrete, 1),
     ("%is-symbolic", IsSymbolic, 1),
     ("%abandon", Abandon, 0),
-    ("%spend", Spend, 1),
     ("%note", Note, 1),
     ("%doubt", Doubt, 1),
     ("%forget", Forget, 1),

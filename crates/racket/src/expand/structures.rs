@@ -220,7 +220,8 @@ impl Expander {
 
         let test = form.form("%is-data", [this.clone(), instance.clone()]);
         let predicate = name.respelt(&format!("{symbol}?"));
-        let predicate = self.operation(&mut target, predicate, vec![instance.clone()], test)?;
+        let predicate =
+            self.operation(&mut target, predicate, form.make_list([instance.clone()]), test)?;
         let mut accessors = inherited.map_or_else(Vec::new, |parent| parent.accessors);
         for &(field, is_mutable) in &declaration.fields {
             let position = field.make_index(accessors.len());
@@ -232,12 +233,12 @@ impl Expander {
             accessors.push(self.operation(
                 &mut target,
                 named(stem.clone()),
-                vec![instance.clone()],
+                form.make_list([instance.clone()]),
                 read,
             )?);
             if is_mutable {
                 let write = field.form("set-cell!", [part, value.clone()]);
-                let parameters = vec![instance.clone(), value.clone()];
+                let parameters = form.make_list([instance.clone(), value.clone()]);
                 self.operation(&mut target, named(format!("set-{stem}!")), parameters, write)?;
             }
         }
@@ -258,6 +259,12 @@ impl Expander {
             let fields: Vec<Syntax> = structure.fields.iter().map(|_| self.fresh(form)).collect();
             let body = self.construction(form, &this, &structure, &declaration, &fields);
             let is_hidden = spelt.is_none();
+            // An option that is not supported may change how many fields it takes.
+            let fields = if declaration.unsupported.is_some() {
+                self.fresh(form)
+            } else {
+                form.make_list(fields)
+            };
             constructor =
                 Some(self.operation(&mut target, spelt.unwrap_or(hidden), fields, body)?);
             target.own.truncate(target.own.len() - usize::from(is_hidden));
@@ -331,12 +338,13 @@ impl Expander {
         &mut self,
         target: &mut Target,
         name: Syntax,
-        parameters: Vec<Syntax>,
+        parameters: Syntax,
         body: Syntax,
     ) -> Parsed<Binding> {
-        let function = name.form("lambda", [name.make_list(parameters), body]);
+        let is_inline = parameters.list().is_some();
+        let function = name.form("lambda", [parameters, body]);
         let variable = self.define(&name, function, target.scope, target.home, target.items)?;
-        self.variables[variable.0].is_inline = true;
+        self.variables[variable.0].is_inline = is_inline;
         target.own.push((name, Binding::Variable(variable)));
         Ok(Binding::Variable(variable))
     }

@@ -1,7 +1,7 @@
 //! Atoms, and lists of them, as Racket reads them.
 
+use casuist_core::float_to_text;
 use casuist_core::ir::{Kinds, Tag};
-use casuist_core::text::float_to_text;
 use casuist_core::{Datum, Untyped};
 
 /// The elements of a chain of pairs, and what ends it unless that is the empty list.

@@ -5,7 +5,7 @@
 use casuist_core::Number;
 use casuist_core::ir::{BlockId, PointId, Primitive};
 use casuist_machine::Scalar;
-use casuist_smt::{Answer, Effort, Model, Term, independent_slice};
+use casuist_smt::{Answer, Effort, Model, Term};
 
 use super::layout::{Name, Step};
 use super::outline::Outline;
@@ -377,8 +377,7 @@ impl Lookup<'_> {
         let terms = &mut algebra.terms;
         *steps += thread.path.constraints().count() as u64;
         if !evaluator.holds(terms, condition) {
-            let mut constraints = independent_slice(terms, thread.path.constraints(), &[condition]);
-            constraints.push(condition);
+            let constraints = thread.path.query(terms, &[condition]);
             thread.model =
                 match solver.solve_roughly(terms, &constraints, &thread.model, Effort::Normal) {
                     Answer::Possible(model) => model,

@@ -67,11 +67,11 @@ impl Outline {
     }
 
     pub(super) fn within(mut self, range: &Range) -> Outline {
-        if !overlap(&self.range, range) {
-            self.kinds = self.kinds & !Kinds::INTEGER;
-        }
         self.range.low = self.range.low.max(range.low.clone());
         self.range.high = self.range.high.into_iter().chain(range.high.clone()).min();
+        if !overlap(&self.range, &self.range) {
+            (self.kinds, self.range) = (self.kinds & !Kinds::INTEGER, Range::default());
+        }
         self
     }
 

@@ -8,9 +8,7 @@
 //! reads no clock and asks no solver, so every machine comes to the same depth.
 
 use casuist_machine::{Algebra, Event, ListBounds, Machine, State};
-use casuist_smt::{
-    Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, Term, independent_slice,
-};
+use casuist_smt::{Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, Term};
 
 use super::{Aim, Share};
 use crate::{Problem, Unknowns};
@@ -103,8 +101,7 @@ impl Probe<'_> {
         }
         self.evaluator.set_model(scout.model.clone());
         if !self.evaluator.holds(terms, condition) {
-            let mut query = independent_slice(terms, scout.path.constraints(), &[condition]);
-            query.push(condition);
+            let query = scout.path.query(terms, &[condition]);
             scout.model = match may_ask {
                 false => self.solver.nudge(terms, &query, &scout.model)?,
                 true => match self.solver.solve(terms, &query, &scout.model, Effort::Normal) {

@@ -1,17 +1,15 @@
-//! Between the values of one path and the classes that all paths of a proof share.
+//! From the values of one path to the classes that all paths of a proof share.
 
 use std::cmp::Ordering;
 use std::rc::Rc;
 
 use casuist_core::Span;
 use casuist_core::ir::{Kinds, Origin, PointId, Tag};
-use casuist_machine::{
-    Algebra, Alternative, Cell, Fault, Heap, Knowledge, Open, Scalar, Value, kinds_of,
-};
-use casuist_smt::{Domain, Term};
+use casuist_machine::{Algebra, Cell, Knowledge, Open, Scalar, Value, kinds_of};
+use casuist_smt::Term;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::classes::{ClassId, Classes, Member, Original, Skeleton};
+use super::classes::{ClassId, Classes, Original, Skeleton};
 use super::walker::{Run, Walker};
 
 /// A description of behaviour that nests deeper than this is cut off by a hole.
@@ -253,95 +251,10 @@ fn hole(value: Value, holes: &mut Vec<Value>) -> Skeleton {
     Skeleton::Hole
 }
 
-fn has_sign(algebra: &mut Algebra, number: &Scalar, sign: Ordering) -> Term {
+pub(super) fn has_sign(algebra: &mut Algebra, number: &Scalar, sign: Ordering) -> Term {
     match sign {
         Ordering::Less => algebra.less(number, &Scalar::ZERO),
         Ordering::Equal => algebra.equal(number, &Scalar::ZERO),
         Ordering::Greater => algebra.less(&Scalar::ZERO, number),
-    }
-}
-
-/// Makes the values of classes anew on a path.
-pub(super) struct Instantiation<'a> {
-    pub algebra: &'a mut Algebra,
-    pub heap: &'a mut Heap,
-}
-
-impl Instantiation<'_> {
-    /// That an unknown is a value of one of these members. The numbers among them are one
-    /// alternative, or two if only some are whole.
-    pub(super) fn alternatives(&mut self, unknown: u32, members: &[Member]) -> Vec<Alternative> {
-        let is = |value| Alternative::learning(unknown, Knowledge::Is(value), 0);
-        let is_number = |member: &&Member| {
-            matches!(*member.skeleton, Skeleton::Number(_) | Skeleton::Signed { .. })
-        };
-        let (mut numbers, mut others): (Vec<&Member>, Vec<&Member>) =
-            members.iter().partition(is_number);
-        if matches!(&numbers[..], [only] if matches!(*only.skeleton, Skeleton::Number(_))) {
-            others.append(&mut numbers);
-        }
-        let mut alternatives = Vec::new();
-        for (domain, wants_whole) in [(Domain::Integer, true), (Domain::Decimal, false)] {
-            let (number, mut fits) = (self.algebra.fresh_number(domain), Term::FALSE);
-            for member in &numbers {
-                let is_it = match &*member.skeleton {
-                    Skeleton::Number(it) if it.is_integer() == wants_whole => {
-                        self.algebra.equal(&number, &it.clone().into())
-                    }
-                    Skeleton::Signed { sign, is_whole } if *is_whole == wants_whole => {
-                        has_sign(self.algebra, &number, *sign)
-                    }
-                    _ => continue,
-                };
-                fits = self.algebra.terms.or(fits, is_it);
-            }
-            alternatives
-                .extend((fits != Term::FALSE).then(|| is(Value::Number(number)).provided(fits)));
-        }
-        let each = |member: &Member| is(self.value(&member.skeleton, &mut member.holes.iter()));
-        alternatives.extend(others.into_iter().map(each));
-        alternatives
-    }
-
-    /// Numbers of a sign are not made here, since they come with a condition.
-    pub(super) fn value(
-        &mut self,
-        skeleton: &Skeleton,
-        holes: &mut std::slice::Iter<ClassId>,
-    ) -> Value {
-        match skeleton {
-            Skeleton::Hole => holes
-                .next()
-                .map_or(Value::Nothing, |&class| self.heap.unknown(Knowledge::Abstract(class))),
-            Skeleton::Original(Original(instance)) => Value::Data(instance.clone()),
-            Skeleton::Bool(holds) => Value::Bool((*holds).into()),
-            Skeleton::Number(number) => Value::Number(number.clone().into()),
-            Skeleton::Signed { .. } => self.heap.any(Kinds::RATIONAL),
-            Skeleton::Float(bits) => Value::Float(f64::from_bits(*bits)),
-            Skeleton::Text(kind, text) => Value::Text(*kind, text.clone()),
-            Skeleton::Open(open) => self.heap.unknown(open.within(open.kinds)),
-            Skeleton::Complex => self.heap.any(Kinds::EXACT_COMPLEX),
-            Skeleton::Data(tag, fields) => {
-                let fields = fields.iter().map(|field| self.value(field, holes)).collect();
-                Value::data(*tag, self.heap.epoch, fields)
-            }
-            Skeleton::Closure(function, captures) => {
-                let each = |all: &Vec<Skeleton>| {
-                    Rc::new(all.iter().map(|it| self.value(it, holes)).collect())
-                };
-                Value::Closure(*function, captures.as_ref().map(each))
-            }
-            Skeleton::Delayed(thunk, tag) => {
-                let thunk = self.value(thunk, holes);
-                self.heap.unknown(Knowledge::Delayed(thunk, *tag))
-            }
-            Skeleton::OriginalCell(cell) => Value::Cell(*cell),
-            Skeleton::Cell(class) => Value::Cell(self.heap.cells.push(Cell::Shared(*class))),
-            Skeleton::Place(span) => Value::Place(*span),
-            Skeleton::Fault(kind, span, has_payload) => {
-                let payload = has_payload.then(|| self.value(&Skeleton::Hole, holes));
-                Value::Fault(Rc::new(Fault { kind: *kind, span: *span, message: None, payload }))
-            }
-        }
     }
 }

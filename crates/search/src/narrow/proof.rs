@@ -8,14 +8,16 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use casuist_core::ir::{Dynamic, Program};
 use casuist_core::{FailureKind, Span};
 use casuist_machine::{Event, Hazard, Knowledge, Observation, Purpose, Request, Value};
 use casuist_smt::{SolverStats, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Side;
-use super::abstraction::{Abstraction, Ancestry, Grammar, Instantiation};
+use super::abstraction::{Abstraction, Ancestry, Grammar};
 use super::classes::{ClassId, Member, Skeleton};
+use super::instantiation::Instantiation;
 use super::walker::{Move, Run, Walker};
 use crate::{Doubts, Problem};
 
@@ -29,6 +31,13 @@ pub struct Attempt {
     pub is_exact: bool,
     /// Whether a recursive call of the entry is taken to meet its own specification.
     pub by_induction: bool,
+}
+
+impl Attempt {
+    /// Floats are left out at first, if the program's inputs can be floats at all.
+    pub fn first(program: &Program) -> Attempt {
+        Attempt { is_exact: program.uses(|it| matches!(it, Dynamic::Any(_))), by_induction: false }
+    }
 }
 
 /// The state that the bodies of summarised calls start from.
@@ -129,10 +138,6 @@ impl<'p> Proof<'p> {
     /// Whether any call was summarised, so that another [`Attempt`] might see more.
     pub fn has_summaries(&self) -> bool {
         !self.summaries.is_empty()
-    }
-
-    pub fn is_spotless(&self) -> bool {
-        self.suspects.is_empty() && self.doubts.open().is_empty()
     }
 
     /// Works until [`Proof::work`] reaches `until`, and says whether nothing is left to do.

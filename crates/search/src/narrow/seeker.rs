@@ -51,8 +51,8 @@ type Place = (Span, PointId, usize);
 
 pub struct Seeker<'p> {
     pub doubts: Doubts,
-    /// The failures, by kind and place, whose paths are no longer wanted.
-    pub known: FxHashSet<(casuist_core::FailureKind, Span)>,
+    /// The failures, by place and kind, whose paths are no longer wanted.
+    pub known: FxHashSet<(Span, casuist_core::FailureKind)>,
     /// If set, a path that takes a side which is not here is wanted, and no other that succeeds.
     pub covered: Option<FxHashSet<Side>>,
     pub wants_successes: bool,
@@ -115,6 +115,11 @@ impl<'p> Seeker<'p> {
             let Some((cost, (trip, next))) = peer.or_else(|| self.frontier.pop()) else {
                 if self.frontier.has_dropped {
                     self.doubts.leave_open(self.walker.span(), "there are too many paths to keep");
+                }
+                let guesses = self.walker.machine.algebra.guesses;
+                if guesses.identity || guesses.constancy && !self.lists_values {
+                    let reason = "which of the client's values are one and the same was guessed";
+                    self.doubts.leave_open(self.walker.span(), reason);
                 }
                 return Outcome::Exhausted;
             };
@@ -287,7 +292,7 @@ impl<'p> Seeker<'p> {
         self.covered.as_ref().is_some_and(is_novel)
             || match failure {
                 Some(failure) => {
-                    self.wants_failures && !self.known.contains(&(failure.kind, failure.span))
+                    self.wants_failures && !self.known.contains(&(failure.span, failure.kind))
                 }
                 None => self.wants_successes,
             }

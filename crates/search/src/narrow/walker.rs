@@ -4,9 +4,7 @@ use std::rc::Rc;
 
 use casuist_core::Span;
 use casuist_machine::{Algebra, Alternative, Machine, Mode, Purpose, State, Value};
-use casuist_smt::{
-    Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, Term, Undecided, independent_slice,
-};
+use casuist_smt::{Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, Term, Undecided};
 
 use crate::Problem;
 
@@ -118,8 +116,7 @@ impl<'p> Walker<'p> {
             return Answer::Possible(run.model.clone());
         }
         let terms = &mut self.machine.algebra.terms;
-        let mut constraints = independent_slice(terms, run.path.constraints(), &[condition]);
-        constraints.push(condition);
+        let constraints = run.path.query(terms, &[condition]);
         self.solver.solve(terms, &constraints, &run.model, Effort::Glance)
     }
 

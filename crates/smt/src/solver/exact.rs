@@ -1,4 +1,4 @@
-//! Asking the solver about [`crate::Application`]s, just as they are.
+//! Asking the solver about [`crate::Application`]s, with no model of our own to start from.
 
 mod finite;
 mod text;

@@ -2,6 +2,7 @@
 
 use std::fmt::{Debug, Write};
 
+use super::refine;
 use super::smtlib::{self, Assertion, Writer};
 use crate::{Term, Terms};
 
@@ -12,13 +13,15 @@ pub trait Refutations: Debug + Send + Sync {
 
 pub(super) const HEADER: &str = "(set-info :status unsat)\n(set-logic ALL)\n";
 
-pub(super) fn script(terms: &mut Terms, assertions: &[Assertion]) -> String {
+/// Commands that assert the constraints exactly. The node with the index N is called `tN`.
+pub fn smt_lib(terms: &mut Terms, constraints: &[Term]) -> String {
+    let assertions = &refine::exact_assertions(terms, constraints);
     let roots: Vec<Term> = assertions.iter().filter_map(Assertion::subject).collect();
     let nodes = terms.cone(&roots, |_| false);
-    let mut script = format!("{HEADER}{}", smtlib::CALENDAR);
+    let mut script = smtlib::CALENDAR.to_owned();
     script.extend(nodes.into_iter().filter_map(|term| Writer(terms).definition(term)));
     for assertion in assertions {
         let _ = writeln!(script, "(assert {})", Writer(terms).formula(assertion));
     }
-    script + "(check-sat)\n"
+    script
 }

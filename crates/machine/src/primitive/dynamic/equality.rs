@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use casuist_core::Number;
-use casuist_core::ir::{Kinds, Origin};
+use casuist_core::ir::{Kinds, Origin, Tag};
 use casuist_smt::{Domain, Term};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
@@ -12,7 +12,7 @@ use super::Inspection;
 use super::kinds::kinds_of;
 use crate::choice::Halt;
 use crate::heap::Cell;
-use crate::{Alternative, Instance, Knowledge, Open, Value};
+use crate::{Alternative, Instance, Knowledge, Open, Purpose, Value};
 
 /// What must hold for two values to be the same.
 pub(crate) struct Unifier {
@@ -39,9 +39,22 @@ impl Inspection<'_> {
             }
             _ => {}
         }
+        let (is_one, is_clients) =
+            (a.is_same(b), [a, b].iter().any(|it| matches!(it, Value::Unknown(_))));
         let (a, b) = (self.heap.resolve(a).clone(), self.heap.resolve(b).clone());
+        if !is_deep && !is_one && self.purpose == Purpose::Witness {
+            let is_unsure =
+                |it: &Value| !self.is_atom(it) && (is_clients || kinds_of(it) == Kinds::STRING);
+            self.algebra.guesses.identity |= is_unsure(&a) && is_unsure(&b);
+        }
         if matches!((&a, &b), (Value::Unknown(a), Value::Unknown(b)) if a == b) {
-            return Ok(Value::Bool(Term::TRUE));
+            // Strings that were found equal have become one unknown, and may yet be two strings.
+            let may_be_two = !is_deep && !is_one && self.purpose.is_proof() && !self.is_atom(&a);
+            return Ok(Value::Bool(if may_be_two {
+                self.algebra.fresh(Domain::Bool)
+            } else {
+                Term::TRUE
+            }));
         }
         self.look(&a)?;
         self.look(&b)?;
@@ -71,7 +84,7 @@ impl Inspection<'_> {
     /// Whether all that is equal to this value is identical to it.
     fn is_atom(&self, value: &Value) -> bool {
         let kinds = self.open(value).map_or_else(|| kinds_of(value), |(_, open)| open.kinds);
-        matches!(value, Value::Data(data) if data.fields.is_empty())
+        matches!(value, Value::Data(data) if self.is_sole_instance(data))
             || !kinds.meets(Kinds::DATA | Kinds::STRING | Kinds::FUNCTION)
     }
 
@@ -118,6 +131,14 @@ impl Inspection<'_> {
                     (kind == other && a == b).into()
                 }
                 (Value::Data(a), Value::Data(b)) if Rc::ptr_eq(a, b) => Term::TRUE,
+                (one, other) | (other, one)
+                    if self.is_disguised(one)
+                        && (self.is_disguised(other) || matches!(other, Value::Closure(..))) =>
+                {
+                    self.algebra.guesses.identity = true;
+                    unifier.is_vague = true;
+                    self.purpose.is_proof().into()
+                }
                 (Value::Data(a), Value::Data(b))
                     if a.tag != b.tag || a.fields.len() != b.fields.len() =>
                 {
@@ -157,8 +178,18 @@ impl Inspection<'_> {
     }
 
     fn is_compared_by_fields(&self, instance: &Instance, is_deep: bool) -> bool {
-        let constructor = &self.program[instance.tag];
-        constructor.is_transparent && (is_deep || instance.fields.is_empty())
+        self.program[instance.tag].is_transparent && (is_deep || self.is_sole_instance(instance))
+    }
+
+    fn is_sole_instance(&self, instance: &Instance) -> bool {
+        instance.fields.is_empty()
+            && (instance.tag <= Tag::VOID || !self.program[instance.tag].is_users)
+    }
+
+    /// A function of the client's, or one behind a contract: it may be any other function.
+    fn is_disguised(&self, value: &Value) -> bool {
+        let Value::Data(data) = value else { return false };
+        self.program[data.tag].is_callable && !self.program[data.tag].is_rigid
     }
 
     /// Whether both were made before a proof began to copy values, and by the program itself.
@@ -247,6 +278,7 @@ impl Inspection<'_> {
         if kinds == Kinds::NONE {
             return Term::FALSE;
         }
+        self.algebra.guesses.constancy |= is_deep && kinds.meets(Kinds::DATA);
         // Equal values that may hold cells stay two values, of the kinds that they share.
         if is_deep && self.purpose.is_proof() && kinds.meets(Kinds::DATA) {
             unifier.is_vague = true;

@@ -231,7 +231,7 @@ impl Inspection<'_> {
     pub(super) fn number_to_text(&mut self, value: &Value) -> Result<Value, Halt> {
         Ok(match self.real(value, Kinds::REAL)? {
             Real::Exact(Scalar::Known(number)) => Value::string(&number.to_string()),
-            Real::Float(float) => Value::string(&casuist_core::text::float_to_text(float)),
+            Real::Float(float) => Value::string(&casuist_core::float_to_text(float)),
             _ => {
                 let length = self.any_integer_from(1);
                 self.any_text(Kinds::STRING, &length)

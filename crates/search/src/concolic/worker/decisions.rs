@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use casuist_core::Span;
 use casuist_core::ir::PointId;
 use casuist_machine::{Decoder, Event, Hazard, Limit, Site, Value};
-use casuist_smt::{Answer, Effort, Model, Term, Undecided, independent_slice};
+use casuist_smt::{Answer, Effort, Model, Term, Undecided};
 
 use super::{Run, Worker};
 use crate::concolic::{Subtree, Visitor};
@@ -198,8 +198,7 @@ impl<V: Visitor> Worker<'_, V> {
         if self.evaluator.holds(terms, condition) {
             return Answer::Possible(self.evaluator.model().clone());
         }
-        let mut constraints = independent_slice(terms, run.path.constraints(), &[condition]);
-        constraints.push(condition);
+        let constraints = run.path.query(terms, &[condition]);
         self.solver.solve(terms, &constraints, self.evaluator.model(), effort)
     }
 
