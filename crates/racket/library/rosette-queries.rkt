@@ -3,7 +3,8 @@
 (provide-in rosette assert assume vc vc? vc-assumes vc-asserts vc-true vc-true? clear-vc! with-vc
             result? result-value result-state normal normal? failed failed? asserts clear-asserts!
             with-asserts with-asserts-only pc solve verify synthesize optimize solve+ evaluate
-            current-bitwidth solution? sat sat? unsat unsat? unknown unknown? model complete-solution
+            current-bitwidth solution? sat sat? unsat unsat? unknown unknown? [model model-pattern]
+            complete-solution core solver-debug
             current-solver solver? z3 z3? solver-assert solver-push solver-pop solver-clear
             solver-check solver-maximize solver-minimize solver-shutdown boolector boolector-available?
             cvc4-available? cvc5-available? bitwuzla-available? clear-state!
@@ -11,8 +12,16 @@
 
 ;; The verification condition
 
-(struct conditions (assumes asserts) #:transparent #:label "vc")
-(struct result (value state) #:transparent)
+(define (write-by-parts self port mode)
+  (define (with-head head mode) (bracketed (%cons head (texts-of (parts-of self) mode))))
+  (define name (%constructor-name self))
+  (display (if (eqv? mode 0)
+               (with-head name 'print)
+               (%text-append "#" (with-head (%text-append "struct:" name) (if mode 'write 'display))))
+           port))
+
+(struct conditions (assumes asserts) #:transparent #:label "vc" #:property prop:custom-write write-by-parts)
+(struct result (value state) #:transparent #:property prop:custom-write write-by-parts)
 (struct normal result () #:transparent)
 (struct failed result () #:transparent)
 
@@ -22,12 +31,23 @@
 (define (vc-asserts v) (conditions-asserts v))
 (define (vc-true? v) (same-terms? v vc-true))
 (define (pc) (uses symbolic-values) (%guard))
-(define (vc) (uses symbolic-values) (let ([both (%conditions)]) (conditions (%car both) (%cdr both))))
+(define (stored-vc) (uses symbolic-values) (let ([both (%conditions)]) (conditions (%car both) (%cdr both))))
+(define (vc) (let ([stored (stored-vc)]) (conditions (&& (vc-assumes stored) (pc)) (vc-asserts stored))))
 (define (set-vc! v) (uses symbolic-values) (%set-conditions (vc-assumes v) (vc-asserts v)))
 
 ;; Before version 4, Rosette kept each assertion by itself.
 (define assertions-made (%new-cell '()))
-(define (asserts) (%read-cell assertions-made))
+
+;; What an operation asserts of its operands is known only to the verification condition.
+(define (asserts)
+  (define made (remove-duplicates (%read-cell assertions-made) same-term?))
+  (define listed (append-map conjuncts made))
+  (append (filter-not (λ (it) (is-among? it listed)) (reverse (conjuncts (vc-asserts (vc))))) made))
+
+(define (conjuncts v)
+  (cond [(not (term? v)) (if v '() '(#f))]
+        [(eq? (%car (%term-parts v)) 'and) (%cdr (%term-parts v))]
+        [else (list v)]))
 
 (define (clear-vc!) (%force-cell assertions-made '()) (set-vc! vc-true))
 (define clear-asserts! clear-vc!)
@@ -39,7 +59,8 @@
 (define (assert holds [message #f])
   (uses symbolic-values)
   (when (%is-symbolic holds)
-    (%force-cell assertions-made (%cons (logical-implies (%guard) (%operate 'and (list holds))) (asserts))))
+    (let ([made (logical-implies (%guard) (%operate 'and (list holds)))])
+      (remember! assertions-made made)))
   (unless (%assert holds) (refuted 'assert message)))
 
 (define (assume holds [message #f])
@@ -47,17 +68,17 @@
   (unless (%suppose holds) (refuted 'assume message)))
 
 (define (call-with-vc start is-query body)
-  (define outer (vc))
-  (define outer-assertions (asserts))
+  (define outer (stored-vc))
+  (define outer-assertions (%read-cell assertions-made))
   (set-vc! start)
   (define outcome
-    (%catch (let ([value (%results (body))]) (normal value (vc)))
+    (%catch (let ([value (%results (body))]) (normal value (stored-vc)))
             fault
             (let ([raised (caught-value fault)])
               (when (and is-query (not (eq? (%fault-kind fault) 'assertion)))
                 (%warn (%text-append "an exception within a query becomes an assertion that fails: " (%fault-message fault))))
               (%assert #f)
-              (failed raised (vc)))))
+              (failed raised (stored-vc)))))
   (set-vc! outer)
   (%force-cell assertions-made outer-assertions)
   outcome)
@@ -84,11 +105,22 @@
         (fprintf port "(model~a)" (string-append* (hash-map (model self) (λ (key value) (format "\n [~a ~a]" key value)))))
         (fprintf port "(~a)" (solution-bindings self)))))
 
+(struct unsat-with-core solution (constraints)
+  #:property prop:custom-write
+  (λ (self port mode) (fprintf port "(core~a)" (string-append* (each (λ (it) (format "\n ~a" it)) (core self))))))
+
+(define without-core (solution 'unsat))
+(define undecided (solution 'unknown))
+
 (define (sat? v) (and (solution? v) (list? (solution-bindings v))))
 (define (unsat? v) (and (solution? v) (eq? (solution-bindings v) 'unsat)))
 (define (unknown? v) (and (solution? v) (eq? (solution-bindings v) 'unknown)))
-(define (unsat [core #f]) (solution 'unsat))
-(define (unknown) (solution 'unknown))
+(define (unsat [constraints #f]) (if constraints (unsat-with-core 'unsat constraints) without-core))
+(define (unknown) undecided)
+
+(define (core sol)
+  (need (unsat? sol) "an unsatisfiable solution")
+  (and (unsat-with-core? sol) (unsat-with-core-constraints sol)))
 
 (define (sat [bindings (hash)])
   (solution (dict-map bindings (λ (key value) (%cons key (if (table-function? value) (table-function-rows value) value))))))
@@ -100,11 +132,24 @@
     (if (list? (%cdr entry)) (%cons (%car entry) (table-function (type-of (%car entry)) (%cdr entry))) entry))
   (new-fixed-table 'equal (each shown-binding (bindings-of sol))))
 
+(define-match-expander model-pattern
+  (syntax-rules () [(_ bindings) (? sat? (app model bindings))])
+  (syntax-id-rules () [(_ . operands) (model . operands)] [_ model]))
+
+;; The machine copies cells, but leaves unknown functions and opaque instances as they are.
 (define (evaluate v sol)
   (define bindings (bindings-of sol))
-  (let with-functions ([v (%evaluate v bindings)])
-    (cond [(and (constant? v) (fv? v)) (if (binding-of v bindings) (hash-ref (model sol) v) v)]
-          [(plain-pair? v) (%cons (with-functions (%car v)) (with-functions (%cdr v)))]
+  (let finished ([v (%evaluate v bindings)] [outer '()])
+    (define (inner part) (finished part (%cons v outer)))
+    (cond [(union? v) (if (concrete? (union-values v)) v (for-members v inner))]
+          [(term? v) (if (and (fv? v) (binding-of v bindings)) (hash-ref (model sol) v) v)]
+          [(%pair? v) (%cons (finished (%car v) outer) (finished (%cdr v) outer))]
+          [(or (not (%is data internal v)) (is-among? v outer)) v]
+          [(%is internal v) (%force-cell v (inner (%read-cell v))) v]
+          [(%identical (%part-count v) 0) v]
+          [(%is-transparent v) (%construct-at (%tag-of v) (each inner (parts-of v)))]
+          [(and (%is-users v) (symbolic? v))
+           (%construct-at (%tag-of v) (each inner (%evaluate (parts-of v) bindings)))]
           [else v])))
 
 (define (binding-of constant bindings) (assf (λ (key) (%same-term key constant)) bindings))
@@ -126,7 +171,7 @@
 
 ;; Solvers. Each level is a list of constraints, and of objectives that are pairs.
 
-(struct solver (logic levels))
+(struct solver (logic levels) #:label "z3")
 
 (define (z3 #:path [path #f] #:logic [logic #f] #:options [options #f]) (solver logic (%new-cell '(()))))
 (define (z3? v) (solver? v))
@@ -143,7 +188,8 @@
 
 (define (ask constraints objectives width logic)
   (uses symbolic-values)
-  (solution (%solve constraints objectives width logic)))
+  (define answer (%solve constraints objectives width logic))
+  (case answer [(unsat) without-core] [(unknown) undecided] [else (solution answer)]))
 
 (define (change-levels! s change) (%force-cell (solver-levels s) (change (%read-cell (solver-levels s)))) (%void))
 (define (add-to-solver! s items) (change-levels! s (λ (all) (%cons (append (%car all) items) (%cdr all)))))
@@ -166,11 +212,23 @@
                       (need (and (exact-positive-integer? count) (< count (length all))) "a count of levels that were pushed")
                       (drop all count))))
 
+(define (solver-items s) (append* (reverse (%read-cell (solver-levels s)))))
+
 (define (check-within-width s width)
-  (define items (append* (reverse (%read-cell (solver-levels s)))))
+  (define items (solver-items s))
   (ask (filter-not plain-pair? items) (filter plain-pair? items) width (solver-logic s)))
 
 (define (solver-check s) (check-within-width s #f))
+
+;; Leaves out each constraint without which the others still cannot hold.
+(define (solver-debug s)
+  (define (cannot-hold? constraints) (unsat? (ask constraints '() #f (solver-logic s))))
+  (define all (filter-not plain-pair? (solver-items s)))
+  (need (cannot-hold? all) "a solver whose constraints cannot hold")
+  (let next ([needed '()] [left all])
+    (cond [(%null? left) (unsat (reverse needed))]
+          [(cannot-hold? (append needed (%cdr left))) (next needed (%cdr left))]
+          [else (next (%cons (%car left) needed) (%cdr left))])))
 
 ;; Queries
 
@@ -181,7 +239,7 @@
 (define (conditions-after start body) (result-state (call-with-vc start #t body)))
 
 (define (is-false-model? sol constraints)
-  (and (sat? sol) (some? (λ (it) (%same-term it #f)) (evaluate constraints sol))))
+  (and (sat? sol) (is-among? #f (%evaluate constraints (bindings-of sol)))))
 
 ;; A model is evaluated before it is believed. Within a bitwidth, Rosette lets numbers wrap.
 (define (rechecked constraints sol [goals '()])

@@ -7,24 +7,30 @@
             current-grammar-depth generate-forms print-forms syntax->datum syntax?)
 
 (define (choose* first . rest)
-  (cond [(%null? rest) first]
-        [(fresh-constant 'xi? boolean?) first]
-        [else (apply-any choose* rest)]))
+  (define name (if (has-exactly? rest 1) 'x? 'xi?))
+  (let next ([first first] [rest rest])
+    (if (or (%null? rest) (fresh-constant name boolean?)) first (next (%car rest) (%cdr rest)))))
 
 ;; For each place where a hole has been evaluated, how to write it for a solution.
 (define hole-writers (%new-cell '()))
 ;; Each constant of a hole, with the place in a module's form that it comes from.
 (define hole-constants (%new-cell '()))
 
-(define (register! place writer)
-  (unless (assv place (%read-cell hole-writers))
-    (%force-cell hole-writers (%cons (%cons place writer) (%read-cell hole-writers)))))
+;; The paths of the uses that have been evaluated, and of those among them that took a `#:base`.
+(define paths-reached (%new-cell '()))
+(define paths-at-base (%new-cell '()))
+
+(define (has-path? cell path) (some? (λ (it) (%equal it path)) (%read-cell cell)))
+
+(define (register! path writer)
+  (remember! paths-reached path)
+  (unless (assv (%car path) (%read-cell hole-writers)) (remember! hole-writers (%cons (%car path) writer))))
 
 (define (hole-constant name path type) (make-constant name (spaced (each number->string path)) type))
 
 (define (new-hole-constant name path type)
   (define made (hole-constant name path type))
-  (%force-cell hole-constants (%cons (%cons made (last path)) (%read-cell hole-constants)))
+  (remember! hole-constants (%cons made (last path)))
   made)
 
 (define (value-in sol constant) (%cdr (%car (completed (bindings-of sol) (list constant)))))
@@ -35,10 +41,7 @@
     [(_ type) (constant-hole (%cons (%site-key) (%context)) type)]))
 
 (define (constant-hole path type)
-  (register! (%car path)
-             (λ (operands path sol names)
-               (let ([value (value-in sol (hole-constant '?? path type))])
-                 (if (bv? value) (list 'bv (bitvector->natural value) (width-of value)) value))))
+  (register! path (λ (operands path sol names) (value-in sol (hole-constant '?? path type))))
   (new-hole-constant '?? path type))
 
 (define-syntax-rule (choose alternative ...) (choice-hole (%cons (%site-key) (%context)) (list (λ () alternative) ...)))
@@ -50,30 +53,41 @@
         (next (%cdr left) (+ at 1)))))
 
 (define (choice-hole path alternatives)
-  (register! (%car path)
+  (register! path
              (λ (operands path sol names)
                (chosen-among operands
                              (λ (name) (value-in sol (hole-constant name path boolean?)))
                              (λ (node) (generated node (%cdr path) sol names)))))
   (chosen-among alternatives (λ (name) (new-hole-constant name path boolean?)) (λ (alternative) (alternative))))
 
-;; `names` gives the code that stands for each parameter of a grammar.
+;; `names` gives the code that stands for each parameter of a grammar. A use that was never evaluated
+;; is left as it is, which also ends a recursion.
 (define (generated node context sol names)
   (define writer (and (%pair? node) (assv (%car node) (%read-cell hole-writers))))
-  (cond [writer ((%cdr writer) (cddr node) (%cons (%car node) context) sol names)]
+  (cond [(and writer (has-path? paths-reached (%cons (%car node) context)))
+         ((%cdr writer) (cddr node) (%cons (%car node) context) sol names)]
         [(and (%pair? node) (list? node)) (each (λ (part) (generated part context sol names)) (%cdr node))]
         [else (let ([entry (assq node names)]) (if entry (%cdr entry) node))]))
 
 (define-syntax define-synthax
   (syntax-rules ()
     [(_ (name parameter ... depth) #:base base #:else other)
-     (define-synthax (name parameter ... depth) (if (<= depth 0) base other))]
+     (define-hole (name path parameter ... depth)
+       (recursion-writer '(parameter ... depth) (%annotated base) (%annotated other))
+       (cond [(<= depth 0) (remember! paths-at-base path) base] [else other]))]
     [(_ (name parameter ...) body ...)
-     (begin
-       (define (expansion path parameter ...)
-         (register! (%car path) (macro-writer '(parameter ...) (%annotated (body ...))))
-         (%in-context path body ...))
-       (define-syntax-rule (name operand (... ...)) (expansion (%cons (%site-key) (%context)) operand (... ...))))]))
+     (define-hole (name path parameter ...) (macro-writer '(parameter ...) (%annotated (body ...))) body ...)]))
+
+(define-syntax-rule (define-hole (name path parameter ...) writer body ...)
+  (begin
+    (define (expansion path parameter ...)
+      (register! path writer)
+      (%in-context path body ...))
+    (define-syntax-rule (name . operands) (expansion (%cons (%site-key) (%context)) . operands))))
+
+(define ((recursion-writer parameters base other) operands path sol names)
+  (define (argument name operand) (%cons name (generated operand (%cdr path) sol names)))
+  (generated (if (has-path? paths-at-base path) base other) path sol (map argument parameters operands)))
 
 (define ((macro-writer parameters body) operands path sol names)
   (list* 'let
@@ -110,7 +124,7 @@
 
 (define (start-grammar clauses parameters path start depth)
   (define clause (if start (or (assq start clauses) (refuse "the name of a clause")) (%car clauses)))
-  (register! (%car path)
+  (register! path
              (λ (operands path sol names)
                (define (argument name operand) (%cons name (generated operand (%cdr path) sol names)))
                (generated (cadr clause) path sol (map argument parameters (take operands (length parameters))))))
@@ -118,7 +132,7 @@
 
 (define (derive clauses name path)
   (define clause (assq name clauses))
-  (register! (%car path) (λ (operands path sol names) (generated (cadr clause) path sol names)))
+  (register! path (λ (operands path sol names) (generated (cadr clause) path sol names)))
   (within-depth (current-grammar-depth) clause path))
 
 (define (within-depth depth clause path)
@@ -127,7 +141,11 @@
 
 ;; Code
 
-(struct syntax-object (datum place) #:label "syntax")
+(struct syntax-object (datum place)
+  #:property prop:custom-write
+  (λ (self port mode)
+    (define place (syntax-object-place self))
+    (fprintf port "#<syntax~a ~s>" (if place (%text-append ":" place) "") (syntax-object-datum self))))
 
 (define (syntax? v) (syntax-object? v))
 (define (syntax->datum v) (syntax-object-datum v))
@@ -145,14 +163,22 @@
     (displayln (syntax-object-place form))
     (displayln (laid-out (syntax-object-datum form) 0))))
 
+(define (code-text datum)
+  (define marks '((quote . "'") (quasiquote . "`") (unquote . ",") (unquote-splicing . ",@")))
+  (cond [(not (list? datum)) (shown datum 'write)]
+        [(and (has-exactly? datum 2) (assq (%car datum) marks))
+         => (λ (mark) (%text-append (%cdr mark) (code-text (cadr datum))))]
+        [else (bracketed (each code-text datum))]))
+
 ;; What does not fit on its line has each operand on one of its own.
 (define (laid-out datum column)
-  (define flat (shown datum 'write))
+  (define flat (code-text datum))
   (if (or (<= (+ column (%text-length flat)) 79) (not (list? datum)) (not (has-at-least? datum 3)))
       flat
-      (let* ([kept (cond [(memq (car datum) '(define let let* lambda λ when unless case)) 2] [else 1])]
+      (let* ([kept (if (memq (car datum) '(define if let let* lambda λ when unless case)) 2 1)]
              [inner (+ column kept)]
-             [break (%text-append "\n" (make-string inner #\space))])
+             [break (%text-append "\n" (make-string inner #\space))]
+             [on-own-line (λ (part) (%text-append break (laid-out part inner)))])
         (string-append "(" (spaced (each (λ (part) (laid-out part (+ column 1))) (take datum kept)))
-                       (string-append* (each (λ (part) (%text-append break (laid-out part inner))) (drop datum kept)))
+                       (string-append* (each on-own-line (drop datum kept)))
                        ")"))))

@@ -1,74 +1,18 @@
-;; Rosette's values: types, symbolic constants, terms and unions. The machine merges branches and
-;; lifts the primitives, so most of Racket's library works on these as it is.
+;; Rosette's values: symbolic constants, unions and operators. The machine merges branches and lifts
+;; the primitives, so most of Racket's library works on these as it is.
 
 (provide-in rosette define-symbolic define-symbolic* [equal? rosette-equal?] [eq? rosette-eq?]
-            [+ rosette+] [* rosette*] [match rosette-match] [destruct rosette-match]
-            [list-ref rosette-list-ref] [vector-copy! rosette-vector-copy!] insert
+            [+ rosette+] [* rosette*] [min rosette-min] [max rosette-max] [gcd rosette-gcd]
+            [lcm rosette-lcm] int? real->integer integer->real [procedure-rename rosette-procedure-rename]
             ! && [|| logical-or] [=> logical-implies] <=> distinct? forall exists for/all for*/all
             term? constant? expression? union? union-contents union-guards union-values symbolics
-            concrete? symbolic? term->datum type-of type? solvable? ~> function? fv? terms with-terms
-            clear-terms! gc-terms! [@boolean? boolean?] [@integer? integer?] [@real? real?]
-            bitvector bitvector? bitvector-size bv bv? bveq bvslt bvsle bvsgt bvsge bvult bvule bvugt
-            bvuge bvnot bvneg bvand bvor bvxor bvadd bvsub bvmul bvshl bvlshr bvashr bvudiv bvsdiv
-            bvurem bvsrem bvsmod concat extract sign-extend zero-extend bitvector->integer
-            bitvector->natural integer->bitvector bit lsb msb bvzero? bvadd1 bvsub1 bvsmin bvsmax
-            bvumin bvumax bvrol bvror rotate-left rotate-right bitvector->bits bitvector->bool
-            bool->bitvector)
+            concrete? symbolic? terms terms-count with-terms clear-terms! gc-terms!)
 
 ;; Marks a program that makes symbolic values.
 (struct symbolic-values ())
 
-;; Types
-
-(struct bitvector-type (size) #:transparent
-  #:property prop:procedure (λ (self v) (for-members v (λ (v) (eqv? (%sort-of v) (bitvector-type-size self)))))
-  #:property prop:custom-write (λ (self port mode) (fprintf port "(bitvector ~a)" (bitvector-type-size self))))
-
-(struct function-type (types) #:transparent
-  #:property prop:procedure (λ (self v) (for-members v (λ (v) (and (fv? v) (rosette-equal? (type-of v) self)))))
-  #:property prop:custom-write
-  (λ (self port mode) (display (string-join (map type-name (function-type-types self)) "~>") port)))
-
-(define (bitvector size)
-  (need (and (%is-concrete size) (exact-positive-integer? size)) "an exact positive integer")
-  (bitvector-type size))
-
-(define (bitvector? v) (bitvector-type? v))
-(define (bitvector-size type) (bitvector-type-size type))
-(define (function? v) (function-type? v))
-
-(define (~> first second . rest)
-  (define types (list* first second rest))
-  (need (all? (λ (type) (and (solvable? type) (not (function? type)))) types) "a primitive solvable type")
-  (function-type types))
-
-(define (sort-of-type type)
-  (cond [(%is-symbolic type) #f]
-        [(%identical type boolean?) 'boolean]
-        [(%identical type integer?) 'integer]
-        [(%identical type real?) 'real]
-        [(bitvector? type) (bitvector-size type)]
-        [else (and (function? type) (map sort-of-type (function-type-types type)))]))
-
-(define (type-of-sort sort)
-  (case sort
-    [(boolean) boolean?]
-    [(integer) integer?]
-    [(real) real?]
-    [else (if (pair? sort) (function-type (map type-of-sort sort)) (bitvector-type sort))]))
-
-(define (type-name type) (if (plain-function? type) (~a (object-name type)) (~a type)))
-(define (solvable? type) (and (sort-of-type type) #t))
-(define (any-type? v) #t)
-(define (type? v) (or (solvable? v) (and (memq v (list list? pair? vector? box? procedure? any-type?)) #t)))
-
-(define (type-of v)
-  (cond [(%sort-of v) => type-of-sort]
-        [(union? v) (let ([types (map type-of (union-values v))])
-                      (or (findf (λ (type) (all? (λ (it) (rosette-equal? it type)) types)) types)
-                          (if (all? real? (union-values v)) real? any-type?)))]
-        [(table-function? v) (table-function-type v)]
-        [else (or (findf (λ (type) (type v)) (list list? pair? vector? box? procedure?)) any-type?)]))
+;; Adds to a cell's list, whether or not the branch that does so is taken.
+(define (remember! cell v) (%force-cell cell (%cons v (%read-cell cell))))
 
 ;; Constants. What follows a null character in a name only tells constants apart.
 
@@ -81,19 +25,31 @@
 
 (define (named-constant name identity type)
   (define made (make-constant name identity type))
-  (%force-cell constants-made (%cons made (%read-cell constants-made)))
+  (remember! constants-made made)
   made)
+
+;; Each value that has named a constant, after its number.
+(define identities (%new-cell '()))
+
+(define (identity-of key)
+  (define known (%read-cell identities))
+  (cond [(findf (λ (entry) (same-terms? (%cdr entry) key)) known) => car]
+        [else (remember! identities (%cons (length known) key)) (length known)]))
 
 (define (fresh-constant name type)
   (define number (%read-cell fresh-constants))
   (%force-cell fresh-constants (+ number 1))
   (named-constant (format "~a$~a" name number) "" type))
 
+;; A function without free variables is the same only for one expansion of one form.
+(define-syntax-rule (this-definition) (identity-of (λ () #f)))
+
 (define-syntax define-symbolic
   (syntax-rules ()
     [(_ name type #:length count)
-     (define name (build-list count (λ (at) (named-constant (format "~a$~a" 'name at) (%site-key) type))))]
-    [(_ name ... type) (begin (define name (named-constant 'name (%site-key) type)) ...)]))
+     (define name
+       (build-list count (λ (at) (named-constant (format "~a$~a" 'name at) (this-definition) type))))]
+    [(_ name ... type) (begin (define name (named-constant 'name (this-definition) type)) ...)]))
 
 (define-syntax define-symbolic*
   (syntax-rules ()
@@ -105,6 +61,7 @@
 
 ;; Terms are never forgotten, so there is no cache to manage.
 (define (terms) (reverse (%read-cell constants-made)))
+(define (terms-count) (length (terms)))
 (define (clear-terms! [which #f]) (%force-cell constants-made '()) (%void))
 (define (gc-terms!) (%void))
 (define-syntax-rule (with-terms part ... last) (begin part ... last))
@@ -136,32 +93,65 @@
                      [(list 'ite test then otherwise) (if test (for-leaves then f) (for-leaves otherwise f))]
                      [_ (f v)]))))
 
-(define (for-listed v all f)
-  (let ([members (map (λ (it) (%cons (rosette-equal? v it) it)) (sequence->list all))])
-    (assert (apply-any logical-or (each car members)))
-    (over-guarded members f)))
+;; Nothing is run, and nothing asserted, where `v` is none of them.
+(define (for-listed v all same? f)
+  (define results (%new-cell '()))
+  (for ([it all])
+    (define guard (same? v it))
+    (when guard (remember! results (%cons guard (f it)))))
+  (over-guarded (reverse (%read-cell results)) identity))
+
+;; For an integer that must be at least 0 and less than `end`.
+(define (for-below v end f)
+  (define (each-position v)
+    (need (and (integer? v) (<= 0 v) (< v end)) "an integer within the range")
+    (for-listed v end = f))
+  (if (%is-symbolic v) (for-members v each-position) (f v)))
+
+;; These leave a program without symbolic values as it is, so that it can still be searched.
+(define (apply-to-members f arguments)
+  (%if-used symbolic-values
+            (let ([at (index-where arguments union?)])
+              (if at
+                  (for/all ([v (list-ref arguments at)]) (apply-to-members f (list-set arguments at v)))
+                  (apply-any f arguments)))
+            (apply-any f arguments)))
+
+;; The function, for each member of each argument that is a union.
+(define-syntax-rule (by-members f) (%named f (λ arguments (apply-to-members f arguments))))
+
+;; The body, with each name bound again to a member of its value.
+(define-syntax with-members
+  (syntax-rules ()
+    [(_ () body ...) (let () body ...)]
+    [(_ (name more ...) body ...) (on-each-member name (λ (name) (with-members (more ...) body ...)))]))
 
 (define-syntax for/all
   (syntax-rules ()
     [(_ ([name v]) body ...) (for-members v (λ (name) body ...))]
     [(_ ([name v #:exhaustive]) body ...) (for-leaves v (λ (name) body ...))]
-    [(_ ([name v all]) body ...) (for-listed v all (λ (name) body ...))]))
+    [(_ ([name v all]) body ...) (for/all ([name v all rosette-equal?]) body ...)]
+    [(_ ([name v all same?]) body ...) (for-listed v all same? (λ (name) body ...))]))
 
 (define-syntax for*/all
   (syntax-rules ()
     [(_ () body ...) (let () body ...)]
     [(_ (first more ...) body ...) (for/all (first) (for*/all (more ...) body ...))]))
 
-(define-syntax-rule (rosette-match subject clause ...) (for/all ([v subject]) (match v clause ...)))
-
 (define (call-symbolic callee keywords arguments)
-  (for*/all ([callee callee] [arguments arguments])
-    (if (%is term callee) (operate 'app (%cons callee arguments)) (call-with-keywords callee keywords arguments))))
+  (with-members (callee arguments)
+    (if (%is term callee)
+        (operate 'app (%cons callee (map as-sort (drop-right (%sort-of callee) 1) arguments)))
+        (call-with-keywords callee keywords arguments))))
+
+(define (as-sort sort v) (if (eq? sort 'integer) (type-cast integer? v) v))
+(define rosette-procedure-rename (by-members procedure-rename))
 
 ;; What Rosette leaves to Racket takes a symbolic value for an object like any other.
 
 (define (unlifted-test v)
-  (when (%is-symbolic v) (%warn "a symbolic value decides a step of a loop, which is not lifted: it counts as true"))
+  (when (%is-symbolic v)
+    (%warn "a symbolic value decides a step of a loop, which is not lifted: it counts as true"))
   (or (%is-symbolic v) v))
 
 (define (unlifted-operand v)
@@ -201,7 +191,7 @@
         (for-members (list-ref operands at) (λ (v) (operate name (list-set operands at v))))
         (%operate name operands))))
 
-(define (need-boolean v) (if (boolean? v) v (refuse "a boolean")))
+(define (need-boolean v) (with-members (v) (if (boolean? v) v (refuse "a boolean"))))
 
 (define (! a) (not (need-boolean a)))
 (define (&& . all) (uses symbolic-values) (%operate 'and (each need-boolean all)))
@@ -213,15 +203,37 @@
 
 (define (rosette-equal? a b)
   (uses symbolic-values)
-  (%if-used own-equality
-            (if (and (%is-concrete a) (%is-concrete b)) (equal-by-parts? a b) (%equal a b))
-            (%equal a b)))
+  (%if-used own-equality (if (holds-own-equality? a '()) (equal-by-members? a b) (%equal a b)) (%equal a b)))
+
+;; Whether a part is one that the machine cannot compare. `cells` are those that lead to `v`.
+(define (holds-own-equality? v cells)
+  (cond [(%members v) => (λ (all) (some? (λ (it) (holds-own-equality? (%cdr it) cells)) all))]
+        [(or (%is-symbolic v) (not (%is data internal v))) #f]
+        [(%pair? v) (or (holds-own-equality? (%car v) cells) (holds-own-equality? (%cdr v) cells))]
+        [(%is internal v) (and (not (is-among? v cells)) (holds-own-equality? (%read-cell v) (%cons v cells)))]
+        [(%if-used table (table? v) #f) #t]
+        [(%if-used guarded-cell (guarded-cell? v) #f) #t]
+        [(%if-used equality-interface (own-comparison v) #f) #t]
+        [else (and (%is-transparent v) (some? (λ (part) (holds-own-equality? part cells)) (parts-of v)))]))
+
+(define (is-among? v all) (some? (λ (it) (%same-term it v)) all))
+
+(define (equal-by-members? a b)
+  (with-members (a b)
+    (cond [(or (%is-symbolic a) (%is-symbolic b) (not (%is data a)) (not (%is data b))) (%equal a b)]
+          [(not (and (%identical (%tag-of a) (%tag-of b)) (%identical (%part-count a) (%part-count b)))) #f]
+          [(%if-used equality-interface (own-comparison a) #f)
+           => (λ (same?) (and (same? a b equal-by-members?) #t))]
+          [(%is-transparent a)
+           (andmap (λ (a b) (equal-by-members? (content a) (content b))) (parts-of a) (parts-of b))]
+          [else (same-terms? a b)])))
 
 (define (distinct? . all)
   (define (class-of v) (let ([sort (%sort-of v)]) (if (eq? sort 'integer) 'real (and (not (pair? sort)) sort))))
   (cond [(not (has-at-least? all 2)) #t]
         [(all? (λ (v) (and (class-of v) (eqv? (class-of v) (class-of (%car all))))) all) (operate 'distinct all)]
-        [else (&& (apply-any && (each (λ (v) (not (rosette-equal? (%car all) v))) (%cdr all))) (apply-any distinct? (%cdr all)))]))
+        [else (&& (apply-any && (each (λ (v) (not (rosette-equal? (%car all) v))) (%cdr all)))
+                  (apply-any distinct? (%cdr all)))]))
 
 (define (quantified name constants body)
   (need (andmap constant? constants) "a list of symbolic constants")
@@ -230,172 +242,25 @@
 (define (forall constants body) (quantified 'forall constants body))
 (define (exists constants body) (quantified 'exists constants body))
 
-(define (rosette+ . all) (if (some? term? all) (operate '+ all) (apply-any + all)))
-(define (rosette* . all) (if (some? term? all) (operate '* all) (apply-any * all)))
+;; Numbers
+
+(define (gathered name f all)
+  (%if-used symbolic-values (if (some? term? all) (operate name all) (apply-any f all)) (apply-any f all)))
+
+(define rosette+ (%named + (λ all (gathered '+ + all))))
+(define rosette* (%named * (λ all (gathered '* * all))))
 (define-inline (rosette+/2 a b) (%add a b))
 (define-inline (rosette*/2 a b) (%multiply a b))
 
-(define (rosette-list-ref l index)
-  (if (%is-symbolic index)
-      (for/all ([l l]) (%part-at (%construct-from slots l) index))
-      (list-ref l index)))
-
-(define (insert l index v) (append (take l index) (%cons v (drop l index))))
-
-(define (rosette-vector-copy! target at source [start 0] [end (vector-length source)])
-  (for*/all ([target target] [source source])
-    (let ([count (- end start)] [elements (vector->list source)])
-      (assert (&& (<= 0 start end (vector-length source)) (<= 0 at (- (vector-length target) count))))
-      (for* ([size (in-range 1 (+ 1 (min (vector-length source) (vector-length target))))]
-             [from (in-range (+ 1 (- (vector-length source) size)))]
-             [to (in-range (+ 1 (- (vector-length target) size)))])
-        (when (&& (= size count) (= from start) (= to at))
-          (for ([offset (in-range size)]) (vector-set! target (+ to offset) (list-ref elements (+ from offset)))))))))
-
-;; Bitvectors
-
-(define (size-of type-or-size) (bitvector-size (if (bitvector? type-or-size) type-or-size (bitvector type-or-size))))
-(define (bv value size) (operate 'int_to_bv (list (exact-floor (unlifted-operand value)) (size-of size))))
-(define (bv? v) (for/all ([v v]) (exact-integer? (%sort-of v))))
-(define (width-of v) (if (bv? v) (%sort-of v) (refuse "a bitvector")))
-
-(define (folded-with name first rest)
-  (fold (λ (next total) (operate name (list total next))) (for/all ([first first]) (width-of first) first) rest))
-
-(define (bvadd first . rest) (folded-with 'bvadd first rest))
-(define (bvmul first . rest) (folded-with 'bvmul first rest))
-(define (bvand first . rest) (folded-with 'bvand first rest))
-(define (bvor first . rest) (folded-with 'bvor first rest))
-(define (bvxor first . rest) (folded-with 'bvxor first rest))
-(define (concat first . rest) (folded-with 'concat first rest))
-(define (bvsub first . rest) (if (%null? rest) (bvneg first) (folded-with 'bvadd first (each bvneg rest))))
-(define (bvneg a) (operate 'bvneg (list a)))
-(define (bvnot a) (operate 'bvnot (list a)))
-(define (bvshl a b) (operate 'bvshl (list a b)))
-(define (bvlshr a b) (operate 'bvlshr (list a b)))
-(define (bvashr a b) (operate 'bvashr (list a b)))
-(define (bvudiv a b) (operate 'bvudiv (list a b)))
-(define (bvsdiv a b) (operate 'bvsdiv (list a b)))
-(define (bvurem a b) (operate 'bvurem (list a b)))
-(define (bvsrem a b) (operate 'bvsrem (list a b)))
-(define (bvsmod a b) (operate 'bvsmod (list a b)))
-(define (bvslt a b) (operate 'bvslt (list a b)))
-(define (bvsle a b) (operate 'bvsle (list a b)))
-(define (bvult a b) (operate 'bvult (list a b)))
-(define (bvule a b) (operate 'bvule (list a b)))
-(define (bvsgt a b) (bvslt b a))
-(define (bvsge a b) (bvsle b a))
-(define (bvugt a b) (bvult b a))
-(define (bvuge a b) (bvule b a))
-
-(define (bveq a b)
-  (for*/all ([a a] [b b])
-    (need (= (width-of a) (width-of b)) "a bitvector of the same width")
-    (operate '= (list a b))))
-
-(define (extract high low v)
-  (for*/all ([v v] [high high (range (width-of v))] [low low (range (+ high 1))]) (operate 'extract (list v high low))))
-
-(define (sign-extend v type) (for/all ([type type #:exhaustive]) (operate 'sign_extend (list v (bitvector-size type)))))
-(define (zero-extend v type) (for/all ([type type #:exhaustive]) (operate 'zero_extend (list v (bitvector-size type)))))
-(define (bitvector->integer v) (operate 'sbv_to_int (list v)))
-(define (bitvector->natural v) (operate 'ubv_to_int (list v)))
-
-(define (integer->bitvector n type)
-  (need (integer? n) "an integer")
-  (for/all ([size (bitvector-size type) #:exhaustive]) (operate 'int_to_bv (list (exact-floor n) size))))
-
-(define (like v n) (for/all ([v v]) (bv n (width-of v))))
-(define (bit index v) (extract index index v))
-(define (lsb v) (bit 0 v))
-(define (msb v) (for/all ([v v]) (bit (- (width-of v) 1) v)))
-(define (bvzero? v) (for/all ([v v]) (bveq v (like v 0))))
-(define (bvadd1 v) (for/all ([v v]) (bvadd v (like v 1))))
-(define (bvsub1 v) (for/all ([v v]) (bvadd v (like v -1))))
-(define (bitvector->bits v) (for/all ([v v]) (build-list (width-of v) (λ (at) (bit at v)))))
-(define (bitvector->bool v) (not (bvzero? v)))
-(define (bool->bitvector holds [size 1]) (if holds (bv 1 size) (bv 0 size)))
-
+;; Unlike Racket's, these give one of their operands as it is.
 (define (least-by at-most? first rest) (fold (λ (next best) (if (at-most? best next) best next)) first rest))
-(define (bvsmin first . rest) (least-by bvsle first rest))
-(define (bvsmax first . rest) (least-by bvsge first rest))
-(define (bvumin first . rest) (least-by bvule first rest))
-(define (bvumax first . rest) (least-by bvuge first rest))
+(define rosette-min (%named min (λ (first . rest) (least-by <=/2 (need-real first) rest))))
+(define rosette-max (%named max (λ (first . rest) (least-by >=/2 (need-real first) rest))))
 
-(define (rotated toward away v by)
-  (for/all ([v v])
-    (let* ([width (like v (width-of v))] [by (bvurem by width)])
-      (bvor (toward v by) (away v (bvsub width by))))))
+;; On terms these would never end.
+(define (rosette-gcd . all) (apply-any gcd (each concretely all)))
+(define (rosette-lcm . all) (apply-any lcm (each concretely all)))
 
-(define (bvrol v by) (rotated bvshl bvlshr v by))
-(define (bvror v by) (rotated bvlshr bvshl v by))
-(define (rotate-left places v) (bvrol v (like v places)))
-(define (rotate-right places v) (bvror v (like v places)))
-
-;; What a model gives for an unknown function. The last row serves for all other arguments.
-(struct table-function (type rows)
-  #:property prop:procedure
-  (λ (self . arguments)
-    (let look ([rows (table-function-rows self)])
-      (if (or (%null? (%cdr rows)) (rosette-equal? arguments (drop-right (%car rows) 1)))
-          (last (%car rows))
-          (look (%cdr rows)))))
-  #:property prop:custom-write (λ (self port mode) (fprintf port "(fv ~a)" (table-function-type self))))
-
-(define (fv? v) (for/all ([v v]) (or (table-function? v) (pair? (%sort-of v)))))
-
-;; Printing
-
-(define (operator-name operator operands)
-  (case operator
-    [(and) '&&]
-    [(or) '||]
-    [(not) '!]
-    [(=) (case (%sort-of (%car operands)) [(boolean) '<=>] [(integer real) '=] [else 'bveq])]
-    [(distinct) 'distinct?]
-    [(is_int) 'int?]
-    [(to_int) 'real->integer]
-    [(zero_extend) 'zero-extend]
-    [(sign_extend) 'sign-extend]
-    [(ubv_to_int) 'bitvector->natural]
-    [(sbv_to_int) 'bitvector->integer]
-    [(int_to_bv) 'integer->bitvector]
-    [else operator]))
-
-;; The operator and the operands, as Rosette has them.
-(define (term-form v)
-  (match-define (cons operator operands) (%term-parts v))
-  (%cons (operator-name operator operands)
-         (case operator
-           [(extract) (append (%cdr operands) (list (%car operands)))]
-           [(zero_extend sign_extend int_to_bv) (list (%car operands) (bitvector (cadr operands)))]
-           [(forall exists) (list (drop-right operands 1) (last operands))]
-           [else operands])))
-
-(define (term->datum v)
-  (cond [(constant? v) (string->symbol (constant-name v))]
-        [(term? v) (map term->datum (term-form v))]
-        [else v]))
-
-(define (bits-text v)
-  (define width (%sort-of v))
-  (define is-hex (zero? (modulo width 4)))
-  (define digits (number->string (+ (bitvector->natural v) (expt 2 width)) (if is-hex 16 2)))
-  (format "(bv #~a~a ~a)" (if is-hex "x" "b") (substring digits 1) width))
-
-;; A term shares its parts, and could take for ever to print whole.
-(define widest-term 256)
-
-(define (symbolic-text v mode)
-  (let spell ([v v] [room widest-term])
-    (define (followed-by text parts)
-      (cond [(%null? parts) (%text-append text ")")]
-            [(<= room (%text-length text)) (%text-append text " ...)")]
-            [else (followed-by (string-append text " " (spell (%car parts) (- room (%text-length text) 1))) (%cdr parts))]))
-    (cond [(union? v)
-           (string-append "(union" (string-append* (each (λ (it) (format " [~a ~a]" (spell (%car it) room) (spell (%cdr it) room))) (%members v))) ")")]
-          [(constant? v) (constant-name v)]
-          [(term? v) (let ([form (term-form v)])
-                       (followed-by (format "(~s" (%car form)) (%cdr form)))]
-          [(%is term v) (bits-text v)]
-          [else (text-of v (if (eq? mode 'print) 'write mode))])))
+(define (int? v) (integer? v))
+(define (real->integer v) (exact-floor v))
+(define (integer->real v) (if (integer? v) v (refuse "an integer")))

@@ -1,12 +1,11 @@
 ;; What typed programs use at run time, beyond Rosette itself. Their types are in `typed.txt`.
 
-(provide-in typed/rosette/runtime conc? define-lift real->integer integer->real)
+(provide-in typed/rosette/runtime conc? define-lift term-cache)
 
 ;; Unlike `concrete?`, it does not look at what the value holds.
 (define (conc? v) (not (%is-symbolic v)))
 
-(define (real->integer v) (if (term? v) (operate 'to_int (list v)) (exact-floor v)))
-(define (integer->real v) v)
+(define (term-cache) (new-fixed-table 'equal (map cons (terms) (terms))))
 
 ;; Applies `f` to the members of its arguments that pass their tests, and rules out the others.
 (define (lifted-over tests f)

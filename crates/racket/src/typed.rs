@@ -46,7 +46,7 @@ use variables::Variable;
 /// The untyped modules whose names erased code uses. The first is its language.
 pub const RUNTIME: [&str; 3] = ["rosette", "rackunit", "typed/rosette/runtime"];
 /// These have types, but cannot be run.
-pub const NOT_RUN: [&str; 3] = ["debug", "render", "term-cache"];
+pub const NOT_RUN: [&str; 2] = ["debug", "render"];
 
 const MAX_DEPTH: u32 = 2_000;
 

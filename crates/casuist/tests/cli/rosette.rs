@@ -77,3 +77,101 @@ fn what_rosette_does_in_silence_is_told() {
         run(body, "--strict").exits(1).tells(&[warning]);
     }
 }
+
+#[test]
+fn a_model_reaches_into_opaque_structures() {
+    assert_prints(
+        "(struct cell (value) #:mutable)
+        (cell-value (cell-value (evaluate (cell (cell x)) (solve (assert (= x 4))))))",
+        &["4"],
+    );
+}
+
+#[test]
+fn tables_are_compared_within_symbolic_values() {
+    assert_prints(
+        "(equal? (list x (hash 1 2)) (list y (hash 1 2))) (equal? (set 1) (if b (set 1) (set 2)))",
+        &["(= x y)", "b"],
+    );
+}
+
+#[test]
+fn each_expansion_of_a_macro_defines_its_own_constant() {
+    assert_prints(
+        "(define-syntax-rule (new) (let () (define-symbolic k integer?) k))
+        (define (same) (new))
+        (equal? (new) (new)) (equal? (same) (same))",
+        &["(= k k)", "#t"],
+    );
+}
+
+#[test]
+fn a_branch_assumes_its_guard_and_listed_values_assert_nothing() {
+    assert_prints(
+        "(when b (println (vc-assumes (vc))))
+        (verify (for/all ([k x '(0 1)]) (assert (< x 2))))",
+        &["b", "(unsat)"],
+    );
+}
+
+#[test]
+fn functions_on_lists_take_unions_and_symbolic_positions() {
+    assert_prints(
+        "(define-symbolic v (bitvector 1))
+        (map (if b add1 sub1) '(1)) (reverse (if b '(1) (list x y))) (take '(1) x)
+        (memq (list x) '((1))) (list-ref-bv '(5 6 7) v)",
+        &[
+            "(list (ite b 2 0))",
+            "(union [b (1)] [(! b) (y x)])",
+            "(union [(= 0 x) ()] [(= 1 x) (1)])",
+            "(union [(= 1 x) ((1))] [(! (= 1 x)) #f])",
+            "(ite (bveq (bv #b0 1) v) 5 6)",
+        ],
+    );
+}
+
+#[test]
+fn long_symbolic_lists_are_sorted_and_filtered() {
+    assert_prints(
+        "(define-symbolic all integer? #:length 30)
+        (length (sort all <)) (union? (filter even? all)) (term? (argmax values all))
+        (verify (assert (apply <= (sort (take all 4) <))))",
+        &["30", "#t", "#t", "(unsat)"],
+    );
+}
+
+#[test]
+fn types_are_not_merged() {
+    assert_prints(
+        "(zero-extend (bv 1 2) (if b (bitvector 3) (bitvector 4))) (eq? (type-of x 1/2) real?)",
+        &["(union [b (bv #b001 3)] [(! b) (bv #x1 4)])", "#t"],
+    );
+}
+
+#[test]
+fn terms_and_unions_are_matched() {
+    assert_prints(
+        "(match (+ x 1) [(expression (== +) operands ...) operands])
+        (match (constant '(k 1) integer?) [(constant id _) id])
+        (match (if b 1 'a) [(union members) (length members)])",
+        &["(list 1 x)", "'(k 1)", "2"],
+    );
+}
+
+#[test]
+fn a_core_has_only_the_constraints_that_clash() {
+    assert_prints(
+        "(define solver (z3)) (solver-assert solver (list (< x 0) b (< 0 x)))
+        (core (solver-debug solver))",
+        &["(list (< x 0) (< 0 x))"],
+    );
+}
+
+#[test]
+fn a_recursive_hole_is_printed_as_deep_as_it_went() {
+    let body = "(require rosette/lib/synthax)
+        (define-synthax (sum n depth) #:base n #:else (choose n (+ n (sum n (- depth 1)))))
+        (define (thrice m) (sum m 2))
+        (print-forms (synthesize #:forall (list x) #:guarantee (assert (= (thrice x) (* 3 x)))))";
+    run(body, "").exits(0).prints(&["(define (thrice m) (+ m (+ m m)))"]);
+}
