@@ -227,6 +227,7 @@
         [(%void? v) (named "void")]
         [(%is internal v) (named "internal")]
         [(custom-writer v) (custom-text v mode)]
+        [(%if-used symbolic-values (operator-text v) #f)]
         [(and (procedure? v) (not (struct? v)))
          (let ([name (object-name v)]) (named (if name (%text-append "procedure:" name) "procedure")))]
         [else

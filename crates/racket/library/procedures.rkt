@@ -176,7 +176,7 @@
       (accepts? (%arity f) count)
       (dispatch f
         [unknown-function (unknown-takes? f count)]
-        [else (accepts? (procedure-arity-mask f) count)])))
+        [else (on-each-member f (λ (f) (accepts? (procedure-arity-mask f) count)))])))
 
 (define (procedure-arity-includes? f count [keywords-are-fine #f])
   (need (procedure? f) "a function")

@@ -132,3 +132,15 @@
                        (followed-by (format "(~s" (%car form)) (%cdr form)))]
           [(%is term v) (bits-text v)]
           [else (text-of v 'display)])))
+
+;; Rosette prints its operators and types by their bare names.
+(define (operator-text v)
+  (define (is-bare? name)
+    (or (memq name '(+ * - / = < <= > >= quotient remainder modulo abs ! && <=> distinct? ite app int?
+                     concat extract boolean? integer? real? list? pair? vector? box? procedure?))
+        (and name (string-prefix? (symbol->string name) "bv"))))
+  (cond [(%identical v any/c) "any/c"]
+        [(not (and (plain-function? v) (%is-built-in v))) #f]
+        [(%identical v logical-or) "||"]
+        [(%identical v logical-implies) "=>"]
+        [else (and (is-bare? (object-name v)) (symbol->string (object-name v)))]))

@@ -216,8 +216,9 @@ impl Expander {
         let constructor = constructors().find(is_bare).or(constructors().next()).map(|it| it.0);
         let is_mutable = structure.fields.iter().any(|field| field.is_mutable);
         let is_open = constructors().any(|it| is_bare(&it));
-        // The one use may be the export's own.
-        let is_made_within = matches!(own, Some(Binding::Variable(id)) if self.variables[id.0].uses > usize::from(constructor.is_some()));
+        // An export that puts a contract around the constructor is one use of it.
+        let own_uses = usize::from(constructor.is_some() && !is_open);
+        let is_made_within = matches!(own, Some(Binding::Variable(id)) if self.variables[id.0].uses > own_uses);
         let is_readable = |field| {
             let mut plain =
                 visible.iter().filter(|it| matches!(it.1.binding, Binding::Variable(_)));
