@@ -34,9 +34,9 @@ fn a_client_may_give_one_value_twice_or_an_equal_copy() {
 #[test]
 fn a_client_gets_at_all_that_it_is_handed() {
     assert_none_is_proved(&[
-        "(provide wrapped f open) (struct wrapped (inside))
-         (define (f) (wrapped (λ () (car 0))))
-         (define (open w) (and (wrapped? w) (wrapped-inside w)))",
+        "(provide wrapped make f) (struct wrapped (inside))
+         (define (make) (wrapped (λ () (car 0))))
+         (define (f w) (and (wrapped? w) (wrapped-inside w)))",
         "(provide (contract-out [f (-> (-> (-> any) any/c) any)]))
          (define (f keep) (with-handlers ([void void]) (keep (λ () (car 0)))))",
         "(provide f) (struct p () #:property prop:custom-write (λ (v port mode) (car 0)))

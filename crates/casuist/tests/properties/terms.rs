@@ -115,27 +115,23 @@ impl Builder {
     /// Commands that can be met only where a new condition differs from what it was built from.
     fn difference(mut self) -> String {
         let (condition, text) = self.condition(3);
-        let bound = self.terms.number(Number::from(2));
-        // Each is named in a constraint that a new boolean makes harmless, so that it is defined.
-        let mut named: Vec<Term> =
-            self.unknowns[..4].iter().map(|&it| self.terms.at_most(it, bound)).collect();
-        named.extend([self.unknowns[4], condition]);
-        let mut switch = |(index, term): (u32, Term)| {
-            let free = self.terms.unknown(Unknown { index, domain: Domain::Bool });
-            self.terms.or(free, term)
-        };
-        let harmless: Vec<Term> = (5..).zip(named).map(&mut switch).collect();
-        let definitions = smt_lib(&mut self.terms, &harmless);
-        format!("{definitions}(assert (distinct {} {text}))\n", name(condition))
+        let [verdict, excuse] =
+            [5, 6].map(|index| self.terms.unknown(Unknown { index, domain: Domain::Bool }));
+        let mut constraints = vec![self.terms.equal(verdict, condition)];
+        // The term may have lost an unknown that the text has. These declare each, and bind none.
+        let two = self.terms.number(Number::from(2));
+        for (unknown, domain) in self.unknowns.into_iter().zip(DOMAINS) {
+            let mention =
+                if domain == Domain::Bool { unknown } else { self.terms.at_most(unknown, two) };
+            constraints.push(self.terms.or(excuse, mention));
+        }
+        let definitions = smt_lib(&mut self.terms, &constraints);
+        format!("{definitions}(assert (distinct {} {text}))\n", name(verdict))
     }
 }
 
-fn name(term: Term) -> String {
-    match term.as_bool() {
-        Some(holds) => holds.to_string(),
-        None if term.is_negated() => format!("(not t{})", term.index()),
-        None => format!("t{}", term.index()),
-    }
+fn name(unknown: Term) -> String {
+    format!("t{}", unknown.index())
 }
 
 #[test]

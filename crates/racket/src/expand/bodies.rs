@@ -130,7 +130,9 @@ impl Expander {
             Some(Binding::Unsupported | Binding::ProceduralMacro) => {
                 let head = form.head_symbol().unwrap_or_default();
                 let is_static = head.ends_with("for-syntax");
-                let may_define = binding == Some(Binding::ProceduralMacro) || head.contains("def") || head.starts_with("struct");
+                let may_define = binding == Some(Binding::ProceduralMacro)
+                    || head.contains("def")
+                    || head.starts_with("struct");
                 self.scopes[scope.0].is_open |= may_define && !is_static;
                 items.extend((!is_static).then_some(Item { variable: None, value: form }));
             }

@@ -218,7 +218,8 @@ impl Expander {
         let is_open = constructors().any(|it| is_bare(&it));
         // An export that puts a contract around the constructor is one use of it.
         let own_uses = usize::from(constructor.is_some() && !is_open);
-        let is_made_within = matches!(own, Some(Binding::Variable(id)) if self.variables[id.0].uses > own_uses);
+        let is_made_within =
+            matches!(own, Some(Binding::Variable(id)) if self.variables[id.0].uses > own_uses);
         let is_readable = |field| {
             let mut plain =
                 visible.iter().filter(|it| matches!(it.1.binding, Binding::Variable(_)));
