@@ -86,14 +86,6 @@ impl Running {
         Ok(())
     }
 
-    /// Asks it to end, so that it stops its solver too.
-    pub fn stop_after(mut self, limit: Duration) -> Result<Outcome> {
-        if self.child.wait_timeout(limit)?.is_none() {
-            Command::new("kill").arg(self.child.id().to_string()).status()?;
-        }
-        self.wait(LONGEST_RUN, |_| {})
-    }
-
     /// Calls `sample` with the process id at each `interval` until the process ends.
     pub fn wait(mut self, interval: Duration, mut sample: impl FnMut(u32)) -> Result<Outcome> {
         let status = loop {

@@ -27,10 +27,10 @@ impl Kind {
     /// In hundredths of all programs. The dearer kinds get fewer.
     fn share(self) -> u64 {
         match self {
-            Kind::Laws => 20,
-            Kind::Modules => 10,
-            Kind::Calls => 50,
-            Kind::Terms => 20,
+            Kind::Laws => 10,
+            Kind::Modules => 4,
+            Kind::Calls => 70,
+            Kind::Terms => 16,
         }
     }
 }
@@ -69,7 +69,7 @@ fn here() -> &'static Path {
 /// Runs one of the project's property tests on these seeds.
 fn property(name: &str, seeds: &Range<u64>) -> Result<Outcome> {
     let output = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
-        .args(["test", "--workspace", "--test", "properties", "--", "--nocapture", name])
+        .args(["test", "--release", "--test", "properties", "--", "--nocapture", name])
         .env("CASUIST_SEEDS", format!("{}..{}", seeds.start, seeds.end))
         .current_dir(here())
         .output()?;

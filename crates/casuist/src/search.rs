@@ -42,11 +42,13 @@ impl<'a> Searcher<'a> {
             text.as_ref().map(|text| Argument::read(flag, text)).transpose()
         };
         let (fixed, start) = (read("--input", &flags.input)?, read("--start", &flags.start)?);
-        let (solver, monitor) = (OnceLock::new(), interrupt::monitor());
-        if let Some(dump) = &shared.dump_smt {
-            monitor.keep_refutations(dump.clone());
-        }
+        let (solver, monitor) = (OnceLock::new(), monitor(shared));
         Ok(Searcher { flags, shared, fixed, start, solver, monitor, strategy_warning: Once::new() })
+    }
+
+    /// For a search that runs beside others.
+    pub fn new_monitor(&self) -> Arc<Monitor> {
+        monitor(self.shared)
     }
 
     pub fn solver(&self) -> Result<Vec<String>> {
@@ -124,6 +126,14 @@ impl<'a> Searcher<'a> {
     pub fn watch<T>(&self, subject: &Subject, work: impl FnOnce() -> T) -> T {
         with_progress(&self.monitor, subject.name(), work)
     }
+}
+
+fn monitor(shared: &Shared) -> Arc<Monitor> {
+    let monitor = interrupt::monitor();
+    if let Some(dump) = &shared.dump_smt {
+        monitor.keep_refutations(dump.clone());
+    }
+    monitor
 }
 
 fn some_inputs(subject: &Subject, argument: Option<&Argument>) -> Result<Vec<Option<Datum>>> {

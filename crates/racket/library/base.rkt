@@ -16,6 +16,8 @@
 (define-syntax-rule (uses feature) (if #f (feature) (%void)))
 
 (define-inline (running?) (%identical (%purpose) 0))
+;; The same test, made before the run: a search then needs none of the code that words messages.
+(define-syntax-rule (if-running then otherwise) (%if-used searching otherwise then))
 (define-inline (seeking?) (%identical (%purpose) 1))
 (define-inline (proving?) (%identical (%purpose) 2))
 (define-inline (either) (%identical (%choose 2) 1))

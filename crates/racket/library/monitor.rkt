@@ -27,7 +27,7 @@
   (when (made-to-fit? b) (%abandon))
   (define culprit (blame-supplier b))
   (define message
-    (if (running?)
+    (if-running
         (format "~a breaks the contract of `~a`: ~a"
                 (if (party-name culprit) (format "`~a`" (party-name culprit)) "the client")
                 (blame-subject b)

@@ -59,7 +59,7 @@
 
 ;; What a module does with the values of an expression in its body.
 (define (print-results results)
-  (when (running?) (each (λ (v) (unless (and (not (is-term? v)) (void? v)) (println v))) (results->list results)))
+  (if-running (each (λ (v) (unless (and (not (is-term? v)) (void? v)) (println v))) (results->list results)) #f)
   (%void))
 
 (define (show-results results)

@@ -104,6 +104,8 @@ pub struct Expander {
     /// Library forms that were read, and the definitions among them that are not yet expanded.
     loaded: FxHashSet<(SourceId, usize)>,
     pending: FxHashMap<VariableId, Syntax>,
+    /// Functions of the library that are only named so far. Most are never reached.
+    unread: FxHashSet<VariableId>,
     /// The module whose code is being expanded.
     current: Option<usize>,
     fuel: usize,
@@ -128,6 +130,7 @@ impl Expander {
             macros: Vec::new(),
             loaded: FxHashSet::default(),
             pending: FxHashMap::default(),
+            unread: FxHashSet::default(),
             current: None,
             fuel: FUEL,
             depth: 0,
@@ -136,6 +139,11 @@ impl Expander {
 
     /// What a variable that is not local is defined as.
     pub fn definition(&mut self, id: VariableId) -> Parsed<Rc<Expr>> {
+        if self.unread.remove(&id) {
+            let Span { source, start, .. } = self.variables[id.0].span;
+            let (_, function) = bodies::uncurried(&library_form(source, start as usize)?)?;
+            self.pending.insert(id, function);
+        }
         if let Some(syntax) = self.pending.remove(&id) {
             let value = self.named_expression(&syntax, id, LIBRARY_SCOPE)?;
             self.variables[id.0].definition = Some(Rc::new(value));
@@ -149,12 +157,26 @@ impl Expander {
         }
         let Some((source, offset)) = LIBRARY.definition(symbol) else { return Ok(None) };
         if self.loaded.insert((source, offset)) {
-            let form = Reader::new(&LIBRARY.sources[source.0 as usize], source, offset).datum()?;
-            let mut items = Vec::new();
-            self.scan(&form, LIBRARY_SCOPE, Home::Library, &mut items)?;
-            self.pending.extend(items.into_iter().filter_map(|i| Some((i.variable?, i.value))));
+            self.load(symbol, source, offset)?;
         }
         Ok(self.scopes[LIBRARY_SCOPE.0].names.get(&Name::plain(symbol)).copied())
+    }
+
+    fn load(&mut self, symbol: &str, source: SourceId, offset: usize) -> Parsed<()> {
+        let text = &LIBRARY.sources[source.0 as usize].text[offset..];
+        let is_inline = text.starts_with("(define-inline (");
+        if is_inline || text.starts_with("(define (") {
+            let span = Span { source, start: offset as u32, end: offset as u32 + 1 };
+            let name = Syntax::new(Kind::Name(Name::plain(symbol)), span, false);
+            let id = self.declare(&name, LIBRARY_SCOPE, Home::Library)?;
+            self.variables[id.0].is_inline = is_inline;
+            self.unread.insert(id);
+        } else {
+            let mut items = Vec::new();
+            self.scan(&library_form(source, offset)?, LIBRARY_SCOPE, Home::Library, &mut items)?;
+            self.pending.extend(items.into_iter().filter_map(|i| Some((i.variable?, i.value))));
+        }
+        Ok(())
     }
 
     pub fn library_variable(&mut self, symbol: &str) -> Parsed<Option<VariableId>> {
@@ -323,4 +345,8 @@ impl Expander {
         self.fuel = left.ok_or_else(|| site.fault("expanding this takes too many steps"))?;
         Ok(())
     }
+}
+
+fn library_form(source: SourceId, offset: usize) -> Parsed<Syntax> {
+    Reader::new(&LIBRARY.sources[source.0 as usize], source, offset).datum()
 }

@@ -161,7 +161,8 @@ impl<'s> Reader<'s> {
     /// The letters up to a delimiter, and whether any was quoted.
     fn token(&mut self) -> Parsed<(std::borrow::Cow<'s, str>, bool)> {
         let start = self.at;
-        let plain = self.take_while(|letter| !is_delimiter(letter) && !"|\\".contains(letter));
+        let plain =
+            self.take_while(|letter| !is_delimiter(letter) && !matches!(letter, '|' | '\\'));
         if !matches!(self.peek(), Some('|' | '\\')) {
             return Ok((plain.into(), false));
         }

@@ -20,8 +20,8 @@ const PUZZLES_FINISHED_BY_ROSETTE: usize = 12;
 const ROSETTES_LEAST_TOTAL: f64 = 10.4;
 
 fn run(binary: &Binary, file: &Path, flags: &[&str], limit: Duration) -> Result<Outcome> {
-    let file = file.to_string_lossy();
-    binary.start(Path::new("."), &[&["run", &file], flags].concat())?.stop_after(limit)
+    let (file, limit) = (file.to_string_lossy(), limit.as_secs().to_string());
+    binary.run(Path::new("."), &[&["run", &file, "--timeout", &limit], flags].concat())
 }
 
 fn printed(outcome: &Outcome) -> &str {

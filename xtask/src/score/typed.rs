@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
@@ -12,7 +11,6 @@ use crate::section::{Section, Tally};
 
 const KINDS: [&str; 4] = ["check-type", "check-not-type", "typecheck-fail", "check-type+asserts"];
 const REJECTION: usize = 2;
-const LONGEST_RUN: Duration = Duration::from_secs(10);
 
 /// A form that begins in the first column.
 struct Form {
@@ -62,13 +60,7 @@ fn right_values(
         .zip(text.lines())
         .map(|(line, text)| format!("{}{text}\n", if refused.contains(&line) { "#;" } else { "" }));
     fs::write(folder.path().join("test.rkt"), lines.collect::<String>())?;
-    // A run has no time limit of its own.
-    let started = Instant::now();
-    binary.start(folder.path(), &["run", "test.rkt"])?.kill_after(LONGEST_RUN)?;
-    if started.elapsed() >= LONGEST_RUN {
-        return Ok(None);
-    }
-    let outcome = binary.run(folder.path(), &["run", "test.rkt"])?;
+    let outcome = binary.run(folder.path(), &["run", "test.rkt", "--timeout", "10"])?;
     let printed = outcome.json()["printed"].as_str().unwrap_or_default();
     let has_failed = |line| {
         printed

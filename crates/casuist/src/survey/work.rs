@@ -70,7 +70,7 @@ pub fn check_all(
         let loaded = &project.files[&job.file];
         let mut task = Task::new(loaded, loaded.choose(Some(&job.entry))?, flags, searcher)?;
         task.options.jobs = (threads / jobs.len()).max(1);
-        task.options.monitor = crate::interrupt::monitor();
+        task.options.monitor = searcher.new_monitor();
         task.run(with_samples)
     };
     let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));

@@ -197,7 +197,7 @@ fn the_queries_behind_a_proof_stand_alone() {
         "  input x content integer\n  input y content integer\n  output z content integer",
         "  definition z equals if x * y > 0 and x > 0 and x + y < 1 then impossible else 0",
     ));
-    project.run("check law.catala_en --dump-smt out/queries").exits(0);
+    project.run("check --dump-smt out/queries").exits(0);
     let solver = project.run("setup --format json").json()["solver"][0].clone();
     let script = format!("for query in out/queries/*.smt2; do {solver} \"$query\"; done | sort -u");
     assert_eq!(shell(&project, &script).exits(0).stdout, "unsat\n");
