@@ -69,7 +69,17 @@ fn here() -> &'static Path {
 /// Runs one of the project's property tests on these seeds.
 fn property(name: &str, seeds: &Range<u64>) -> Result<Outcome> {
     let output = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
-        .args(["test", "--release", "--test", "properties", "--", "--nocapture", name])
+        .args([
+            "test",
+            "--release",
+            "--package",
+            "casuist",
+            "--test",
+            "properties",
+            "--",
+            "--nocapture",
+            name,
+        ])
         .env("CASUIST_SEEDS", format!("{}..{}", seeds.start, seeds.end))
         .current_dir(here())
         .output()?;

@@ -69,3 +69,12 @@ fn a_run_that_never_ends_is_stopped_by_time_or_memory() {
         with_two_gigabytes(&project, "run grow.rkt").exits(3).tells(&["out of memory"]);
     }
 }
+
+#[test]
+fn a_decimal_of_thousands_of_digits_is_read() {
+    let variables = "  input x content decimal\n  output y content boolean";
+    let input = format!(r#"{{"x": "1.{}{}3"}}"#, "7".repeat(700), "0".repeat(1200));
+    let project =
+        Project::of(&scope(variables, "  definition y equals x > 1.7")).with("x.json", input);
+    project.run("run law.catala_en --input @x.json").exits(0).prints(&["true"]);
+}
