@@ -194,10 +194,6 @@ impl Expander {
         )
     }
 
-    fn own_view(&self, tag: Tag) -> usize {
-        self.views.iter().position(|view| view.tag == tag).expect("each structure has a view")
-    }
-
     /// Decides how an unknown value comes to be an instance of one of the user's structures.
     fn recipe(
         &mut self,

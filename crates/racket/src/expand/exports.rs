@@ -262,6 +262,8 @@ impl Expander {
         }
         let is_it = self.name_for(clause, "predicate", inner.predicate);
         let own = self.structure_of(inner.tag).map(|s| s.own.clone()).unwrap_or_default();
+        // `inner` has contracts already if the structure came through another `contract-out`.
+        let bare = self.views[self.own_view(inner.tag)].clone();
         let (mut view, mut all) = (inner.clone(), Exports::new());
         let making = clause.form("->", contracts.iter().cloned().chain([is_it.clone()]));
         let constructor = inner.constructor.ok_or_else(|| clause.malformed())?;
@@ -272,25 +274,24 @@ impl Expander {
             let own = &own.expect_name()?.symbol;
             let export = if binding == inner.predicate {
                 plain(clause, binding)
-            } else if binding == constructor {
+            } else if Some(binding) == bare.constructor {
                 made.clone()
-            } else if let Some(index) = inner.accessors.iter().position(|&other| other == binding) {
+            } else if let Some(index) = bare.accessors.iter().position(|&other| other == binding) {
                 field = index;
                 let contract = fields[field].form("->", [is_it.clone(), contracts[field].clone()]);
+                let accessor = inner.accessors[field];
                 let export =
-                    self.protect(module, &fields[field], own, binding, &contract, items)?;
+                    self.protect(module, &fields[field], own, accessor, &contract, items)?;
                 view.accessors[field] = export.binding;
                 export
             } else {
                 let parts = [is_it.clone(), contracts[field].clone(), clause.library("void?")];
-                self.protect(
-                    module,
-                    &fields[field],
-                    own,
-                    binding,
-                    &fields[field].form("->", parts),
-                    items,
-                )?
+                let contract = fields[field].form("->", parts);
+                let mutator = match self.binding_of(&name.respelt(own), scope)? {
+                    Some(imported @ Binding::Contracted(_)) => imported,
+                    _ => binding,
+                };
+                self.protect(module, &fields[field], own, mutator, &contract, items)?
             };
             all.push((own.clone(), export));
         }

@@ -179,6 +179,11 @@ impl Expander {
         self.structures.get(tag.0.checked_sub(FIRST_TAG)? as usize)
     }
 
+    /// The view of the module that defines a structure, which has no contracts.
+    pub(super) fn own_view(&self, tag: Tag) -> usize {
+        self.views.iter().position(|view| view.tag == tag).expect("each structure has a view")
+    }
+
     pub(super) fn view_of(&mut self, name: &Syntax, scope: ScopeId) -> Parsed<StructureView> {
         match self.binding_of(name, scope)? {
             Some(Binding::Structure(view)) => Ok(self.views[view].clone()),
