@@ -340,7 +340,14 @@ impl<'e> Lowerer<'e> {
         }
         match variable.definition.as_ref().map(|definition| &definition.node) {
             None => self.locals[id.0].expect("a variable in scope"),
-            Some(_) if is_computed(self.expander, id) => self.globals[&id].1,
+            Some(_) if is_computed(self.expander, id) => match self.globals.get(&id) {
+                Some(&(_, global)) => global,
+                // `reach` also translates the functions of submodules that nothing requires.
+                None => {
+                    let reason = "this variable belongs to a module that is not run";
+                    self.builder.emit_plumbing(Op::Unsupported(reason.into()), span)
+                }
+            },
             Some(Node::Constant(value)) => self.constant(value.clone()),
             Some(Node::Variable(other)) => self.read(*other, span),
             Some(_) => self.function_id(id).into(),
