@@ -51,10 +51,13 @@ fn datum(text: &mut &str) -> Option<Sexp> {
         '\'' => return Some(Sexp::List(vec![atom("quote"), datum(text)?])),
         _ => {
             let mut is_escaped = false;
+            let closes = |letter: char| {
+                let is_end = letter == '"' && !is_escaped;
+                is_escaped = letter == '\\' && !is_escaped;
+                is_end
+            };
             let length = match first {
-                '"' => rest
-                    .find(|it| !std::mem::replace(&mut is_escaped, it == '\\') && it == '"')
-                    .map(|at| at + 2),
+                '"' => rest.find(closes).map(|at| at + 2),
                 _ => whole.find(|it: char| it.is_whitespace() || "()[]{};".contains(it)),
             };
             let (token, rest) = whole.split_at(length.unwrap_or(whole.len()));
