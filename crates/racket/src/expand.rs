@@ -8,6 +8,7 @@ mod bodies;
 mod client;
 mod conditionals;
 mod conditions;
+mod contracts;
 mod exports;
 mod expressions;
 mod functions;
@@ -21,6 +22,7 @@ mod primitives;
 mod quotes;
 mod reflection;
 mod structures;
+mod world;
 
 use std::rc::Rc;
 

@@ -220,6 +220,11 @@ impl Syntax {
         self.form("let", [self.make_list([])].into_iter().chain(body.iter().cloned()))
     }
 
+    /// `(lambda () body)`.
+    pub fn thunk(&self, body: Syntax) -> Syntax {
+        self.form("lambda", [self.make_list([]), body])
+    }
+
     /// The library's `symbol`.
     pub fn library(&self, symbol: &str) -> Syntax {
         self.make(Kind::Name(Name { symbol: symbol.into(), alias: Alias::LIBRARY }))

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use casuist_core::{SourceId, Span};
 
 use super::{Binding, Client, Expander};
-use crate::syntax::{Kind, Name, Parsed, Syntax};
+use crate::syntax::{Fault, Kind, Name, Parsed, Syntax};
 use crate::tree::Home;
 
 /// Bound just after an assumption has held, at the span of its whole text.
@@ -62,7 +62,7 @@ impl Expander {
     }
 
     fn condition(&self, text: SourceId) -> Parsed<Syntax> {
-        let [condition] = self.read(text)?.try_into().map_err(|_| crate::syntax::Fault {
+        let [condition] = self.read(text)?.try_into().map_err(|_| Fault {
             span: self.whole(text),
             message: "expected one expression".into(),
         })?;
@@ -84,30 +84,11 @@ impl Expander {
         self.file_module(file)?;
         let is_it = |it: &(usize, &Rc<str>, _)| self.modules[it.0].file == file && **it.1 == *name;
         let found = self.all_exports().find(is_it).map(|(module, _, it)| (module, it.binding));
-        let (module, binding) = found.ok_or_else(|| crate::syntax::Fault {
+        let (module, binding) = found.ok_or_else(|| Fault {
             span: Span { source: file, start: 0, end: 0 },
             message: format!("this file provides no function `{name}`"),
         })?;
         self.modules[client].requires.push(module);
         Ok(self.name_for(site, name, binding))
-    }
-
-    /// Puts off an operand that calls a function of the user's.
-    pub(super) fn operand(
-        &mut self,
-        syntax: &Syntax,
-        scope: super::ScopeId,
-    ) -> Parsed<crate::tree::Expr> {
-        let head =
-            syntax.head().filter(|head| self.is_lazy && syntax.written && head.name().is_some());
-        let is_users_call =
-            match head.map(|head| self.binding_of(head, scope)).transpose()?.flatten() {
-                Some(Binding::Variable(id)) => self.variables[id.0].home != Home::Library,
-                binding => matches!(binding, Some(Binding::Contracted(_))),
-            };
-        match is_users_call {
-            true => self.expression(&syntax.form("%later", [syntax.clone()]), scope),
-            false => self.expression(syntax, scope),
-        }
     }
 }

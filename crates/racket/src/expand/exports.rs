@@ -1,17 +1,17 @@
-//! `provide`, and its contracts.
+//! `provide`.
 
 use std::rc::Rc;
 
 use super::bodies::Item;
 use super::imports::Provider;
 use super::modules::Export;
-use super::{Binding, Expander, StructureView};
+use super::{Binding, Expander};
+use crate::library::LIBRARY;
 use crate::syntax::{Alias, Name, Parsed, Syntax};
-use crate::tree::Home;
 
-type Exports = Vec<(Rc<str>, Export)>;
+pub type Exports = Vec<(Rc<str>, Export)>;
 
-fn plain(site: &Syntax, binding: Binding) -> Export {
+pub fn plain(site: &Syntax, binding: Binding) -> Export {
     Export { binding, span: site.span, contract: None, inner: binding }
 }
 
@@ -135,7 +135,7 @@ impl Expander {
         }
     }
 
-    fn provided_binding(&mut self, module: usize, name: &Syntax) -> Parsed<Binding> {
+    pub(super) fn provided_binding(&mut self, module: usize, name: &Syntax) -> Parsed<Binding> {
         let scope = self.modules[module].scope;
         match self.resolve(name.expect_name()?, scope)? {
             Some(binding) => Ok(binding),
@@ -157,154 +157,12 @@ impl Expander {
             let name = Name::plain(symbol.clone());
             let is_visible = match scopes.iter().find_map(|scope| scope.names.get(&name)) {
                 Some(&seen) => seen == binding,
-                None => scopes
-                    .iter()
-                    .any(|scope| crate::library::LIBRARY.lookup(scope.built_in, &symbol).is_some()),
+                None => {
+                    scopes.iter().any(|scope| LIBRARY.lookup(scope.built_in, &symbol).is_some())
+                }
             };
             all.extend(is_visible.then(|| (symbol, plain(path, binding))));
         }
-        Ok(all)
-    }
-
-    fn contracted(
-        &mut self,
-        module: usize,
-        clauses: &[Syntax],
-        items: &mut Vec<Item>,
-        all: &mut Exports,
-    ) -> Parsed<()> {
-        let mut clauses = clauses.iter();
-        while let Some(clause) = clauses.next() {
-            if let Some(option) = clause.keyword() {
-                let operand =
-                    clauses.next().ok_or_else(|| clause.fault("expected more after this"))?;
-                if option != "unprotected-submodule" {
-                    for name in operand.list().unwrap_or(std::slice::from_ref(operand)) {
-                        self.bind(name, Binding::Unsupported, self.modules[module].scope)?;
-                    }
-                }
-                continue;
-            }
-            let (old, new, contract) = match (clause.head_symbol(), clause.expect_list()?) {
-                (_, [name, contract]) => (name, name, contract),
-                (Some("rename"), [_, old, new, contract]) => (old, new, contract),
-                (Some("struct"), [_, name, fields, options @ ..]) => {
-                    let name = name.head().unwrap_or(name);
-                    let mut exports =
-                        self.contracted_structure(module, clause, name, fields, items)?;
-                    if options.iter().any(|option| option.keyword() == Some("omit-constructor")) {
-                        exports
-                            .retain(|(_, export)| !matches!(export.binding, Binding::Structure(_)));
-                    }
-                    all.extend(exports);
-                    continue;
-                }
-                _ => return Err(clause.fault("expected a name and its contract in brackets")),
-            };
-            let inner = self.provided_binding(module, old)?;
-            let symbol = &new.expect_name()?.symbol;
-            all.push((
-                symbol.clone(),
-                self.protect(module, clause, symbol, inner, contract, items)?,
-            ));
-        }
-        Ok(())
-    }
-
-    fn protect(
-        &mut self,
-        module: usize,
-        clause: &Syntax,
-        symbol: &str,
-        inner: Binding,
-        contract: &Syntax,
-        items: &mut Vec<Item>,
-    ) -> Parsed<Export> {
-        let name = self.name_for(clause, symbol, Binding::Unsupported);
-        let opaque = match inner {
-            Binding::Variable(id) => {
-                self.overrides.get(&(module, self.variables[id.0].name.clone()))
-            }
-            _ => None,
-        };
-        let (party, place) = match opaque {
-            Some(value) => (clause.make_bool(false), value.form("%place", [])),
-            None => (clause.form("%module-name", []), clause.form("%place", [])),
-        };
-        let operands =
-            [contract.clone(), self.name_for(clause, symbol, inner), name.quoted(), party, place];
-        let (scope, value) = (self.modules[module].scope, clause.form("%export", operands));
-        let variable = self.define(&name, value, scope, Home::Module(module), items)?;
-        let binding = Binding::Contracted(variable);
-        Ok(Export { binding, span: clause.span, contract: Some(contract.span), inner })
-    }
-
-    fn contracted_structure(
-        &mut self,
-        module: usize,
-        clause: &Syntax,
-        name: &Syntax,
-        fields: &Syntax,
-        items: &mut Vec<Item>,
-    ) -> Parsed<Exports> {
-        let scope = self.modules[module].scope;
-        let inner = self.view_of(name, scope)?;
-        let (symbol, fields) = (&name.expect_name()?.symbol, fields.expect_list()?);
-        if fields.len() != inner.accessors.len() {
-            let count = inner.accessors.len();
-            return Err(clause.fault(format!("expected a contract for each of the {count} fields")));
-        }
-        let mut contracts = Vec::new();
-        for field in fields {
-            let contract = self.fresh(field);
-            self.define(&contract, field.couple()?.1.clone(), scope, Home::Module(module), items)?;
-            contracts.push(contract);
-        }
-        let is_it = self.name_for(clause, "predicate", inner.predicate);
-        let own = self.structure_of(inner.tag).map(|s| s.own.clone()).unwrap_or_default();
-        // `inner` has contracts already if the structure came through another `contract-out`.
-        let bare = self.views[self.own_view(inner.tag)].clone();
-        let (mut view, mut all) = (inner.clone(), Exports::new());
-        let making = clause.form("->", contracts.iter().cloned().chain([is_it.clone()]));
-        let constructor = inner.constructor.ok_or_else(|| clause.malformed())?;
-        let made = self.protect(module, clause, symbol, constructor, &making, items)?;
-        // A field's mutator, if it has one, follows its accessor.
-        let mut field = 0;
-        for (own, binding) in own {
-            let own = &own.expect_name()?.symbol;
-            let export = if binding == inner.predicate {
-                plain(clause, binding)
-            } else if Some(binding) == bare.constructor {
-                made.clone()
-            } else if let Some(index) = bare.accessors.iter().position(|&other| other == binding) {
-                field = index;
-                let contract = fields[field].form("->", [is_it.clone(), contracts[field].clone()]);
-                let accessor = inner.accessors[field];
-                let export =
-                    self.protect(module, &fields[field], own, accessor, &contract, items)?;
-                view.accessors[field] = export.binding;
-                export
-            } else {
-                let parts = [is_it.clone(), contracts[field].clone(), clause.library("void?")];
-                let contract = fields[field].form("->", parts);
-                let mutator = match self.binding_of(&name.respelt(own), scope)? {
-                    Some(imported @ Binding::Contracted(_)) => imported,
-                    _ => binding,
-                };
-                self.protect(module, &fields[field], own, mutator, &contract, items)?
-            };
-            all.push((own.clone(), export));
-        }
-        let constructor_by_name = inner.constructor_by_name.map(|_| made.binding);
-        self.views.push(StructureView {
-            constructor: Some(made.binding),
-            constructor_by_name,
-            ..view
-        });
-        all.insert(
-            0,
-            (symbol.clone(), Export { binding: Binding::Structure(self.views.len() - 1), ..made }),
-        );
         Ok(all)
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Binding, Expander, ScopeId, primitives};
 use crate::library::LIBRARY;
-use crate::syntax::{Kind, Parsed, Syntax};
+use crate::syntax::{Fault, Kind, Parsed, Syntax};
 use crate::tree::{Expr, Home, Node, Reference, VariableId};
 
 const FORMS: &str = "
@@ -192,7 +192,7 @@ impl Expander {
         self.enclosing(scope).any(|scope| scope.is_open)
     }
 
-    pub(super) fn unbound(&self, name: &Syntax, scope: ScopeId) -> crate::syntax::Fault {
+    pub(super) fn unbound(&self, name: &Syntax, scope: ScopeId) -> Fault {
         let symbol = name.symbol().unwrap_or_default();
         let mut known: Vec<&str> = Vec::new();
         for scope in self.enclosing(scope) {
@@ -266,6 +266,21 @@ impl Expander {
         };
         let operands = arguments.iter().map(|it| self.operand(it, scope)).collect::<Parsed<_>>()?;
         Ok(syntax.expr(Node::Call(Box::new(callee), operands)))
+    }
+
+    /// Puts off an operand that calls a function of the user's.
+    fn operand(&mut self, syntax: &Syntax, scope: ScopeId) -> Parsed<Expr> {
+        let head =
+            syntax.head().filter(|head| self.is_lazy && syntax.written && head.name().is_some());
+        let is_users_call =
+            match head.map(|head| self.binding_of(head, scope)).transpose()?.flatten() {
+                Some(Binding::Variable(id)) => self.variables[id.0].home != Home::Library,
+                binding => matches!(binding, Some(Binding::Contracted(_))),
+            };
+        match is_users_call {
+            true => self.expression(&syntax.form("%later", [syntax.clone()]), scope),
+            false => self.expression(syntax, scope),
+        }
     }
 
     /// A direct call of the library's `f` with two arguments goes to its `f/2`, if there is one.

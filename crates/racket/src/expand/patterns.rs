@@ -135,11 +135,7 @@ impl Expander {
             let retry = self.fresh(site);
             let body = site.bind(name, retry.clone(), body);
             let tried = row.guarding(site, body, &site.make_list([retry.clone()]))?;
-            return Ok(site.bind(
-                &retry,
-                site.form("lambda", [site.make_list([]), otherwise]),
-                tried,
-            ));
+            return Ok(site.bind(&retry, site.thunk(otherwise), tried));
         }
         let mut tests =
             row.steps.iter().enumerate().filter(|(_, step)| matches!(step, Step::Test(_)));
@@ -297,7 +293,7 @@ impl Expander {
                 self.pattern(inner, &value, row, scope)?;
             }
             ("app", [function, all @ ..]) => {
-                let thunk = pattern.form("lambda", [pattern.make_list([]), call(function)]);
+                let thunk = pattern.thunk(call(function));
                 let values = pattern.form("call-with-values", [thunk, pattern.library("list")]);
                 let list = self.keep(values, row);
                 self.list_pattern(pattern, all, None, &list, row, scope)?;

@@ -86,10 +86,7 @@ impl Expander {
                 names.sort_by(|a, b| a.symbol.cmp(&b.symbol));
                 let entry = |name: Name| {
                     let name = site.make(Kind::Name(name));
-                    site.form(
-                        "%cons",
-                        [name.quoted(), site.form("lambda", [site.make_list([]), name])],
-                    )
+                    site.form("%cons", [name.quoted(), site.thunk(name)])
                 };
                 site.form("list", names.into_iter().map(entry))
             }
