@@ -101,7 +101,9 @@ pub fn lower(
     let main = lowerer.main(answer, expander.modules[client].span);
     let call_other = Some(lowerer.function_id(lowerer.hooks.call_other));
     let function_maker = function_maker.map(|maker| lowerer.function_id(maker));
-    kept.into_iter().for_each(|id| _ = lowerer.function_id(id));
+    for id in kept {
+        lowerer.function_id(id);
+    }
     lowerer.translate_functions();
 
     let program = lowerer.builder.finish(expander.files.sources.clone(), signature, main);

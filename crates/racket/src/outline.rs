@@ -56,10 +56,10 @@ pub enum Role {
     /// One of Racket's own, passed on.
     BuiltIn,
     Constructor(Tag),
-    Predicate(Tag),
+    Predicate,
     /// With the index of the field, counting inherited ones.
     Accessor(Tag, usize),
-    Mutator(Tag, usize),
+    Mutator,
     /// A macro, or a structure's name that is no constructor.
     Syntax,
     Unsupported,
@@ -153,13 +153,13 @@ fn operation(expander: &Expander, binding: Binding) -> Option<Role> {
         if view.constructor == Some(binding) {
             return Some(Role::Constructor(view.tag));
         } else if view.predicate == binding {
-            return Some(Role::Predicate(view.tag));
+            return Some(Role::Predicate);
         } else if let Some(index) = field(binding) {
             return Some(Role::Accessor(view.tag, index));
         }
         // A field's mutator follows its accessor.
         let mut pairs = expander.structure_of(view.tag)?.own.windows(2);
         let accessor = pairs.find(|pair| pair[1].1 == binding)?[0].1;
-        Some(Role::Mutator(view.tag, field(accessor)?))
+        field(accessor).map(|_| Role::Mutator)
     })
 }

@@ -28,7 +28,7 @@ pub enum Kind {
     Vector(Rc<[Syntax]>),
     Box(Rc<Syntax>),
     /// A table or a regular expression: the function that makes it, and that function's operand.
-    Hash(&'static str, Rc<Syntax>),
+    Made(&'static str, Rc<Syntax>),
     /// A literal of a kind that is not supported, such as "a byte string".
     Foreign(&'static str),
 }
@@ -83,7 +83,7 @@ impl Syntax {
         let height = match &kind {
             Kind::List(items) | Kind::Vector(items) => tallest(items) + 1,
             Kind::Dotted(items, tail) => tallest(items).max(tail.height) + 1,
-            Kind::Box(inner) | Kind::Hash(_, inner) => inner.height + 1,
+            Kind::Box(inner) | Kind::Made(_, inner) => inner.height + 1,
             _ => 0,
         };
         Syntax { kind, span, written, height }

@@ -283,7 +283,7 @@ impl Expander {
         }
     }
 
-    /// A direct call of the library's `f` with two arguments goes to its `f/2`, if there is one.
+    /// A direct call of the library's `f` with `n` arguments goes to its `f/n`, if there is one.
     fn specialised(&mut self, head: Option<Binding>, count: usize) -> Parsed<Option<VariableId>> {
         match head {
             Some(Binding::Variable(id)) if self.variables[id.0].home == Home::Library => {

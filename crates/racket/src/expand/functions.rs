@@ -19,7 +19,7 @@ fn parameters(mut items: &[Syntax]) -> Parsed<Vec<Parameter<'_>>> {
     let mut all: Vec<Parameter> = Vec::new();
     while let [first, ..] = items {
         let keyword = first.keyword().map(|_| first);
-        let Some((item, rest)) = items[keyword.iter().len()..].split_first() else {
+        let Some((item, rest)) = items[usize::from(keyword.is_some())..].split_first() else {
             return Err(first.fault("expected a parameter after this keyword"));
         };
         let (name, default) = match item.list() {
@@ -73,7 +73,10 @@ impl Expander {
             let rewritten = self.with_defaults(syntax, name, &parameters(items)?, rest, body);
             self.expression(&rewritten, scope)?
         };
-        Ok(name.into_iter().fold(function, Expr::named))
+        Ok(match name {
+            Some(name) => function.named(name),
+            None => function,
+        })
     }
 
     pub(super) fn variadic(&mut self, syntax: &Syntax, scope: ScopeId) -> Parsed<Expr> {
@@ -141,7 +144,9 @@ impl Expander {
                 }
             }
         }
-        rest.into_iter().for_each(|rest| bind(rest, more.clone()));
+        if let Some(rest) = rest {
+            bind(rest, more.clone());
+        }
         let arity = mask(required.len(), rest.is_none().then_some(required.len() + optional));
         let body = site.form("let*", [site.make_list(clauses)].into_iter().chain(body.to_vec()));
         let formals = site.make(Kind::dotted(required, Some(more)));
@@ -149,8 +154,12 @@ impl Expander {
         if all.iter().all(|parameter| parameter.keyword.is_none()) {
             return function;
         }
-        let name = name.map(|name| site.make(Kind::Name(Name::plain(name.clone()))));
-        let function = name.into_iter().fold(function, |f, name| site.form("%named", [name, f]));
+        let function = match name {
+            Some(name) => {
+                site.form("%named", [site.make(Kind::Name(Name::plain(name.clone()))), function])
+            }
+            None => function,
+        };
         let needed = all.iter().filter(|parameter| parameter.default.is_none());
         let needed = quoted_keywords(site, needed.filter_map(|parameter| parameter.keyword));
         let allowed = quoted_keywords(site, all.iter().filter_map(|parameter| parameter.keyword));

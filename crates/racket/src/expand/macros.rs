@@ -75,7 +75,7 @@ impl Expander {
                 let binding = target.map(|name| self.resolve(name, scope)).transpose()?.flatten();
                 return Ok(binding.unwrap_or(Binding::ProceduralMacro));
             }
-            (Some(Binding::Form("lambda" | "λ")), _) => {
+            (Some(Binding::Form("lambda")), _) => {
                 let rules = as_syntax_rules(&syntax);
                 return rules
                     .map_or(Ok(Binding::ProceduralMacro), |it| self.transformer(&it, scope));

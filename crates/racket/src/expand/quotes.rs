@@ -39,7 +39,7 @@ fn constant(syntax: &Syntax, budget: &mut usize) -> Option<Datum> {
                 Some(Datum::data(Tag::PAIR, vec![constant(item, budget)?, rest]))
             })?
         }
-        Kind::Vector(_) | Kind::Box(_) | Kind::Hash(..) | Kind::Foreign(_) => return None,
+        Kind::Vector(_) | Kind::Box(_) | Kind::Made(..) | Kind::Foreign(_) => return None,
     })
 }
 
@@ -53,7 +53,7 @@ impl Expander {
             Kind::Foreign(what) => return Ok(datum.unsupported(what)),
             Kind::Vector(items) => datum.form("vector-immutable", items.iter().map(Syntax::quoted)),
             Kind::Box(inner) => datum.form("box-immutable", [inner.quoted()]),
-            Kind::Hash(maker, pairs) => datum.form(maker, [pairs.quoted()]),
+            Kind::Made(maker, pairs) => datum.form(maker, [pairs.quoted()]),
             _ => {
                 let (items, tail) = datum.spine();
                 let maker = if tail.is_some() { "list*" } else { "list" };
@@ -82,7 +82,7 @@ impl Expander {
                 }
                 Kind::Vector(items) => ("list->vector", syntax.make_list(items.to_vec())),
                 Kind::Box(inner) => ("box", (**inner).clone()),
-                Kind::Hash(maker, pairs) => (*maker, (**pairs).clone()),
+                Kind::Made(maker, pairs) => (*maker, (**pairs).clone()),
                 _ => return Ok(None),
             };
             Ok(this.template(&inner, level, scope)?.map(|built| syntax.form(maker, [built])))

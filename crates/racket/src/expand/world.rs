@@ -34,7 +34,7 @@ impl Expander {
                         self.name_for(site, "predicate", self.views[self.own_view(*tag)].predicate);
                     accessors.push(site.form("list", [number, predicate, name]));
                 }
-                Role::Constant | Role::BuiltIn | Role::Predicate(_) | Role::Syntax => {}
+                Role::Constant | Role::BuiltIn | Role::Predicate | Role::Syntax => {}
                 _ => exports.push(site.form("%cons", [number, site.thunk(name)])),
             }
         }

@@ -81,8 +81,12 @@ impl Reach {
         if let Some(structure) = expander.structure_of(tag).filter(|_| self.made.insert(tag)) {
             // An unknown value may be equal to the instance.
             self.seek(tag, expander);
-            structure.properties.into_iter().for_each(|list| self.add(list));
-            structure.parent.into_iter().for_each(|parent| self.make(parent, expander));
+            if let Some(list) = structure.properties {
+                self.add(list);
+            }
+            if let Some(parent) = structure.parent {
+                self.make(parent, expander);
+            }
         }
     }
 
@@ -91,7 +95,9 @@ impl Reach {
             && self.is_searching
             && self.sought.insert(tag)
         {
-            structure.maker.into_iter().for_each(|maker| self.add(maker));
+            if let Some(maker) = structure.maker {
+                self.add(maker);
+            }
             if structure.is_free || structure.maker.is_some() {
                 self.make(tag, expander);
             }

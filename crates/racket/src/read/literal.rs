@@ -41,13 +41,13 @@ impl Reader<'_> {
                 Kind::List(items) => Ok(Kind::Vector(items)),
                 _ => Err(self.fault(start, "misplaced `.`")),
             },
-            "#hash" if opens => self.table("make-immutable-hash"),
-            "#hasheq" if opens => self.table("make-immutable-hasheq"),
-            "#hasheqv" if opens => self.table("make-immutable-hasheqv"),
+            "#hash" if opens => self.made_by("make-immutable-hash"),
+            "#hasheq" if opens => self.made_by("make-immutable-hasheq"),
+            "#hasheqv" if opens => self.made_by("make-immutable-hasheqv"),
             "#s" if opens => self.list().map(|_| Kind::Foreign("a prefab structure")),
             "#" if quotes => self.string().map(|_| Kind::Foreign("a byte string")),
-            "#rx" if quotes => self.table("regexp"),
-            "#px" if quotes => self.table("pregexp"),
+            "#rx" if quotes => self.made_by("regexp"),
+            "#px" if quotes => self.made_by("pregexp"),
             "#rx#" | "#px#" if quotes => self.string().map(|_| Kind::Foreign("a byte string")),
             "#lang" => Err(self.fault(start, "`#lang` must come first, before a space and a name")),
             _ => match numeral::parse(&token).map_err(|why| self.fault(start, why))? {
@@ -57,8 +57,8 @@ impl Reader<'_> {
         }
     }
 
-    fn table(&mut self, maker: &'static str) -> Parsed<Kind> {
-        Ok(Kind::Hash(maker, Rc::new(self.datum()?)))
+    fn made_by(&mut self, maker: &'static str) -> Parsed<Kind> {
+        Ok(Kind::Made(maker, Rc::new(self.datum()?)))
     }
 
     fn here_string(&mut self, start: usize) -> Parsed<Kind> {

@@ -174,9 +174,9 @@ impl Checker<'_> {
         let mut passed = instance.passed_to(called);
         for _ in 1..MAX_ROUNDS {
             let typed = self.called_function(lambda, &passed, scope)?;
-            cases(&typed.ty)
-                .iter()
-                .for_each(|found| _ = instance.fit(&found.result, &called.result));
+            for found in cases(&typed.ty) {
+                instance.fit(&found.result, &called.result);
+            }
             let next = instance.passed_to(called);
             if next.iter().zip(&passed).all(|(next, before)| is_subtype(next, before)) {
                 return Ok(typed);

@@ -33,7 +33,7 @@ pub enum What {
     /// `(: name type)`
     Declaration,
     Structure(Rc<Definition>),
-    /// One of the forms in `symbolic.rs`, `structures.rs` or `modules.rs`.
+    /// One of the forms in `symbolic.rs` or `modules.rs`.
     Other(&'static str),
     Erased(Vec<Syntax>),
 }
@@ -220,7 +220,9 @@ impl Checker<'_> {
             }
             _ => None,
         };
-        stated.into_iter().for_each(|ty| self.annotate(item.variables[0], ty));
+        if let Some(ty) = stated {
+            self.annotate(item.variables[0], ty);
+        }
         Ok(())
     }
 

@@ -307,7 +307,9 @@ impl Checker<'_> {
             None => self.expression(value, None, outer)?,
         };
         let index = self.declare(name, inner)?;
-        declared.into_iter().for_each(|ty| self.annotate(index, ty));
+        if let Some(ty) = declared {
+            self.annotate(index, ty);
+        }
         self.initialise(index, &typed);
         Ok(rebuilt(syntax, [self.binder(name, index), typed.erased]))
     }

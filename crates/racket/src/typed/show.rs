@@ -115,7 +115,9 @@ impl Display for Signature {
         let keywords = self.keywords.iter().map(|k| format!("[#:{} {}]", k.name, k.ty));
         let optional: Vec<_> = self.optional.iter().map(Type::to_string).chain(keywords).collect();
         write!(f, "(C→*{path} [{}] [{}] ", required.join(" "), optional.join(" "))?;
-        self.rest.iter().try_for_each(|rest| write!(f, "#:rest (CListof {rest}) "))?;
+        if let Some(rest) = &self.rest {
+            write!(f, "#:rest (CListof {rest}) ")?;
+        }
         write!(f, "{})", self.result)
     }
 }

@@ -145,9 +145,7 @@ impl Checker<'_> {
         scope: &'n Scope,
         variables: &'n mut Vec<usize>,
     ) -> Checked<Namer<'n>> {
-        let written = name.expect_name()?;
-        let binder =
-            if scope.is_module() { written.clone() } else { self.host.fresh(&written.symbol) };
+        let binder = self.new_binder(name, scope)?;
         Ok(Namer { name, binder, scope, names: Vec::new(), variables })
     }
 

@@ -58,16 +58,16 @@ const FORMS: &[&[&str]] = &[
 
 impl Checker<'_> {
     pub(super) fn built_in(&mut self, language: &Syntax) -> Checked<Scope> {
-        if self.shared.built_in.is_none() {
-            self.runtime = self.host.fresh("").alias;
-            self.in_table = true;
-            let scope = self.read_table(language);
-            self.in_table = false;
-            self.shared.built_in = Some((scope?, self.runtime));
+        if let Some((scope, runtime)) = &self.shared.built_in {
+            self.runtime = *runtime;
+            return Ok(scope.clone());
         }
-        let (scope, runtime) =
-            self.shared.built_in.clone().unwrap_or((Scope::default(), self.runtime));
-        self.runtime = runtime;
+        self.runtime = self.host.fresh("").alias;
+        self.in_table = true;
+        let scope = self.read_table(language);
+        self.in_table = false;
+        let scope = scope?;
+        self.shared.built_in = Some((scope.clone(), self.runtime));
         Ok(scope)
     }
 
@@ -75,9 +75,9 @@ impl Checker<'_> {
         let scope = Scope::default();
         let loops = super::loops::FORMS.chunks(1);
         for group in FORMS.iter().copied().chain(loops) {
-            group
-                .iter()
-                .for_each(|name| _ = scope.insert(Name::plain(*name), Binding::Form(group[0])));
+            for &name in group {
+                scope.insert(Name::plain(name), Binding::Form(group[0]));
+            }
         }
         for rule in Rule::ALL {
             self.primitive(&language.respelt(rule.name()), Type::of(Shape::Rule(rule)), &scope)?;

@@ -49,10 +49,14 @@ impl Checker<'_> {
     }
 
     pub(super) fn declare(&mut self, name: &Syntax, scope: &Scope) -> Checked<usize> {
-        let written = name.expect_name()?;
-        let binder =
-            if scope.is_module() { written.clone() } else { self.host.fresh(&written.symbol) };
+        let binder = self.new_binder(name, scope)?;
         self.declare_as(name, binder, scope)
+    }
+
+    /// The name that erased code binds. Only a module's definitions keep their own.
+    pub(super) fn new_binder(&mut self, name: &Syntax, scope: &Scope) -> Checked<Name> {
+        let written = name.expect_name()?;
+        Ok(if scope.is_module() { written.clone() } else { self.host.fresh(&written.symbol) })
     }
 
     pub(super) fn declare_as(
