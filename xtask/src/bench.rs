@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 
 use crate::binary::{Binary, count, text};
 use crate::corpus::{Corpus, EXAMPLES, HOUSING_FILE, RENTAL_SCOPE};
-use crate::section::{Section, percent};
+use crate::section::{Section, median, percent};
 use crate::usage;
 
 /// The inputs of the rental scope that are money.
@@ -35,8 +35,7 @@ pub fn load_time(binary: &Binary, corpus: &Corpus) -> Result<Section> {
         ensure!(outcome.code == Some(0), "typecheck: {}", outcome.ending());
         times.push(outcome.seconds);
     }
-    times.sort_by(f64::total_cmp);
-    let median = times[times.len() / 2];
+    let median = median(times);
     section.target(
         "`typecheck`, median wall time of 11 runs",
         format!("{median:.3} s"),

@@ -1,6 +1,7 @@
 //! A Markdown table, with what falls short below it.
 
 use std::fmt::{self, Display};
+use std::ops::AddAssign;
 
 pub struct Section {
     title: String,
@@ -22,7 +23,7 @@ impl Section {
     }
 
     pub fn target(&mut self, measure: &str, result: impl Display, target: &str, met: bool) {
-        self.row(&[&measure, &result, &target, &if met { "yes" } else { "**no**" }]);
+        self.row(&[&measure, &result, &target, &mark(met)]);
         if !met {
             self.disagree(measure, format!("{result}, where the target is {target}"));
         }
@@ -91,6 +92,13 @@ impl Tally {
     }
 }
 
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        self.agreed += other.agreed;
+        self.total += other.total;
+    }
+}
+
 impl Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} of {}", self.agreed, self.total)
@@ -99,4 +107,15 @@ impl Display for Tally {
 
 pub fn percent(part: u64, whole: u64) -> f64 {
     100.0 * part as f64 / whole.max(1) as f64
+}
+
+/// The cell that says whether a target is met.
+pub fn mark(met: bool) -> &'static str {
+    if met { "yes" } else { "**no**" }
+}
+
+/// Zero if there are no samples.
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples.get(samples.len() / 2).copied().unwrap_or_default()
 }

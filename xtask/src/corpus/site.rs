@@ -40,12 +40,14 @@ pub fn is_same(one: &Json, other: &Json) -> bool {
         }
 }
 
-/// The error of each witness in the result of a `check`.
-pub fn errors_found(result: &Json) -> impl Iterator<Item = &Json> {
+/// The cases in the result of a `check`, with the causes of each finding.
+pub fn witnesses(result: &Json) -> impl Iterator<Item = &Json> {
     let findings = items(&result["findings"]).iter();
-    findings
-        .flat_map(|finding| std::iter::once(finding).chain(items(&finding["causes"])))
-        .map(|case| &case["error"])
+    findings.flat_map(|finding| std::iter::once(finding).chain(items(&finding["causes"])))
+}
+
+pub fn errors_found(result: &Json) -> impl Iterator<Item = &Json> {
+    witnesses(result).map(|case| &case["error"])
 }
 
 pub fn describe(error: &Json) -> String {

@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 use walkdir::WalkDir;
 
 use crate::binary::{Binary, items, text};
-use crate::section::Section;
+use crate::section::{Section, median};
 use crate::usage::cpu_seconds_of_children;
 
 const SUITE_2015: &str = "soft-contract-2015/soft-contract/benchmark-verification";
@@ -136,11 +136,9 @@ fn confirm_all(folder: &Path, all: &mut [Checked], section: &mut Section) -> Res
     let mut verdicts = verdicts.into_iter();
     for checked in all {
         checked.confirmed = verdicts.by_ref().take(checked.findings().count()).collect();
-        checked
-            .confirmed
-            .iter()
-            .filter_map(|it| it.as_ref().err())
-            .for_each(|how| section.disagree(&checked.name, how));
+        for how in checked.confirmed.iter().filter_map(|it| it.as_ref().err()) {
+            section.disagree(&checked.name, how);
+        }
     }
     section.target(
         "Witnesses that Racket does not confirm",
@@ -198,9 +196,7 @@ pub fn of_2015(binary: &Binary, corpus: &Path, matching: &str) -> Result<Section
         exact >= 95,
     );
     section.measure("Safe programs with a confirmed witness", count(&safe, Checked::is_refuted));
-    let mut times: Vec<f64> = all.iter().map(|it| it.seconds * 1000.0).collect();
-    times.sort_by(f64::total_cmp);
-    let median = times.get(times.len() / 2).copied().unwrap_or_default();
+    let median = median(all.iter().map(|it| it.seconds * 1000.0).collect());
     section.target("Median time", format!("{median:.0} ms"), "under 30 ms", median < 30.0);
     section.target("Processor time in all", format!("{cpu:.1} s"), "under 60 s", cpu < 60.0);
     list(&mut section, "Not refuted", failing.iter().filter(|it| !it.is_refuted()).map(line));

@@ -6,7 +6,7 @@ mod trial;
 use anyhow::{Context, Result};
 
 use super::Scorer;
-use crate::section::{Section, Tally};
+use crate::section::{Section, Tally, mark};
 pub use rules::rental_rules;
 use trial::{Program, Trial};
 
@@ -82,7 +82,7 @@ pub fn paper(scorer: &Scorer) -> Result<Section> {
     for (program, published, limit) in paper_programs(scorer)? {
         let Trial { verdict, seconds } = program.reach(scorer, "backward", 60)?;
         let is_met = verdict == "reached" && seconds < limit;
-        let (time, met) = (format!("{seconds:.2}"), if is_met { "yes" } else { "**no**" });
+        let (time, met) = (format!("{seconds:.2}"), mark(is_met));
         section.row(&[&program.name, &verdict, &time, &published, &format!("under {limit}"), &met]);
         if !is_met {
             section.disagree(&program.name, format!("{verdict} after {time} s"));

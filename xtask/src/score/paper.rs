@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::Scorer;
 use crate::binary::{Outcome, items, text};
 use crate::corpus::{HOUSING_FILE, RENTAL_SCOPE, site};
-use crate::section::Section;
+use crate::section::{Section, mark};
 
 pub const SCOPES: [(&str, &str); 4] = [
     ("us_tax_code/section_132.catala_en", "QualifiedEmployeeDiscount"),
@@ -81,7 +81,7 @@ fn add_row(
         &items(&result["open"]).len(),
         &format!("{:.2}", outcome.seconds),
         &expected,
-        &if met { "yes" } else { "**no**" },
+        &mark(met),
     ]);
     if !met {
         let found: Vec<String> =
@@ -98,10 +98,7 @@ fn reports(result: &Json, kind: &str, places: &[&str]) -> bool {
 }
 
 fn has_witness(result: &Json, kind: &str, test: impl Fn(&Json) -> bool) -> bool {
-    let findings = items(&result["findings"]).iter();
-    let mut witnesses =
-        findings.flat_map(|finding| std::iter::once(finding).chain(items(&finding["causes"])));
-    witnesses.any(|case| case["error"]["kind"] == kind && test(&case["input"]))
+    site::witnesses(result).any(|case| case["error"]["kind"] == kind && test(&case["input"]))
 }
 
 fn has_early_gap(result: &Json) -> bool {

@@ -23,9 +23,8 @@ pub fn score(scorer: &Scorer) -> Result<Section> {
         for group in [(0, folder), (1, "**all**".to_owned())].into_iter().chain(of_paper) {
             let (scopes, all_cases, all_places) = groups.entry(group).or_default();
             *scopes += 1;
-            for (sum, part) in [(all_cases, cases), (all_places, places)] {
-                *sum = Tally { agreed: sum.agreed + part.agreed, total: sum.total + part.total };
-            }
+            *all_cases += cases;
+            *all_places += places;
         }
     }
     for ((_, name), (scopes, cases, places)) in groups {

@@ -10,7 +10,7 @@ use super::{Scorer, reference};
 use crate::binary::{Outcome, count, items, text};
 use crate::corpus::recorded::Scope;
 use crate::corpus::{EXAMPLES, site};
-use crate::section::{Section, Tally, percent};
+use crate::section::{Section, Tally, median, percent};
 
 /// The top of the housing benefits, which must be decided whatever else is left open.
 const LARGEST_SCOPE: &str = "CalculetteAidesAuLogement";
@@ -220,13 +220,12 @@ pub fn project(scorer: &Scorer) -> Result<Section> {
             scorer.binary.run(examples.as_ref(), &["check", "income_tax.catala_en"])?.seconds,
         );
     }
-    times.sort_by(f64::total_cmp);
-    let median = format!("{:.0} ms", times[5] * 1000.0);
+    let median = median(times);
     section.target(
         "`examples/income_tax.catala_en`, median of 11",
-        median,
+        format!("{:.0} ms", median * 1000.0),
         "under 50 ms",
-        times[5] < 0.05,
+        median < 0.05,
     );
     let names: Vec<&str> = open.iter().map(|it| text(&it["entry"])).collect();
     section.note(format!("Open: {}.", names.join(", ")));

@@ -118,20 +118,17 @@ pub fn score(binary: &Binary, corpus: &Path, matching: &str) -> Result<Section> 
                 .find(|(line, _)| form_at(*line).is_some_and(|it| it.line == form.line));
             tallies[kind].total += 1;
             tallies[kind].agreed += usize::from(is_complete && error.is_none());
-            error.iter().for_each(|(_, message)| {
-                section.note(format!("`{name}:{}`: {message}", form.line))
-            });
+            if let Some((_, message)) = error {
+                section.note(format!("`{name}:{}`: {message}", form.line));
+            }
         }
     }
-    let all = tallies.iter().fold(Tally::default(), |all, tally| Tally {
-        agreed: all.agreed + tally.agreed,
-        total: all.total + tally.total,
-    });
+    let mut all = Tally::default();
     section.measure("Files", files);
-    KINDS
-        .iter()
-        .zip(tallies)
-        .for_each(|(kind, tally)| section.measure(&format!("`{kind}`"), tally));
+    for (kind, tally) in KINDS.iter().zip(tallies) {
+        section.measure(&format!("`{kind}`"), tally);
+        all += tally;
+    }
     section.target("Assertions that hold", all, "950", all.agreed >= 950 || !matching.is_empty());
     section.target("Rejections", tallies[REJECTION], "all", tallies[REJECTION].is_full());
     section.target(
