@@ -17,7 +17,6 @@
 (define (used-by user b) (blame (blame-supplier b) user (blame-author b) (blame-subject b)))
 
 (define outsider (party #f #f))
-(define by-outsider (blame outsider outsider outsider #f))
 ;; For what is within a value whose contract's own code has already been tried.
 (define by-vetted-outsider (blame outsider outsider outsider #t))
 
