@@ -133,3 +133,20 @@ fn a_submodule_is_run_by_its_name() {
     assert_eq!(project.run("run m.rkt -e fast").exits(0).stdout.trim(), "'quick");
     assert_eq!(project.run("run m.rkt").exits(0).stdout.trim(), "'usual");
 }
+
+#[test]
+fn a_structure_passes_through_two_contracts() {
+    let export = "(provide (contract-out (struct s ([x integer?] [y string?]))))";
+    let program = format!(
+        "(module a racket (struct s (x [y #:mutable])) {export})
+         (module b racket (require (submod \"..\" a)) {export})
+         (require 'b) (define v (s 1 \"old\")) (set-s-y! v \"new\") (s-y v)"
+    );
+    run(&program).exits(0).prints(&["\"new\""]);
+}
+
+#[test]
+fn a_line_of_a_submodule_that_never_runs_is_unreachable() {
+    let project = module("(module a racket (define x (list 1))\n(define (f) x))\n(+ 1 2)");
+    project.run("reach m.rkt:3").exits(1).prints(&["unreachable"]);
+}
