@@ -46,7 +46,7 @@
 
 ;; False if the call does not end soon, or would ask for too much memory at once.
 (define (in-racket name f texts)
-  (and (not (and (member huge texts) (regexp-match? #rx"^make-|^build-|expt|shift|decimal|arity" (~a name))))
+  (and (not (and (member huge texts) (regexp-match? #rx"^make-|^build-|expt|shift|bit-field|decimal|arity|~r" (~a name))))
        (within 0.02 (λ () (outcome name (λ () (apply f (for/list ([text texts]) ((hash-ref maker-of text))))))))))
 
 ;; Most random calls fail, so two in three are drawn again until one does not.
@@ -61,12 +61,15 @@
 
 ;; Calls in which Racket's answer is an accident, or which are known to differ.
 (define left-out
-  '(#px"^\\(\\S*eq(v|ual)?\\?? .*(vector|hash|λ)"             ; the identity of constants
-    #px"^\\(set-(intersect|subtract|symm\\S*) \\(quote"       ; the order of a list that is a set
-    #px"^\\(procedure-arity\\S* \\([^λ]"                      ; Racket takes any structure
-    #px"^\\((quotient|remainder|log) .* 0\\)"                 ; which of two errors comes first
-    #px"^\\((in-parallel|in-indexed|sequence->stream) .*hash" ; several values where one is usual
-    #px"^\\(list-prefix\\? .*(λ|list|cons|<|\\+)"             ; a comparison that is no equality
+  '(#px"^\\(\\S*eq(v|ual)?\\?? .*(vector|hash|λ)"               ; the identity of constants
+    #px"^\\(\\S*(set|hash) .*λ.*λ"                              ; likewise
+    #px"^\\(set-(intersect|subtract|symm\\S*) \\(quote"         ; the order of a list that is a set
+    #px"^\\(procedure-arity\\S* \\([^λ]"                        ; Racket takes any structure
+    #px"^\\((quotient|remainder|log)( .*)? 0[ )]"               ; which of two errors comes first
+    #px"^\\((in-parallel|in-indexed|sequence->stream) .*hash"   ; several values where one is usual
+    #px"^\\(list-prefix\\? .*(λ|list|cons|<|\\+)"               ; a comparison that is no equality
+    #px"^\\(hash-for-each .*\\) [^ ]+ |^\\(hash-for-each .*λ"   ; Racket gives the last result
+    #px"^\\((gcd|lcm|sequence-length) .*12345|^\\(expt -?0.0 1" ; rounding, time, and a complex power of zero
     #px"#<promise:"))
 
 (define (is-left-out? call) (ormap (curryr regexp-match? (~s (car call) (cdr call))) left-out))

@@ -45,14 +45,15 @@ pub fn run(binary: &Binary, programs: u64, seed: u64, only: &[Kind]) -> Result<b
     let whole: u64 = kinds.iter().map(|kind| kind.share()).sum();
     for &kind in kinds {
         let seeds = seed..seed + programs * kind.share() / whole;
-        let (outcomes, wrong) = match kind {
-            Kind::Laws => property("both_strategies_find_the_failures", &seeds)?,
-            Kind::Terms => property("simplifying_keeps_the_meaning", &seeds)?,
-            Kind::Modules => in_racket("modules.rkt", binary, None, &seeds)?,
-            Kind::Calls => {
-                in_racket("calls.rkt", binary, Some("../crates/racket/library"), &seeds)?
-            }
+        let outcome = match kind {
+            Kind::Laws => property("both_strategies_find_the_failures", &seeds),
+            Kind::Terms => property("simplifying_keeps_the_meaning", &seeds),
+            Kind::Modules => in_racket("modules.rkt", binary, None, &seeds),
+            Kind::Calls => in_racket("calls.rkt", binary, Some("../crates/racket/library"), &seeds),
         };
+        // Another kind may have taken many minutes.
+        let (outcomes, wrong) =
+            outcome.unwrap_or_else(|why| (String::new(), vec![format!("{why:#}")]));
         let name = kind.to_possible_value().context("no kind is hidden")?;
         section.row(&[&name.get_name(), &(seeds.end - seeds.start), &outcomes, &wrong.len()]);
         for how in wrong {

@@ -78,7 +78,8 @@
 
 (define (take-common-prefix a b [same? equal?])
   (need-taking same? 2)
-  (if (and (%pair? (need-list a)) (%pair? b) (same? (%car a) (%car b)))
+  (each need-list (list a b))
+  (if (and (%pair? a) (%pair? b) (same? (%car a) (%car b)))
       (%cons (%car a) (take-common-prefix (%cdr a) (%cdr b) same?))
       '()))
 
@@ -91,6 +92,7 @@
       (let ([at (random (length l))]) (%cons (list-ref l at) (shuffle (append (take l at) (drop l (+ at 1))))))))
 
 (define (list-prefix? front l [same? equal?])
+  (need-taking same? 2)
   (let next ([front (need-list front)] [l (need-list l)])
     (or (%null? front) (and (%pair? l) (same? (%car front) (%car l)) (next (%cdr front) (%cdr l))))))
 
@@ -113,6 +115,7 @@
           [else (%cons v after)])))
 
 (define (check-duplicates l [same? equal?] #:key [key identity] #:default [default #f])
+  (need-taking same? 2)
   (let next ([l (need-list l)] [seen '()])
     (if (%null? l)
         (if (procedure? default) (default) default)
@@ -131,7 +134,7 @@
 (define (filter-map f first . rest) (filter identity (across map/2 f first rest)))
 (define (filter-not test l) (need-taking test 1) (filter (λ (v) (not (test v))) l))
 (define (remf* test l) (filter-not test l))
-(define (remf test l) (remove #f l (λ (unused v) (test v))))
+(define (remf test l) (need-taking test 1) (remove #f l (λ (unused v) (test v))))
 
 (define (count test first . rest)
   (fold (λ (holds total) (if holds (+ total 1) total)) 0 (across map/2 test first rest)))
@@ -171,6 +174,8 @@
 (define (argmax measure l) (best-by >/2 measure l))
 
 (define (group-by key l [same? equal?])
+  (need-taking key 1)
+  (need-taking same? 2)
   (let next ([keyed (map (λ (v) (%cons (key v) v)) l)])
     (if (%null? keyed)
         '()

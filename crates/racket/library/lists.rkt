@@ -165,6 +165,7 @@
 
 (define (remove* unwanted l [same? equal?])
   (need-list unwanted)
+  (need-taking same? 2)
   (filter (λ (v) (not (some? (λ (other) (same? other v)) unwanted))) l))
 
 (define (remq v l) (remove v l eq?))

@@ -25,7 +25,7 @@
   (cond [(%is complex z) (%atan2 (%imaginary-part z) (%real-part z))]
         [(%identical z 0) (fail division_by_zero "zero has no angle")]
         [(nan? z) z]
-        [(< z 0) pi]
+        [(or (< z 0) (eqv? z -0.0)) pi]
         [else 0]))
 
 ;; Exact where it can be. The operand is not negative.
@@ -185,7 +185,7 @@
 (define (fx+ . all) (need-fixnum (on-fixnums + all)))
 (define (fx- . all) (need-fixnum (on-fixnums - all)))
 (define (fx* . all) (need-fixnum (on-fixnums * all)))
-(define (fxquotient n m) (need-fixnum (on-fixnums quotient (list n m))))
+(define (fxquotient n m) (need (not (eqv? m 0)) "a divisor") (need-fixnum (on-fixnums quotient (list n m))))
 (define (fxmodulo n m) (need (not (eqv? m 0)) "a divisor") (on-fixnums modulo (list n m)))
 (define (fx= . all) (on-fixnums = all))
 (define (fx< . all) (on-fixnums < all))

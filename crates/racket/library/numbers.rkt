@@ -121,7 +121,8 @@
 (define (gcd/2 a b)
   (cond [(not (and (%is whole (need-rational a)) (%is whole (need-rational b))))
          (/ (gcd/2 (numerator a) (numerator b)) (lcm/2 (denominator a) (denominator b)))]
-        [else (let euclid ([a (abs a)] [b (abs b)]) (if (zero? b) (+ a b) (euclid b (%modulo a b))))]))
+        [(or (%is float a) (%is float b)) (%to-float (gcd/2 (%to-exact a) (%to-exact b)))]
+        [else (let euclid ([a (abs a)] [b (abs b)]) (if (zero? b) a (euclid b (%modulo a b))))]))
 
 (define (lcm/2 a b)
   (define divisor (gcd/2 a b))

@@ -238,7 +238,11 @@
                                  (bracketed (hash-map v (λ (key value) (dotted-text (list key) value mode)) #t)))]
            [a-regexp (%text-append (if (a-regexp-is-perl v) "#px" "#rx") (atom-text (a-regexp-source v) 'write))]
            [a-set (named (spaced (%cons (%text-append (set-name v) ":") (texts-of (set->list v) mode))))]
-           [mpair (string-append "{" (text-of (mcar v) mode) " . " (text-of (mcdr v) mode) "}")]
+           [mpair (let next ([text "{"] [v v])
+                    (let ([text (%text-append text (text-of (mcar v) mode))] [rest (mcdr v)])
+                      (cond [(mpair? rest) (next (%text-append text " ") rest)]
+                            [(%null? rest) (%text-append text "}")]
+                            [else (string-append text " . " (text-of rest mode) "}")])))]
            [else (if (struct? v)
                      (%text-append "#" (bracketed (%cons (%text-append "struct:" (%constructor-name v))
                                                          (texts-of (struct->list v) mode))))

@@ -201,8 +201,8 @@
   (need (= mask (%bit-and mask (procedure-arity-mask f))) "an arity that the function has")
   (reduced mask (object-name f) f))
 
-(define (procedure-rename f name)
-  (need (symbol? name) "a symbol")
+(define (procedure-rename f name [realm 'racket])
+  (need (and (symbol? name) (symbol? realm)) "a symbol")
   (reduced (procedure-arity-mask f) name f))
 
 (define (object-name v)

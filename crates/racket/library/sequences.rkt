@@ -20,6 +20,11 @@
 (define (cursor-value at) (if (%pair? at) (%car at) (step-value at)))
 (define (cursor-next at) (if (%pair? at) (%cdr at) ((step-rest at))))
 
+(define (cursor-single-value at)
+  (cond [(%pair? at) (%car at)]
+        [(packed? (step-value at)) (fail-multiple (step-value at))]
+        [else (step-value at)]))
+
 (define (counting from step-by is-over get)
   (if (is-over from)
       '()
@@ -71,10 +76,10 @@
   (case-lambda
     [(end) (in-range 0 end 1)]
     [(start end) (in-range start end 1)]
-    [(start end by) (range-between start end by (λ (at) (not (if (< by 0) (> at end) (< at end)))))]))
+    [(start end by) (range-between start end by (λ (at) (not (if (>= by 0) (< at end) (> at end)))))]))
 
 (define (in-inclusive-range start end [by 1])
-  (range-between start end by (λ (at) (not (if (< by 0) (>= at end) (<= at end))))))
+  (range-between start end by (λ (at) (not (if (>= by 0) (<= at end) (>= at end))))))
 
 (define (in-naturals [start 0]) (range-between (need-index start) 0 1 (λ (at) #f)))
 
@@ -218,7 +223,9 @@
   (need-function f)
   (for/fold ([total total]) ([row (sequence-rows s)]) (apply-any f (%cons total row))))
 
-(define (sequence-ref s index) (list-ref (for/list ([v s] [at (+ (need-index index) 1)]) v) index))
+
+(define (sequence-ref s index)
+  (list->results (list-ref (for/list ([row (sequence-rows s)] [at (+ (need-index index) 1)]) row) index)))
 
 ;; Loops
 

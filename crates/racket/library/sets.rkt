@@ -52,7 +52,7 @@
 (define (set-empty? s) (%null? (set->list s)))
 (define (set-first s) (first (set->list s)))
 (define (set-rest s) (if (list? s) (%cdr s) (set-remove s (set-first s))))
-(define (set-map s f) (each f (set->list s)))
+(define (set-map s f) (if (list? s) (map f s) (each f (set->list s))))
 (define (set-for-each s f) (if (list? s) (for-each f s) (void (set-map s f))))
 
 ;; The elements of the others, each of which must be a set of the first one's sort.

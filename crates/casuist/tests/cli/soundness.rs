@@ -49,6 +49,7 @@ fn a_call_may_give_several_values_or_raise_any_exception() {
     assert_none_is_proved(&[
         "(provide (contract-out [f (-> natural? any)]))
          (define (f n) (if (= n 0) (values 1 2) (list (f (- n 1)))))",
+        "(provide f) (define (f) (for ([entry (hash 1 2)]) 0))",
         "(provide (contract-out [f (-> (-> any/c) any)]))
          (define (f g) (with-handlers ([exn:misc:match? (λ (e) (car 0))] [void void]) (g)))",
     ]);

@@ -105,7 +105,8 @@ impl Expander {
         let (mut setup, mut tests, mut elements) = (Vec::new(), Vec::new(), Vec::new());
         for clause in own {
             let (target, sequence) = clause.couple()?;
-            let cursor = self.cursor(sequence, scope)?;
+            let cursor =
+                self.cursor(sequence, target.list().is_none_or(|names| names.len() == 1), scope)?;
             setup.extend(cursor.setup);
             let start = self.fresh(site);
             setup.push((start.clone(), cursor.start));
@@ -153,7 +154,7 @@ impl Expander {
         Ok(bind_all(site, "let-values", vec![(site.make_list(fold.passed()), value)], next))
     }
 
-    fn cursor(&mut self, sequence: &Syntax, scope: ScopeId) -> Parsed<Cursor> {
+    fn cursor(&mut self, sequence: &Syntax, is_single: bool, scope: ScopeId) -> Parsed<Cursor> {
         let site = sequence;
         let position = self.fresh(site);
         let at = |form: &str| site.form(form, [position.clone()]);
@@ -176,15 +177,15 @@ impl Expander {
                 let first = if let [first, _] = bounds { real(first) } else { site.make_index(0) };
                 setup =
                     vec![(start.clone(), first), (end.clone(), real(&bounds[bounds.len() - 1]))];
-                let is_over = site.form("%at-most", [end, position.clone()]);
-                (start, site.form("not", [is_over]), position.clone(), successor)
+                (start, site.form("%less", [position.clone(), end]), position.clone(), successor)
             }
             ("in-naturals", []) => {
                 (site.make_index(0), site.make_bool(true), position.clone(), successor)
             }
             _ => {
                 let start = site.form("sequence-start", [sequence.clone()]);
-                (start, at("cursor-more?"), at("cursor-value"), at("cursor-next"))
+                let value = at(if is_single { "cursor-single-value" } else { "cursor-value" });
+                (start, at("cursor-more?"), value, at("cursor-next"))
             }
         };
         Ok(Cursor { setup, position, start, has_more, value, next })
