@@ -108,8 +108,8 @@ impl Bench<'_> {
             section.target(
                 &name("cases per CPU second, solver included"),
                 format!("{rate:.0}"),
-                "500 or more",
-                rate >= 500.0,
+                "2500 or more",
+                rate >= 2500.0,
             );
             section.target(
                 &name("peak memory, solver included"),

@@ -47,7 +47,7 @@ enum Task {
         /// The folder that holds catala-examples
         corpus: PathBuf,
         /// The size of each suite
-        #[arg(long, value_name = "N", default_value_t = 100_000)]
+        #[arg(long, value_name = "N", default_value_t = 186_390)]
         cases: u64,
     },
     /// Compare with brute force, with Racket and with Z3, on generated programs; needs `racket`

@@ -11,7 +11,6 @@ use crate::section::Section;
 const PUBLIC_TESTS: &str = "query/solve query/verify query/synthesize query/optimize query/solve+ \
     query/synthax query/grammar base/distinct base/vector base/generics base/push-pop \
     base/optimize-order";
-const PUBLIC_TEST_COUNT: u64 = 452;
 const TEST_LIMIT: Duration = Duration::from_secs(120);
 /// Rosette was given as long, and finished twelve.
 const PUZZLE_LIMIT: Duration = Duration::from_secs(10);
@@ -45,8 +44,8 @@ pub fn tests(binary: &Binary, corpus: &Path) -> Result<Section> {
             section.note(format!("{name}: {}", text(&outcome.json()["error"]["message"])));
         }
     }
-    let result = format!("{passed} of {PUBLIC_TEST_COUNT}, in {seconds:.1} s");
-    section.target("Tests of the public interface", result, "430", passed >= 430);
+    let result = format!("{passed} pass, in {seconds:.1} s");
+    section.target("Tests of the public interface", result, "430 of 452", passed >= 430);
 
     // It refutes an automaton with its one wrong word, and then completes a sketch.
     let demo = run(binary, &corpus.join("rosette/sdsl/fsm/demo.rkt"), &[], TEST_LIMIT)?;
