@@ -215,6 +215,11 @@ pub fn of_2015(binary: &Binary, corpus: &Path, matching: &str) -> Result<Section
     Ok(section)
 }
 
+/// A program of the later suite, as Racket itself can run it.
+pub fn with_real_contracts(path: &Path) -> Result<String> {
+    Ok(fs::read_to_string(path)?.replace("soft-contract/fake-contract", "racket/contract"))
+}
+
 pub fn later(binary: &Binary, corpus: &Path, matching: &str) -> Result<Section> {
     let mut section = Section::of_targets("The later suite of soft-contract");
     let (scratch, mut all) = (tempfile::tempdir()?, Vec::new());
@@ -229,8 +234,7 @@ pub fn later(binary: &Binary, corpus: &Path, matching: &str) -> Result<Section> 
         for (name, path) in
             [(&name, path), (&twin, corpus.join(LATER_SUITE).join(format!("{twin}.rkt")))]
         {
-            let source =
-                fs::read_to_string(path)?.replace("soft-contract/fake-contract", "racket/contract");
+            let source = with_real_contracts(&path)?;
             all.push(check(binary, scratch.path(), name, &source, &[Vec::new()])?);
         }
     }

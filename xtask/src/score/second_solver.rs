@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use super::Scorer;
+use super::contracts::with_real_contracts;
 use crate::section::Section;
 
 const MILLISECONDS_ALLOWED: &str = "--tlimit=2000";
@@ -35,11 +36,7 @@ pub fn score(scorer: &Scorer) -> Result<Section> {
                 continue;
             }
             if part.starts_with("soft-contract") {
-                let source = std::fs::read_to_string(&file)?;
-                std::fs::write(
-                    &copy,
-                    source.replace("soft-contract/fake-contract", "racket/contract"),
-                )?;
+                std::fs::write(&copy, with_real_contracts(file.as_ref())?)?;
                 file = copy.clone();
             }
             scorer.binary.run(Path::new("."), &[&[command, &file], &flags[..]].concat())?;

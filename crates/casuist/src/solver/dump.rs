@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use casuist_questions::Refutations;
 use twox_hash::XxHash64;
 
+use crate::emit::Destination;
 use crate::exit::{Error, Result};
 
 #[derive(Debug)]
@@ -27,12 +28,12 @@ impl Dump {
         let result = command()?;
         self.first_failure.get().cloned().map_or(Ok(result), Err)
     }
+}
 
-    fn write(&self, path: &Path, script: &str) -> std::io::Result<()> {
-        let create = |name: &Path| fs::write(name, script);
-        let staged = tempfile::Builder::new().make_in(&self.folder, create)?;
-        staged.persist(path).map_err(|failed| failed.error)
-    }
+fn write(path: &Path, script: &str) -> Result<()> {
+    let file = Destination::open(Some(path))?;
+    file.write_final(script.as_bytes())?;
+    file.commit()
 }
 
 impl Refutations for Dump {
@@ -41,9 +42,9 @@ impl Refutations for Dump {
         let name = format!("{:016x}.smt2", XxHash64::oneshot(0, script.as_bytes()));
         let path = self.folder.join(name);
         if !path.is_file()
-            && let Err(error) = self.write(&path, script)
+            && let Err(error) = write(&path, script)
         {
-            let _ = self.first_failure.set(Error::io("write", &path, &error));
+            let _ = self.first_failure.set(error);
         }
     }
 }

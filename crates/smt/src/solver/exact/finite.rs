@@ -21,8 +21,11 @@ impl ExactSolver {
         terms: &mut Terms,
         query: &Query,
     ) -> Result<Option<Answer>, Undecided> {
+        if query.width.is_some() {
+            return Ok(None);
+        }
         let nodes = terms.cone(&query.roots(), |_| false);
-        if query.width.is_some() || !nodes.iter().any(|&node| is_product(terms, node)) {
+        if !nodes.iter().any(|&node| is_product(terms, node)) {
             return Ok(None);
         }
         if let Some(bounded) = over_bits(terms, query.clone()) {
