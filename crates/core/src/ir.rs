@@ -62,6 +62,7 @@ pub struct Program {
     pub rules: Vec<Rule>,
     pub variables: Vec<Variable>,
     pub assumptions: Vec<Assumption>,
+    pub premises: Vec<Premise>,
     pub externals: Vec<External>,
     pub landmarks: Vec<Landmark>,
     /// Empty unless the program is untyped.
@@ -360,6 +361,15 @@ pub struct Assumption {
     pub span: Span,
     /// True for an expression from the command line, where a failure is the user's error.
     pub must_not_fail: bool,
+}
+
+/// Something that every claim about the program takes for granted, and that no run tests.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Premise {
+    /// The first code that makes it matter.
+    pub span: Span,
+    /// A clause in lower case, such as "no duration overflows".
+    pub text: String,
 }
 
 /// A function with no source.

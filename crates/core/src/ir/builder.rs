@@ -36,6 +36,7 @@ pub struct Builder {
     rules: Vec<Rule>,
     variables: Vec<Variable>,
     assumptions: Vec<Assumption>,
+    premises: Vec<Premise>,
     externals: Vec<External>,
     constructors: Vec<Constructor>,
     landmarks: Vec<Landmark>,
@@ -89,6 +90,13 @@ impl Builder {
 
     pub fn variable(&mut self, variable: Variable) -> VariableId {
         VariableId(push(&mut self.variables, variable))
+    }
+
+    /// Each text is kept once, with its first span.
+    pub fn premise(&mut self, span: Span, text: &str) {
+        if self.premises.iter().all(|premise| premise.text != text) {
+            self.premises.push(Premise { span, text: text.into() });
+        }
     }
 
     pub fn assumption(&mut self, assumption: Assumption) -> AssumptionId {
@@ -254,6 +262,7 @@ impl Builder {
             rules: self.rules,
             variables: self.variables,
             assumptions: self.assumptions,
+            premises: self.premises,
             externals: self.externals,
             landmarks: self.landmarks,
             constructors: self.constructors,
