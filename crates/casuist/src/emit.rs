@@ -9,8 +9,8 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use casuist_analysis::{Case, Trail};
 use casuist_core::frontend::TestCase;
-use casuist_questions::{Case, Trail};
 
 pub use self::checkpoint::Checkpoint;
 pub use self::destination::Destination;

@@ -95,12 +95,12 @@ impl From<Vec<Diagnostic>> for Error {
     }
 }
 
-impl From<casuist_questions::Error> for Error {
-    fn from(error: casuist_questions::Error) -> Error {
+impl From<casuist_analysis::Error> for Error {
+    fn from(error: casuist_analysis::Error) -> Error {
         match error {
-            casuist_questions::Error::Rejected(diagnostic) => diagnostic.into(),
-            casuist_questions::Error::Undecided(diagnostic) => Error::Undecided(diagnostic),
-            casuist_questions::Error::Sink(error) => {
+            casuist_analysis::Error::Rejected(diagnostic) => diagnostic.into(),
+            casuist_analysis::Error::Undecided(diagnostic) => Error::Undecided(diagnostic),
+            casuist_analysis::Error::Sink(error) => {
                 Error::new(format!("cannot write the suite: {}", describe(&error)))
             }
         }

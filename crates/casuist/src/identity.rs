@@ -2,9 +2,9 @@
 
 use std::hash::Hasher;
 
+use casuist_analysis::Options;
 use casuist_core::SourceKind;
 use casuist_core::frontend::{Framing, SourceLine};
-use casuist_questions::Options;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 use twox_hash::XxHash64;

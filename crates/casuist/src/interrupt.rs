@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
-use casuist_questions::Monitor;
+use casuist_analysis::Monitor;
 
 use crate::exit::{Error, Result};
 

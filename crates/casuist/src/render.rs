@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
+use casuist_analysis::Goal;
 use casuist_core::{Diagnostic, Location};
-use casuist_questions::Goal;
 
 use crate::exit::Exit;
 

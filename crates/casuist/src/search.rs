@@ -8,9 +8,9 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Once, OnceLock};
 use std::time::Duration;
 
+use casuist_analysis::{Monitor, Options, Strategy, preferred_start};
 use casuist_core::Datum;
 use casuist_core::frontend::{AssertionPolicy, Framing};
-use casuist_questions::{Monitor, Options, Strategy, preferred_start};
 
 pub use self::progress::with_progress;
 pub use self::sample::{Sample, preferred};
@@ -116,7 +116,7 @@ impl<'a> Searcher<'a> {
             start,
             monitor: self.monitor.clone(),
         };
-        if let Some(warning) = casuist_questions::unsuited(&subject.program, &options) {
+        if let Some(warning) = casuist_analysis::unsuited(&subject.program, &options) {
             self.strategy_warning.call_once(|| console::warn(&warning));
         }
         Ok(options)

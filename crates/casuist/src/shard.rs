@@ -7,7 +7,7 @@ pub mod check;
 
 use std::fmt;
 
-use casuist_questions::{Share, Status};
+use casuist_analysis::{Share, Status};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 

@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use casuist_analysis::{Preference, function_outputs};
 use casuist_catala::Catala;
 use casuist_core::frontend::{AssertionPolicy, Framing, JsonError, Language, LoadOptions, Unit};
 use casuist_core::ir::{Program, Signature};
 use casuist_core::{Datum, Diagnostic, SourceId, nearest_name};
 use casuist_jay::Jay;
-use casuist_questions::{Preference, function_outputs};
 use casuist_racket::Racket;
 use serde_json::Value as Json;
 

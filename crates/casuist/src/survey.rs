@@ -6,8 +6,8 @@ pub mod work;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use casuist_analysis::{CheckReport, Fault, Finding, Verdict, exception_trees};
 use casuist_core::{FailureKind, Location, SourceKind};
-use casuist_questions::{CheckReport, Fault, Finding, Verdict, exception_trees};
 
 use self::baseline::{Baseline, Item};
 use crate::exit::Exit;

@@ -41,7 +41,7 @@ pub fn entry(world: &World, id: ScopeId, framing: &Framing) -> Result<Program, V
     let mut signature = signature(world, id);
     let objective = frame.objective.iter().map(|(_, ty)| world.shape(ty));
     signature.outputs.extend(objective.map(|shape| Field { name: String::new(), shape }));
-    Ok(lowerer.ir.finish(sources, signature, main))
+    Ok(lowerer.ir.finish(ProgramKind::Typed, sources, signature, main))
 }
 
 pub fn signature(world: &World, id: ScopeId) -> Signature {

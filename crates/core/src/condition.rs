@@ -8,15 +8,15 @@ pub type Condition = Vec<Clause>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Clause {
     /// A boolean has this value.
-    Is(Place, bool),
+    Is(InputPath, bool),
     /// A variant or optional is one of these cases.
-    Among(Place, Vec<u32>),
+    Among(InputPath, Vec<u32>),
     /// A variant or optional is this case, and its payload, bound next, meets the condition.
-    Payload(Place, u32, Condition),
+    Payload(InputPath, u32, Condition),
     /// A list has an element at this index (from 0) that, bound next, meets the condition.
-    Element(Place, u32, Condition),
+    Element(InputPath, u32, Condition),
     /// Some element of a list, bound next, meets the condition.
-    Exists(Place, Condition),
+    Exists(InputPath, Condition),
     /// `left relation right + offset`, over numbers of one shape. Dates are offset by days.
     Compare { left: Quantity, relation: Relation, right: Option<Quantity>, offset: Number },
 }
@@ -24,9 +24,9 @@ pub enum Clause {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Quantity {
     /// An integer, decimal, amount or date; or a duration, compared as so many days.
-    Value(Place),
+    Value(InputPath),
     /// The length of a list.
-    Count(Place),
+    Count(InputPath),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub enum Relation {
 
 /// A part of an input, reached through the fields of records and tuples.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct InputPath {
     pub root: Root,
     pub fields: Vec<u32>,
     /// The shape of the part.

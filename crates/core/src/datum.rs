@@ -23,12 +23,12 @@ pub enum Datum {
     Function,
     /// A value of an opaque type, as JSON text.
     Opaque(String),
-    Untyped(Untyped),
+    Dynamic(DynamicDatum),
 }
 
-/// The values that only untyped programs have. Their shape is [`crate::Shape::Any`].
+/// The values that only dynamic programs have. Their shape is [`crate::Shape::Any`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Untyped {
+pub enum DynamicDatum {
     /// Its bits.
     Float(u64),
     /// Both exact, or both floats.
@@ -58,15 +58,15 @@ impl Datum {
     }
 
     pub fn float(value: f64) -> Datum {
-        Datum::Untyped(Untyped::Float(value.to_bits()))
+        Datum::Dynamic(DynamicDatum::Float(value.to_bits()))
     }
 
     pub fn text(kind: Kinds, text: &str) -> Datum {
-        Datum::Untyped(Untyped::Text(kind, text.into()))
+        Datum::Dynamic(DynamicDatum::Text(kind, text.into()))
     }
 
     pub fn data(tag: Tag, fields: Vec<Datum>) -> Datum {
-        Datum::Untyped(Untyped::Data(tag, fields))
+        Datum::Dynamic(DynamicDatum::Data(tag, fields))
     }
 
     pub fn integer(value: i64) -> Datum {

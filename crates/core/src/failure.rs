@@ -65,6 +65,6 @@ pub enum Cause {
     Operation(&'static str),
     /// What an external command said.
     External(String),
-    /// What an untyped program, or an operation in it, said.
+    /// What a dynamic program, or an operation in it, said.
     Raised(String),
 }

@@ -147,7 +147,7 @@ pub struct Framing {
     pub is_inverted: bool,
     /// A number to compute from the inputs and outputs, as a last output.
     pub objective: Option<String>,
-    /// In an untyped language: a second entry to run on the same input, and assert agreement with.
+    /// In a dynamic language: a second entry to run on the same input, and assert agreement with.
     pub rival: Option<Rival>,
 }
 

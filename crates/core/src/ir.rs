@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use builder::{Builder, Var};
 pub use data::{Constructor, Kinds, Origin, Tag};
-pub use dynamic::{Dynamic, FloatFunction, Lenient};
+pub use dynamic::{Dynamic, FloatFunction, SolverAided};
 pub use primitive::{DateRounding, Primitive};
 
 use crate::{
@@ -49,6 +49,7 @@ ids! {
 /// One entry with all that it reaches.
 #[derive(Clone, Debug)]
 pub struct Program {
+    pub kind: ProgramKind,
     pub sources: Sources,
     pub signature: Signature,
     /// Takes the inputs in the signature's order, and returns a record of the outputs.
@@ -65,7 +66,7 @@ pub struct Program {
     pub premises: Vec<Premise>,
     pub externals: Vec<External>,
     pub landmarks: Vec<Landmark>,
-    /// Empty unless the program is untyped.
+    /// Empty unless the program is dynamic.
     pub constructors: Vec<Constructor>,
     /// Is given `callee, list of arguments` when what is called is no function.
     pub call_other: Option<FunctionId>,
@@ -73,6 +74,28 @@ pub struct Program {
     pub function_maker: Option<FunctionId>,
     /// For an entry that makes up its own client: writes and runs the witnesses.
     pub stage: Option<Arc<dyn Stage>>,
+}
+
+/// Decides which primitives a program uses, and which searches can take it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProgramKind {
+    /// Every input has a [`Shape`], and every run ends.
+    Typed,
+    /// Values are checked as they are used, and functions may recurse.
+    Dynamic,
+    /// A dynamic program that makes symbolic values of its own, and queries the solver.
+    SolverAided,
+}
+
+impl ProgramKind {
+    #[inline]
+    pub fn is_dynamic(self) -> bool {
+        self != ProgramKind::Typed
+    }
+
+    pub fn is_solver_aided(self) -> bool {
+        self == ProgramKind::SolverAided
+    }
 }
 
 impl std::ops::Index<Tag> for Program {
@@ -96,15 +119,6 @@ impl Program {
     /// A point's span; for the caller of the entry, which is no point, the entry's.
     pub fn span_of(&self, point: PointId) -> Span {
         self.points.get(point.0 as usize).map_or(self.signature.span, |point| point.span)
-    }
-
-    pub fn is_untyped(&self) -> bool {
-        !self.constructors.is_empty()
-    }
-
-    /// Whether a run may make symbolic values of its own.
-    pub fn is_lenient(&self) -> bool {
-        self.is_untyped() && self.uses(|it| matches!(it, Dynamic::Lenient(_)))
     }
 
     pub fn uses(&self, is_it: impl Fn(Dynamic) -> bool) -> bool {

@@ -14,7 +14,7 @@ mod shape;
 mod source;
 pub mod text;
 
-pub use datum::{Datum, FunctionTable, Untyped};
+pub use datum::{Datum, DynamicDatum, FunctionTable};
 pub use diagnostic::{Diagnostic, Location, nearest_name};
 pub use failure::{Cause, Failure, FailureKind};
 pub use number::{Number, float_to_text};

@@ -8,8 +8,8 @@ mod rivals;
 use std::sync::Arc;
 
 use casuist_core::ir::{
-    Assumption, BlockId, Builder, Dynamic, Input, Kinds, Op, Primitive, Program, Signature, Tag,
-    Var,
+    Assumption, BlockId, Builder, Dynamic, Input, Kinds, Op, Primitive, Program, ProgramKind,
+    Signature, Tag, Var,
 };
 use casuist_core::{Datum, FailureKind, Field, Shape, Sources, Span, nearest_name};
 use rustc_hash::FxHashMap;
@@ -55,7 +55,7 @@ pub(crate) fn program(parts: &Parts, sources: &Sources, known: &Constructors) ->
     for tree in parts.assume.iter().chain(parts.ensure).chain(parts.rival) {
         constructors.add_those_of(tree);
     }
-    let mut builder = Builder::untyped();
+    let mut builder = Builder::dynamic();
     for constructor in constructors.own() {
         builder.constructor(constructor);
     }
@@ -82,7 +82,7 @@ pub(crate) fn program(parts: &Parts, sources: &Sources, known: &Constructors) ->
         inputs: vec![Input { name: String::new(), shape: stream, omissible: false }],
         outputs: vec![Field { name: RESULT.into(), shape: Shape::Any }],
     };
-    Ok(lowerer.builder.finish(sources.clone(), signature, main))
+    Ok(lowerer.builder.finish(ProgramKind::Dynamic, sources.clone(), signature, main))
 }
 
 struct Lowerer<'t> {

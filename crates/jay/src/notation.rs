@@ -2,7 +2,7 @@
 
 use casuist_core::frontend::JsonError;
 use casuist_core::ir::Tag;
-use casuist_core::{Datum, Number, Untyped};
+use casuist_core::{Datum, DynamicDatum, Number};
 use serde_json::{Map, Value as Json};
 
 use crate::constructors::{Constructors, Layout};
@@ -28,8 +28,8 @@ impl Constructors {
             Datum::Number(number) => View::Integer(number),
             Datum::Bool(holds) => View::Bool(*holds),
             Datum::List(elements) => View::List(elements.iter().collect()),
-            Datum::Untyped(Untyped::Free(_, value)) => self.view(value),
-            Datum::Untyped(Untyped::Data(tag, fields)) => {
+            Datum::Dynamic(DynamicDatum::Free(_, value)) => self.view(value),
+            Datum::Dynamic(DynamicDatum::Data(tag, fields)) => {
                 match (elements(value), self.layout(*tag)) {
                     (Some(elements), _) => View::List(elements),
                     (_, Some(Layout::Variant(label))) => View::Variant(label, &fields[0]),
@@ -39,7 +39,7 @@ impl Constructors {
                     }
                 }
             }
-            Datum::Untyped(Untyped::Reference(_)) => View::CutOff,
+            Datum::Dynamic(DynamicDatum::Reference(_)) => View::CutOff,
             _ => View::Function,
         }
     }
@@ -111,12 +111,12 @@ fn elements(mut value: &Datum) -> Option<Vec<&Datum>> {
     let mut elements = Vec::new();
     loop {
         match value {
-            Datum::Untyped(Untyped::Data(Tag::NIL, _)) => return Some(elements),
-            Datum::Untyped(Untyped::Data(Tag::PAIR, fields)) => {
+            Datum::Dynamic(DynamicDatum::Data(Tag::NIL, _)) => return Some(elements),
+            Datum::Dynamic(DynamicDatum::Data(Tag::PAIR, fields)) => {
                 elements.push(fields.first()?);
                 value = fields.get(1)?;
             }
-            Datum::Untyped(Untyped::Reference(_)) => {
+            Datum::Dynamic(DynamicDatum::Reference(_)) => {
                 elements.push(value);
                 return Some(elements);
             }

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::{Knowledge, Value};
 
-/// What a run of an untyped program is for.
+/// What a run of a dynamic program is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Run,

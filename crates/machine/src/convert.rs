@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use casuist_core::{Datum, FunctionTable, Number, Shape, Untyped};
+use casuist_core::{Datum, DynamicDatum, FunctionTable, Number, Shape};
 use casuist_smt::{Domain, Evaluator, Term, Terms};
 
 use crate::value::{Table, UnknownFunction};
@@ -25,14 +25,16 @@ impl From<&Datum> for Value {
                 default: (&table.default).into(),
             })),
             Datum::Opaque(json) => Value::Opaque(Rc::new(json.clone())),
-            Datum::Untyped(Untyped::Float(bits)) => Value::Float(f64::from_bits(*bits)),
-            Datum::Untyped(Untyped::Complex(parts)) => {
+            Datum::Dynamic(DynamicDatum::Float(bits)) => Value::Float(f64::from_bits(*bits)),
+            Datum::Dynamic(DynamicDatum::Complex(parts)) => {
                 Value::Complex(Rc::new(parts.each_ref().map(Value::from)))
             }
-            Datum::Untyped(Untyped::Text(kind, text)) => Value::Text(*kind, (**text).into()),
-            Datum::Untyped(Untyped::Data(tag, fields)) => Value::data(*tag, 0, each(fields).into()),
-            Datum::Untyped(Untyped::Free(_, value)) => (&**value).into(),
-            Datum::Function | Datum::Untyped(Untyped::Reference(_)) => {
+            Datum::Dynamic(DynamicDatum::Text(kind, text)) => Value::Text(*kind, (**text).into()),
+            Datum::Dynamic(DynamicDatum::Data(tag, fields)) => {
+                Value::data(*tag, 0, each(fields).into())
+            }
+            Datum::Dynamic(DynamicDatum::Free(_, value)) => (&**value).into(),
+            Datum::Function | Datum::Dynamic(DynamicDatum::Reference(_)) => {
                 Value::Opaque(Rc::new("\"<function>\"".into()))
             }
         }
@@ -74,7 +76,7 @@ impl Decoder<'_> {
             Value::Opaque(json) => Datum::Opaque(json.to_string()),
             Value::Closure(..) | Value::Table(_) => Datum::Function,
             Value::Float(float) => Datum::float(*float),
-            Value::Complex(parts) => Datum::Untyped(Untyped::Complex(Box::new(
+            Value::Complex(parts) => Datum::Dynamic(DynamicDatum::Complex(Box::new(
                 parts.each_ref().map(|it| self.datum(it)),
             ))),
             Value::Text(kind, text) => Datum::text(*kind, text),
@@ -85,7 +87,7 @@ impl Decoder<'_> {
             | Value::Place(_)
             | Value::Fault(_)
             | Value::Term(_)
-            | Value::Union(_) => Datum::Untyped(Untyped::Reference(0)),
+            | Value::Union(_) => Datum::Dynamic(DynamicDatum::Reference(0)),
             Value::Summary(_) | Value::Nothing | Value::Empty | Value::Ruling(_) => {
                 Datum::List(Vec::new())
             }

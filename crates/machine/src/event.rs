@@ -21,7 +21,7 @@ pub enum Event {
     /// An external command needs these values to be concrete. Answer with
     /// [`crate::State::concretise`], or run on to treat it as an unknown function.
     Unlifted { arguments: Vec<Value>, limit: Limit },
-    /// Only from an untyped program.
+    /// Only from a dynamic program.
     Request(Request),
     /// Many steps have passed: a chance to stop.
     Pause,
@@ -29,7 +29,7 @@ pub enum Event {
     Finished,
 }
 
-/// What a run of an untyped program asks of its driver.
+/// What a run of a dynamic program asks of its driver.
 #[derive(Debug)]
 pub enum Request {
     /// Answer with [`crate::Machine::choose`]. If `is_sample`, there are other ways on as well.
@@ -48,11 +48,11 @@ pub enum Request {
     Share { class: u32, value: Value },
     /// In a proof, the cells that these values or the globals reach are to be shared.
     Forget(Vec<Value>),
-    /// In a lenient run. Answer with [`crate::Machine::give_solution`].
+    /// In a solver-aided run. Answer with [`crate::Machine::give_solution`].
     Solve(Query),
 }
 
-/// What a lenient run must not pass over in silence, if the condition can hold.
+/// What a solver-aided run must not pass over in silence, if the condition can hold.
 #[derive(Clone, Debug)]
 pub struct Concern {
     pub condition: Term,

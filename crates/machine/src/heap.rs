@@ -1,4 +1,4 @@
-//! What a run of an untyped program has besides its stack: cells, and unknowns of no known shape.
+//! What a run of a dynamic program has besides its stack: cells, and unknowns of no known shape.
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! The values that only untyped programs build: instances of constructors, and faults.
+//! The values that only dynamic programs build: instances of constructors, and faults.
 
 use std::rc::Rc;
 

@@ -8,13 +8,13 @@ use casuist_smt::{Evaluator, ExactSolver, Query, Term, Undecided};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Algebra, Decoder, Event, Hazard, Limit, Machine, Mode, Observation, OutputCall, Reifier,
-    Request, State, Surroundings, Value,
+    Decoder, Event, Hazard, Limit, Machine, Mode, Observation, OutputCall, Reifier, Request, State,
+    Surroundings, TermContext, Value,
 };
 
 const MAX_STEPS: u64 = 1 << 30;
-/// An untyped program may well never end, which its author would rather hear soon.
-const MAX_UNTYPED_STEPS: u64 = 1 << 28;
+/// A dynamic program may well never end, which its author would rather hear soon.
+const MAX_DYNAMIC_STEPS: u64 = 1 << 28;
 
 /// How often, and how hard, to try whether the path to a concern at one place can be taken.
 const MAX_CONCERN_TRIES: u32 = 2;
@@ -47,10 +47,10 @@ impl<'p> Interpreter<'p> {
     }
 
     fn in_mode(program: &'p Program, mode: Mode) -> Interpreter<'p> {
-        let machine = Machine::new(program, mode, Algebra::default());
+        let machine = Machine::new(program, mode, TermContext::default());
         let (surroundings, solver, concerns) = Default::default();
-        let may_not_end = program.is_untyped() && !program.is_lenient();
-        let max_steps = if may_not_end { MAX_UNTYPED_STEPS } else { MAX_STEPS };
+        let may_not_end = program.kind.is_dynamic() && !program.kind.is_solver_aided();
+        let max_steps = if may_not_end { MAX_DYNAMIC_STEPS } else { MAX_STEPS };
         Interpreter { machine, max_steps, surroundings, solver, concerns }
     }
 
@@ -89,7 +89,7 @@ impl<'p> Interpreter<'p> {
     fn solve(&mut self, state: &mut State, query: &Query) -> Result<(), String> {
         let solver =
             self.solver.as_mut().ok_or("the program needs a solver, which only `run` gives it")?;
-        match solver.solve(&mut self.machine.algebra.terms, query) {
+        match solver.solve(&mut self.machine.cx.terms, query) {
             Ok(solution) => self.machine.give_solution(state, Some(solution)),
             Err(Undecided::GaveUp) => self.machine.give_solution(state, None),
             Err(why) => return Err(why.to_string()),
@@ -110,7 +110,7 @@ impl<'p> Interpreter<'p> {
                 ..Query::default()
             };
             let is_impossible = |solver: &mut ExactSolver| {
-                matches!(solver.solve(&mut self.machine.algebra.terms, &query), Ok(None))
+                matches!(solver.solve(&mut self.machine.cx.terms, &query), Ok(None))
             };
             if *tries > MAX_CONCERN_TRIES || self.solver.as_mut().is_some_and(is_impossible) {
                 continue;
@@ -163,7 +163,7 @@ impl<'p> Interpreter<'p> {
                 }
                 Event::Finished
                     if state.results().len() == expected
-                        && (program.is_untyped()
+                        && (program.kind.is_dynamic()
                             || state.results().iter().all(Value::is_concrete)) =>
                 {
                     break None;
@@ -197,7 +197,7 @@ impl<'p> Interpreter<'p> {
                 }
             }
         };
-        let (terms, evaluator) = (&self.machine.algebra.terms, &mut Evaluator::default());
+        let (terms, evaluator) = (&self.machine.cx.terms, &mut Evaluator::default());
         let decoder = Decoder { terms, evaluator, applications: &[] };
         (Reifier::new(program, &state.heap, decoder, false).data(state.results()), stop)
     }

@@ -2,8 +2,8 @@
 //!
 //! Internal to Casuist: nothing here is a stable API.
 
-mod algebra;
 mod choice;
+mod context;
 mod convert;
 mod event;
 mod heap;
@@ -22,8 +22,8 @@ mod union;
 mod unknown;
 mod value;
 
-pub use algebra::Algebra;
 pub use choice::{Alternative, Purpose};
+pub use context::TermContext;
 pub use convert::Decoder;
 pub use event::{Competitor, Concern, Event, Hazard, Limit, Observation, Request, Site, SiteCause};
 pub use heap::{Cell, Heap, Knowledge, Open};

@@ -1,15 +1,15 @@
 //! The machine's loop: it runs until it needs a decision, and hands that to its driver.
 
 mod calls;
+mod dynamic;
+mod dynamic_calls;
 mod faults;
-mod joins;
-mod lenient;
-mod lifted;
 mod loops;
 mod rules;
+mod solver_aided;
+mod solver_aided_branches;
+mod solver_aided_operations;
 mod unfolding;
-mod untyped;
-mod untyped_calls;
 
 use std::rc::Rc;
 
@@ -21,10 +21,11 @@ use smallvec::SmallVec;
 use crate::primitive::{Operation, Trouble};
 use crate::state::{Control, Frame, Task};
 use crate::{
-    Algebra, Event, Hazard, Knowledge, Limit, Observation, Purpose, Site, SiteCause, State, Value,
+    Event, Hazard, Knowledge, Limit, Observation, Purpose, Site, SiteCause, State, TermContext,
+    Value,
 };
 
-pub(crate) use joins::Join;
+pub(crate) use solver_aided_branches::Join;
 
 const STEPS_BETWEEN_PAUSES: u64 = 1 << 16;
 
@@ -52,7 +53,7 @@ pub struct OutputCall {
 }
 
 pub struct Machine<'p> {
-    pub algebra: Algebra,
+    pub cx: TermContext,
     /// Filled if it is `Some`.
     pub trace: Option<Vec<Observation>>,
     pub purpose: Purpose,
@@ -62,7 +63,7 @@ pub struct Machine<'p> {
     pub uses_stand_ins: bool,
     has_made_floats: bool,
     /// Whether the run merges symbolic values of the program's own making.
-    pub(crate) is_lenient: bool,
+    pub(crate) is_solver_aided: bool,
     pub(crate) concerns: Vec<crate::Concern>,
     /// How many steps have been taken in all runs.
     pub steps: u64,
@@ -78,16 +79,16 @@ pub struct Machine<'p> {
 }
 
 impl<'p> Machine<'p> {
-    pub fn new(program: &'p Program, mode: Mode, algebra: Algebra) -> Machine<'p> {
+    pub fn new(program: &'p Program, mode: Mode, cx: TermContext) -> Machine<'p> {
         let mut machine = Machine {
-            algebra,
+            cx,
             trace: None,
             purpose: Purpose::Run,
             printed: String::new(),
             steps: 0,
             uses_stand_ins: false,
             has_made_floats: false,
-            is_lenient: mode == Mode::Plain && program.is_lenient(),
+            is_solver_aided: mode == Mode::Plain && program.kind.is_solver_aided(),
             concerns: Vec::new(),
             units: [Tag::NIL, Tag::VOID].map(|tag| Value::data(tag, 0, SmallVec::new())),
             program,
@@ -110,7 +111,7 @@ impl<'p> Machine<'p> {
         let mut state = State {
             globals: self.globals.clone(),
             guard: (self.mode == Mode::Merge).then_some(Term::TRUE),
-            next_unknown: self.algebra.next_unknown,
+            next_unknown: self.cx.next_unknown,
             ..State::default()
         };
         self.continue_entry(&mut state, inputs, calls);
@@ -118,12 +119,12 @@ impl<'p> Machine<'p> {
     }
 
     pub fn run(&mut self, state: &mut State) -> Event {
-        self.algebra.next_unknown = state.next_unknown;
+        self.cx.next_unknown = state.next_unknown;
         let (pause, mut event) = (self.steps + STEPS_BETWEEN_PAUSES, None);
         while event.is_none() && self.steps < pause {
             event = self.step(state);
         }
-        state.next_unknown = self.algebra.next_unknown;
+        state.next_unknown = self.cx.next_unknown;
         event.unwrap_or(Event::Pause)
     }
 
@@ -134,8 +135,8 @@ impl<'p> Machine<'p> {
             return Some(Event::Hazard { condition, hazard });
         }
         match std::mem::take(&mut state.control) {
-            Control::Run { block, next } if self.program.is_untyped() => {
-                return self.run_untyped(state, block, next);
+            Control::Run { block, next } if self.program.kind.is_dynamic() => {
+                return self.run_dynamic(state, block, next);
             }
             Control::Run { block, next } => return self.run_block(state, block, next),
             Control::Settle => return self.finish_notes(state),
@@ -295,7 +296,7 @@ impl<'p> Machine<'p> {
                 guard,
             });
         }
-        let mut operation = Operation { algebra: &mut self.algebra, troubles: &mut self.troubles };
+        let mut operation = Operation { cx: &mut self.cx, troubles: &mut self.troubles };
         let value = operation.apply(primitive, &operands);
         while let Some((condition, trouble)) = self.troubles.pop() {
             let hazard = trouble.at(self.place(state, point));
@@ -308,7 +309,7 @@ impl<'p> Machine<'p> {
     fn enter(&mut self, state: &mut State, point: PointId) -> Option<Event> {
         match &self.program[point].op {
             Op::Block(block) => self.open(state, *block),
-            Op::If { .. } if self.is_lenient => self.fork_and_join(state, point),
+            Op::If { .. } if self.is_solver_aided => self.fork_and_join(state, point),
             Op::If { condition, .. } | Op::Rule { condition, .. } => {
                 let sides = [true, false].map(|is_true| Task::Side { point, is_true });
                 self.branch(state, self.truth(state, *condition), point, sides);
@@ -321,9 +322,9 @@ impl<'p> Machine<'p> {
             }
             Op::Compete(_) => self.compete(state, point, 0, SmallVec::new()),
             Op::Loop { .. } => self.begin_loop(state, point),
-            Op::Call { callee, arguments } if self.program.is_untyped() => {
+            Op::Call { callee, arguments } if self.program.kind.is_dynamic() => {
                 let (callee, arguments) = (self.atom(state, *callee), self.atoms(state, arguments));
-                return self.call_untyped(state, point, callee, arguments);
+                return self.call_dynamic(state, point, callee, arguments);
             }
             Op::Call { callee, arguments } => self.call(state, point, *callee, arguments),
             Op::Apply { callee, list } => return self.apply_to_list(state, point, *callee, *list),
@@ -357,18 +358,22 @@ impl<'p> Machine<'p> {
             (Term::TRUE, _) => Control::Start(then),
             (Term::FALSE, _) => Control::Start(otherwise),
             (_, None) => Control::Branch { condition, point, sides: Box::new([then, otherwise]) },
-            (_, Some(guard)) => match [condition, !condition]
-                .map(|c| self.algebra.terms.and(guard, c))
-            {
-                [Term::FALSE, _] => Control::Start(otherwise),
-                [_, Term::FALSE] => Control::Start(then),
-                [within, _] => {
-                    let second = Box::new(otherwise);
-                    state.frames.push(Frame::FirstSide { condition, guard: state.guard, second });
-                    state.guard = Some(within);
-                    Control::Start(then)
+            (_, Some(guard)) => {
+                match [condition, !condition].map(|c| self.cx.terms.and(guard, c)) {
+                    [Term::FALSE, _] => Control::Start(otherwise),
+                    [_, Term::FALSE] => Control::Start(then),
+                    [within, _] => {
+                        let second = Box::new(otherwise);
+                        state.frames.push(Frame::FirstSide {
+                            condition,
+                            guard: state.guard,
+                            second,
+                        });
+                        state.guard = Some(within);
+                        Control::Start(then)
+                    }
                 }
-            },
+            }
         };
     }
 
@@ -406,7 +411,7 @@ impl<'p> Machine<'p> {
         for (index, arm) in (0..).zip(arms).skip(from as usize) {
             let is_last = index as usize + 1 == arms.len();
             let condition =
-                if is_last { Term::TRUE } else { self.algebra.among(&variant.case, &arm.cases) };
+                if is_last { Term::TRUE } else { self.cx.among(&variant.case, &arm.cases) };
             if condition != Term::FALSE {
                 let sides = [Task::Arm { point, index }, Task::Arms { point, from: index + 1 }];
                 return self.branch(state, condition, point, sides);
@@ -443,12 +448,12 @@ impl<'p> Machine<'p> {
             }
             Some(Frame::FirstSide { condition, guard, second }) => {
                 state.frames.push(Frame::SecondSide { condition, guard, first: value });
-                state.guard = guard.map(|guard| self.algebra.terms.and(guard, !condition));
+                state.guard = guard.map(|guard| self.cx.terms.and(guard, !condition));
                 state.control = Control::Start(*second);
             }
             Some(Frame::SecondSide { condition, guard, first }) => {
                 state.guard = guard;
-                state.control = Control::Return(self.algebra.merge(condition, &first, &value));
+                state.control = Control::Return(self.cx.merge(condition, &first, &value));
             }
             Some(Frame::Join(join)) => _ = self.end_side(state, join, value, None),
             Some(Frame::Loop(looping)) => self.end_iteration(state, looping, value),
@@ -493,7 +498,7 @@ impl<'p> Machine<'p> {
         let is_false = if let Value::Bool(holds) = value { !*holds } else { Term::FALSE };
         state.guard = guard;
         state.control = Control::Return(Value::Bool(Term::TRUE));
-        let excluded = self.algebra.terms.all(&[state.guard(), is_false, !failure]);
+        let excluded = self.cx.terms.all(&[state.guard(), is_false, !failure]);
         Event::Assume { assumption, excluded, failure }
     }
 
@@ -516,7 +521,7 @@ impl<'p> Machine<'p> {
         let mut spans =
             std::iter::once(point).chain(calls).map(|point| (point, self.program.span_of(point)));
         let is_outside = |span: &Span| self.program.is_callers(*span);
-        match self.program.is_untyped() {
+        match self.program.kind.is_dynamic() {
             true => {
                 let is_users =
                     |(point, span): &(PointId, Span)| *point != calls::OUTSIDE && is_outside(span);
@@ -556,9 +561,9 @@ impl<'p> Machine<'p> {
 
     /// Hazards raised in one step reach the driver last first.
     fn raise(&mut self, state: &mut State, condition: Term, hazard: Hazard) {
-        let condition = self.algebra.terms.and(state.guard(), condition);
+        let condition = self.cx.terms.and(state.guard(), condition);
         match &mut state.assumption_failure {
-            Some(failure) => *failure = self.algebra.terms.or(*failure, condition),
+            Some(failure) => *failure = self.cx.terms.or(*failure, condition),
             None if condition == Term::FALSE => {}
             None => state.hazards.push((condition, hazard)),
         }

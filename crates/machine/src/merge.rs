@@ -6,9 +6,9 @@ use casuist_smt::Term;
 use smallvec::SmallVec;
 
 use crate::value::{Ruling, Variant};
-use crate::{Algebra, Item, List, Value};
+use crate::{Item, List, TermContext, Value};
 
-impl Algebra {
+impl TermContext {
     /// The value that is `then` where the condition holds, and `otherwise` elsewhere.
     pub fn merge(&mut self, condition: Term, then: &Value, otherwise: &Value) -> Value {
         match (then, otherwise) {

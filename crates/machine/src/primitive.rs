@@ -15,7 +15,7 @@ use casuist_core::{FailureKind, Number, Span};
 use casuist_smt::{Domain, Term};
 
 use crate::choice::Halt;
-use crate::{Algebra, Hazard, Heap, Limit, Purpose, Scalar, Site, SiteCause, Value};
+use crate::{Hazard, Heap, Limit, Purpose, Scalar, Site, SiteCause, TermContext, Value};
 
 pub use dynamic::kinds_of;
 pub(crate) use dynamic::{Inspection, is_symbolic};
@@ -44,7 +44,7 @@ impl Trouble {
 }
 
 pub(crate) struct Operation<'a> {
-    pub algebra: &'a mut Algebra,
+    pub cx: &'a mut TermContext,
     /// In the order in which they are checked.
     pub troubles: &'a mut Vec<(Term, Trouble)>,
 }
@@ -54,21 +54,21 @@ impl Operation<'_> {
     pub(crate) fn apply(&mut self, primitive: Primitive, operands: &[Value]) -> Value {
         use Primitive as P;
         use Value::{Bool, Duration, Number as N};
-        let algebra = &mut *self.algebra;
+        let cx = &mut *self.cx;
         match (primitive, operands) {
             (P::Not, [Bool(a)]) => Bool(!*a),
-            (P::And, [Bool(a), Bool(b)]) => Bool(algebra.terms.and(*a, *b)),
-            (P::Or, [Bool(a), Bool(b)]) => Bool(algebra.terms.or(*a, *b)),
-            (P::Xor, [Bool(a), Bool(b)]) => Bool(!algebra.terms.equal(*a, *b)),
+            (P::And, [Bool(a), Bool(b)]) => Bool(cx.terms.and(*a, *b)),
+            (P::Or, [Bool(a), Bool(b)]) => Bool(cx.terms.or(*a, *b)),
+            (P::Xor, [Bool(a), Bool(b)]) => Bool(!cx.terms.equal(*a, *b)),
 
-            (P::Add, [N(a), N(b)]) => N(algebra.add(a, b)),
-            (P::Subtract, [N(a), N(b)]) => N(algebra.subtract(a, b)),
+            (P::Add, [N(a), N(b)]) => N(cx.add(a, b)),
+            (P::Subtract, [N(a), N(b)]) => N(cx.subtract(a, b)),
             (P::Multiply, [N(a), N(b)]) => self.multiply(a, b),
             (P::Divide, [N(a), N(b)]) => self.divide(a, b),
-            (P::Negate, [N(a)]) => N(algebra.negate(a)),
-            (P::Round, [N(a)]) => N(algebra.round(a)),
-            (P::Floor, [N(a)]) => N(algebra.floor(a)),
-            (P::Truncate, [N(a)]) => N(algebra.truncate(a)),
+            (P::Negate, [N(a)]) => N(cx.negate(a)),
+            (P::Round, [N(a)]) => N(cx.round(a)),
+            (P::Floor, [N(a)]) => N(cx.floor(a)),
+            (P::Truncate, [N(a)]) => N(cx.truncate(a)),
             (P::PowerOfTen, [N(exponent)]) => self.power_of_ten(exponent),
 
             (P::Equal, [a, b]) => Bool(self.equal(a, b)),
@@ -83,18 +83,14 @@ impl Operation<'_> {
                 fields[index as usize].clone()
             }
             (P::Variant(case), [] | [_]) => Value::variant(case, operands.first().cloned()),
-            (P::IsCase(case), [Value::Variant(variant)]) => {
-                Bool(algebra.among(&variant.case, &[case]))
-            }
+            (P::IsCase(case), [Value::Variant(variant)]) => Bool(cx.among(&variant.case, &[case])),
 
             (P::Duration, [N(y), N(m), N(d)]) => {
                 Duration(Rc::new([y.clone(), m.clone(), d.clone()]))
             }
-            (P::AddDurations, [Duration(a), Duration(b)]) => {
-                duration(|i| algebra.add(&a[i], &b[i]))
-            }
-            (P::NegateDuration, [Duration(a)]) => duration(|i| algebra.negate(&a[i])),
-            (P::ScaleDuration, [Duration(a), N(by)]) => duration(|i| algebra.multiply(&a[i], by)),
+            (P::AddDurations, [Duration(a), Duration(b)]) => duration(|i| cx.add(&a[i], &b[i])),
+            (P::NegateDuration, [Duration(a)]) => duration(|i| cx.negate(&a[i])),
+            (P::ScaleDuration, [Duration(a), N(by)]) => duration(|i| cx.multiply(&a[i], by)),
             (P::DivideDurations, [Duration(a), Duration(b)]) => self.divide_durations(a, b),
             (P::AddToDate(rounding), [N(date), Duration(by)]) => {
                 self.add_to_date(date, by, rounding)
@@ -140,14 +136,14 @@ impl Operation<'_> {
     }
 
     fn multiply(&mut self, a: &Scalar, b: &Scalar) -> Value {
-        let product = self.algebra.multiply(a, b);
+        let product = self.cx.multiply(a, b);
         self.within_limits(product)
     }
 
     fn divide(&mut self, dividend: &Scalar, divisor: &Scalar) -> Value {
-        let is_zero = self.algebra.is_zero(divisor);
+        let is_zero = self.cx.is_zero(divisor);
         self.fail_if(is_zero, FailureKind::DivisionByZero, "division by zero");
-        let quotient = self.algebra.divide(dividend, divisor);
+        let quotient = self.cx.divide(dividend, divisor);
         self.within_limits(quotient)
     }
 
@@ -166,28 +162,28 @@ impl Operation<'_> {
         if let Some(known) = exponent.known().and_then(Number::to_i64).and_then(power) {
             return Value::Number(known);
         }
-        let is_small = self.algebra.between(&(-LIFTED).into(), exponent, &LIFTED.into());
+        let is_small = self.cx.between(&(-LIFTED).into(), exponent, &LIFTED.into());
         self.trouble_if(
             !is_small,
             Trouble::Unknown("a power of ten has a very large or unknown exponent"),
         );
-        let mut result = self.algebra.fresh_number(Domain::Decimal);
+        let mut result = self.cx.fresh_number(Domain::Decimal);
         for (candidate, power) in (-LIFTED..=LIFTED).filter_map(|e| Some((e, power(e)?))) {
-            let is_it = self.algebra.equal(exponent, &candidate.into());
-            result = self.algebra.choose(is_it, &power, &result);
+            let is_it = self.cx.equal(exponent, &candidate.into());
+            result = self.cx.choose(is_it, &power, &result);
         }
         Value::Number(result)
     }
 
     fn any_truth(&mut self) -> Term {
-        self.algebra.fresh(Domain::Bool)
+        self.cx.fresh(Domain::Bool)
     }
 }
 
 /// A primitive's value, and where and how it fails instead.
 pub type Applied = (Value, Vec<(Term, FailureKind)>);
 
-impl Algebra {
+impl TermContext {
     /// Applies a primitive to booleans and exact numbers, outside any run. `None` where its
     /// meaning on them is not one value.
     pub fn apply(
@@ -198,8 +194,7 @@ impl Algebra {
     ) -> Option<Applied> {
         let Primitive::Dynamic(primitive) = primitive else {
             let mut troubles = Vec::new();
-            let value =
-                Operation { algebra: self, troubles: &mut troubles }.apply(primitive, operands);
+            let value = Operation { cx: self, troubles: &mut troubles }.apply(primitive, operands);
             let failure = |(condition, trouble)| match trouble {
                 Trouble::Fails(kind, _) => Some((condition, kind)),
                 _ => None,
@@ -209,8 +204,7 @@ impl Algebra {
         let (heap, units) = (&mut Heap::default(), &[Value::Nothing, Value::Nothing]);
         let purpose = Purpose::Witness;
         let mut run = |pins: &[(Term, Number)]| {
-            Inspection { program, purpose, algebra: self, heap, pins, units }
-                .apply(primitive, operands)
+            Inspection { program, purpose, cx: self, heap, pins, units }.apply(primitive, operands)
         };
         // Each condition that is asked about must have a side that fails at once.
         let (mut pins, mut failures) = (Vec::new(), Vec::new());

@@ -1,9 +1,9 @@
-//! The values of an untyped run as data, with something chosen for each unknown that is left.
+//! The values of a dynamic run as data, with something chosen for each unknown that is left.
 
 use std::rc::Rc;
 
 use casuist_core::ir::{Kinds, Origin, Program, Tag};
-use casuist_core::{Datum, Number, Untyped};
+use casuist_core::{Datum, DynamicDatum, Number};
 use rustc_hash::FxHashMap;
 
 use crate::heap::Cell;
@@ -54,7 +54,7 @@ impl<'a> Reifier<'a> {
     }
 
     fn datum(&mut self, value: &Value, depth: usize) -> Datum {
-        let reference = |address: usize| Datum::Untyped(Untyped::Reference(address));
+        let reference = |address: usize| Datum::Dynamic(DynamicDatum::Reference(address));
         self.parts += 1;
         match self.heap.resolve(value) {
             Value::Bool(term) if term.as_bool().is_some() => {}
@@ -109,7 +109,7 @@ impl<'a> Reifier<'a> {
         let unused = samples.iter().find(|sample| !rivals.contains(sample));
         let mut chosen = unused.unwrap_or(&samples[0]).clone();
         if open == Open::of(Kinds::ANY) && rivals.is_empty() && !self.is_kept_apart(id) {
-            chosen = Datum::Untyped(Untyped::Free(id, Box::new(chosen)));
+            chosen = Datum::Dynamic(DynamicDatum::Free(id, Box::new(chosen)));
         } else {
             self.has_chosen = true;
         }
@@ -159,7 +159,7 @@ impl<'a> Reifier<'a> {
         let letter = char::from(b'a' + (nth % 26) as u8);
         let word =
             |usual: u32| letter.to_string().repeat(measure.unwrap_or(usual + nth / 26) as usize);
-        let complex = |parts| Datum::Untyped(Untyped::Complex(Box::new(parts)));
+        let complex = |parts| Datum::Dynamic(DynamicDatum::Complex(Box::new(parts)));
         match () {
             _ if has(Kinds::INTEGER) => Datum::integer(n),
             _ if has(Kinds::FALSE) && nth == 0 => Datum::Bool(false),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use casuist_core::{Case, Field, RecordShape, Shape, VariantShape};
 
-use crate::{Algebra, Item, List, Scalar, Summary, Value, Variant};
+use crate::{Item, List, Scalar, Summary, TermContext, Value, Variant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overlap {
@@ -88,7 +88,7 @@ fn paired<'a, T>(
         .chain(added.map(|part| (part, None, true)))
 }
 
-impl Algebra {
+impl TermContext {
     /// `from` has every field of `to`, and `to` has every case of `from`.
     pub fn reshape(&mut self, value: &Value, from: &Shape, to: &Shape) -> Value {
         match (value, from, to) {

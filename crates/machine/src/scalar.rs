@@ -3,7 +3,7 @@
 use casuist_core::{Number, calendar};
 use casuist_smt::{Term, Terms};
 
-use crate::Algebra;
+use crate::TermContext;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Scalar {
@@ -33,7 +33,7 @@ impl From<i64> for Scalar {
 /// Each row gives a name, its concrete meaning and its symbolic meaning.
 macro_rules! operations {
     ($($name:ident($($operand:ident),*) -> $result:ident = $known:expr, $symbolic:path;)*) => {
-        impl Algebra {$(
+        impl TermContext {$(
             #[inline]
             pub fn $name(&mut self, $($operand: &Scalar),*) -> $result {
                 if let ($(Scalar::Known($operand),)*) = ($($operand,)*) {
@@ -69,22 +69,22 @@ impl From<Number> for Scalar {
 }
 
 trait FromTerm {
-    fn from_term(algebra: &Algebra, term: Term) -> Self;
+    fn from_term(cx: &TermContext, term: Term) -> Self;
 }
 
 impl FromTerm for Term {
-    fn from_term(_: &Algebra, term: Term) -> Term {
+    fn from_term(_: &TermContext, term: Term) -> Term {
         term
     }
 }
 
 impl FromTerm for Scalar {
-    fn from_term(algebra: &Algebra, term: Term) -> Scalar {
-        algebra.scalar(term)
+    fn from_term(cx: &TermContext, term: Term) -> Scalar {
+        cx.scalar(term)
     }
 }
 
-impl Algebra {
+impl TermContext {
     pub fn term(&mut self, scalar: &Scalar) -> Term {
         match scalar {
             Scalar::Known(number) => self.terms.number(number.clone()),

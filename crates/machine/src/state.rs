@@ -45,9 +45,9 @@ pub struct State {
     /// What has been decided for the point that is being tried.
     pub(crate) pins: Vec<(Term, Number)>,
     pub(crate) inputs_read: usize,
-    /// In a lenient run: what cells held before the sides that are running wrote to them.
+    /// In a solver-aided run: what cells held before the sides that are running wrote to them.
     pub(crate) trail: Vec<(u32, Value)>,
-    /// In a lenient run: what has been assumed, and what asserted.
+    /// In a solver-aided run: what has been assumed, and what asserted.
     pub(crate) verification: Option<[Term; 2]>,
 }
 

@@ -8,7 +8,7 @@ use casuist_smt::{Domain, Term, Unknown};
 use rustc_hash::FxHashMap;
 
 use crate::value::{Bound, Ruling, Summary, Variant};
-use crate::{Algebra, Item, List, Scalar, Value};
+use crate::{Item, List, Scalar, TermContext, Value};
 
 impl Value {
     /// The length of a list or a summary.
@@ -21,7 +21,7 @@ impl Value {
     }
 }
 
-impl Algebra {
+impl TermContext {
     /// Marks where the building of a member begins.
     pub(crate) fn begin_member(&self) -> Bound {
         Bound { indices: self.next_unknown..self.next_unknown, first_term: self.terms.size() }
@@ -73,7 +73,7 @@ impl Algebra {
 
 /// Moves the bound unknowns of a member to indices that nothing else uses.
 struct Renaming<'a> {
-    algebra: &'a mut Algebra,
+    cx: &'a mut TermContext,
     from: &'a Bound,
     shift: u32,
     first_term: usize,
@@ -81,15 +81,15 @@ struct Renaming<'a> {
 }
 
 impl<'a> Renaming<'a> {
-    fn new(algebra: &'a mut Algebra, from: &'a Bound) -> Renaming<'a> {
-        let shift = algebra.next_unknown - from.indices.start;
-        algebra.next_unknown += from.indices.len() as u32;
-        let first_term = algebra.terms.size();
-        Renaming { algebra, from, shift, first_term, renamed: FxHashMap::default() }
+    fn new(cx: &'a mut TermContext, from: &'a Bound) -> Renaming<'a> {
+        let shift = cx.next_unknown - from.indices.start;
+        cx.next_unknown += from.indices.len() as u32;
+        let first_term = cx.terms.size();
+        Renaming { cx, from, shift, first_term, renamed: FxHashMap::default() }
     }
 
     fn term(&mut self, term: Term) -> Term {
-        let Algebra { terms, list_names, .. } = &mut *self.algebra;
+        let TermContext { terms, list_names, .. } = &mut *self.cx;
         let is_old = |term: Term| term.index() < self.from.first_term;
         if is_old(term) {
             return term;
@@ -115,7 +115,7 @@ impl<'a> Renaming<'a> {
     fn scalar(&mut self, scalar: &Scalar) -> Scalar {
         let Scalar::Term(term) = scalar else { return scalar.clone() };
         let term = self.term(*term);
-        self.algebra.scalar(term)
+        self.cx.scalar(term)
     }
 
     fn item(&mut self, item: &Item) -> Item {
@@ -162,7 +162,7 @@ impl<'a> Renaming<'a> {
                     .collect(),
                 value: self.value(&ruling.value),
             })),
-            // Holds no term, or belongs to an untyped program, which has no summaries.
+            // Holds no term, or belongs to a dynamic program, which has no summaries.
             _ => value.clone(),
         }
     }

@@ -1,4 +1,4 @@
-//! Merging untyped values: those of one shape become one, and the rest a guarded union.
+//! Merging dynamic values: those of one shape become one, and the rest a guarded union.
 
 use std::rc::Rc;
 

@@ -7,7 +7,7 @@ use casuist_core::Shape;
 use casuist_smt::{Domain, Term};
 
 use crate::value::{UnknownFunction, Variant};
-use crate::{Algebra, Item, List, Scalar, Value};
+use crate::{Item, List, Scalar, TermContext, Value};
 
 #[derive(Clone, Debug, Default)]
 pub enum ListBounds {
@@ -28,7 +28,7 @@ enum Role {
     Result,
 }
 
-impl Algebra {
+impl TermContext {
     /// Any input of this shape. `name` is its place, with dots between fields.
     pub fn unknown_input(&mut self, shape: &Shape, name: &str) -> Value {
         self.unknown(shape, name, Role::Input)

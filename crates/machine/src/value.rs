@@ -45,9 +45,9 @@ pub enum Value {
     Unknown(u32),
     Place(Span),
     Fault(Rc<Fault>),
-    /// In a lenient run: a bit vector or an unknown function.
+    /// In a solver-aided run: a bit vector or an unknown function.
     Term(Term),
-    /// In a lenient run: values of no common shape. None of them is a union.
+    /// In a solver-aided run: values of no common shape. None of them is a union.
     Union(Rc<crate::union::Members>),
 }
 

@@ -8,7 +8,8 @@ mod reach;
 
 use casuist_core::Span;
 use casuist_core::ir::{
-    Builder, Constructor, Dynamic, FunctionId, Op, Origin, Primitive, Program, Signature, Tag, Var,
+    Builder, Constructor, Dynamic, FunctionId, Op, Origin, Primitive, Program, ProgramKind,
+    Signature, Tag, Var,
 };
 use rustc_hash::FxHashMap;
 
@@ -87,7 +88,7 @@ pub fn lower(
     let answer = expander.modules[client].variables.last().copied();
     let mut lowerer = Lowerer {
         expander,
-        builder: Builder::untyped(),
+        builder: Builder::dynamic(),
         reach,
         hooks,
         globals: FxHashMap::default(),
@@ -106,8 +107,15 @@ pub fn lower(
     }
     lowerer.translate_functions();
 
-    let program = lowerer.builder.finish(expander.files.sources.clone(), signature, main);
-    Ok(Program { call_other, function_maker, ..program })
+    let program = lowerer.builder.finish(
+        ProgramKind::Dynamic,
+        expander.files.sources.clone(),
+        signature,
+        main,
+    );
+    let is_solver_aided = program.uses(|it| matches!(it, Dynamic::SolverAided(_)));
+    let kind = if is_solver_aided { ProgramKind::SolverAided } else { program.kind };
+    Ok(Program { kind, call_other, function_maker, ..program })
 }
 
 /// Adds a module to `order`, after those that it requires.

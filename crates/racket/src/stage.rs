@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use casuist_core::frontend::Framing;
 use casuist_core::ir::{self, Assumption, Kinds, Program, Signature, Stage, Tag};
-use casuist_core::{Datum, Diagnostic, Field, Shape, SourceId, Span, Untyped};
+use casuist_core::{Datum, Diagnostic, DynamicDatum, Field, Shape, SourceId, Span};
 
 use crate::expand::{Action, Client};
 use crate::project::{Files, Project};
@@ -17,7 +17,7 @@ pub struct Input {
 }
 
 pub fn text_of(datum: &Datum) -> &str {
-    if let Datum::Untyped(Untyped::Text(_, text)) = datum { text } else { "" }
+    if let Datum::Dynamic(DynamicDatum::Text(_, text)) = datum { text } else { "" }
 }
 
 impl Input {

@@ -10,16 +10,16 @@
 //! Every run that reaches the target agrees with some context and some thread of lookups in it. So
 //! a search that runs out of both, and has left nothing open, is a proof.
 
+mod abstract_value;
 mod concrete;
 mod effects;
 mod flow;
 mod layout;
 mod lookup;
-mod outline;
+mod precondition;
 mod schedule;
 mod scope;
 mod search;
-mod sketch;
 mod stacks;
 mod thread;
 mod value;
@@ -29,7 +29,7 @@ use casuist_core::{Datum, FailureKind, Span};
 
 pub use scope::unhandled;
 pub use search::Search;
-pub use world::Survey;
+pub use world::StaticFacts;
 
 /// A way to fail.
 pub type Site = (Span, FailureKind);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use casuist_core::{Datum, Shape};
-use casuist_machine::{Algebra, ListBounds, Observation, Scalar, Value};
+use casuist_machine::{ListBounds, Observation, Scalar, TermContext, Value};
 use casuist_smt::{Node, Term};
 use rustc_hash::FxHashSet;
 
@@ -28,13 +28,13 @@ pub fn list_bounds(problem: &Problem, max_list: Option<u32>) -> ListBounds {
         start.iter().for_each(|start| each_list(&input.shape, start, &input.name, &mut raise));
     }
     if inputs.iter().any(|input| input.shape.holds(&|part| matches!(part, Shape::List(_)))) {
-        let mut algebra = Algebra::default();
-        let unknowns = Unknowns::new(&mut algebra, problem);
-        let formula = Formula::new(&mut algebra, problem, &unknowns);
+        let mut cx = TermContext::default();
+        let unknowns = Unknowns::new(&mut cx, problem);
+        let formula = Formula::new(&mut cx, problem, &unknowns);
         for (count, constant) in
             formula.iter().flat_map(|formula| &formula.trace).filter_map(small_comparison)
         {
-            lists_counted(&algebra, count).for_each(|name| raise(name, constant + 1));
+            lists_counted(&cx, count).for_each(|name| raise(name, constant + 1));
         }
     }
     ListBounds::AtMost { usual: USUAL_BOUND, by_name }
@@ -57,14 +57,14 @@ fn small_comparison(observation: &Observation) -> Option<(Term, u32)> {
 }
 
 /// The lists whose lengths a number is a plain sum or choice of.
-fn lists_counted(algebra: &Algebra, count: Term) -> impl Iterator<Item = &String> {
+fn lists_counted(cx: &TermContext, count: Term) -> impl Iterator<Item = &String> {
     let (mut pending, mut seen) = (vec![count], FxHashSet::default());
     std::iter::from_fn(move || {
         while let Some(term) = pending.pop() {
-            match algebra.terms.node(term) {
+            match cx.terms.node(term) {
                 _ if !seen.insert(term) => {}
-                Node::Unknown(unknown) if algebra.list_names.contains_key(&unknown.index) => {
-                    return algebra.list_names.get(&unknown.index);
+                Node::Unknown(unknown) if cx.list_names.contains_key(&unknown.index) => {
+                    return cx.list_names.get(&unknown.index);
                 }
                 Node::Choose(_, a, b) => pending.extend([a, b]),
                 Node::Sum(parts, _) => {

@@ -42,7 +42,7 @@ pub fn explain(
     model: &Model,
     target: Term,
 ) -> Explanation {
-    let addresses = Addresses::new(&mut prover.algebra.terms, inputs, values);
+    let addresses = Addresses::new(&mut prover.cx.terms, inputs, values);
     let mut explainer = Explainer {
         prover,
         addresses,
@@ -66,7 +66,7 @@ impl Explainer<'_> {
         let (mut pending, mut seen, mut cube) =
             (vec![self.target], FxHashSet::default(), Vec::new());
         while let Some(term) = pending.pop() {
-            let terms = &self.prover.algebra.terms;
+            let terms = &self.prover.cx.terms;
             match terms.node(term) {
                 _ if !seen.insert(term) => {}
                 Node::True => {}
@@ -90,7 +90,7 @@ impl Explainer<'_> {
 
     fn pinned(&mut self, unknown: Term) -> Term {
         self.pinned.insert(unknown);
-        let terms = &mut self.prover.algebra.terms;
+        let terms = &mut self.prover.cx.terms;
         let value = self.evaluator.number(terms, unknown);
         match terms.node(unknown).is_boolean() {
             true => unknown.signed(!value.is_zero()),
@@ -100,7 +100,7 @@ impl Explainer<'_> {
 
     /// One group of literals for each subject, in the order of the inputs.
     fn normalised(&mut self, cube: &[Term]) -> Vec<Term> {
-        let terms = &mut self.prover.algebra.terms;
+        let terms = &mut self.prover.cx.terms;
         let together = terms.all(cube);
         let mut cube = terms.conjuncts(together);
         cube.sort_by_key(|&literal| (terms.subject(literal), !literal.is_negated(), literal));
@@ -111,27 +111,27 @@ impl Explainer<'_> {
     fn as_written(&mut self, cube: &[Term]) -> Term {
         let mut parts = cube.to_vec();
         for &literal in cube {
-            for &unknown in self.prover.algebra.terms.support(literal).iter() {
+            for &unknown in self.prover.cx.terms.support(literal).iter() {
                 let descents =
                     self.addresses.get(unknown).into_iter().flat_map(|address| &address.descents);
                 parts.extend(descents.map(|descent| descent.exists));
             }
         }
-        self.prover.algebra.terms.all(&parts)
+        self.prover.cx.terms.all(&parts)
     }
 
     fn suffices(&mut self, cube: &[Term]) -> bool {
         let written = self.as_written(cube);
         // What the model lacks cannot be part of the reason, so it must not help to prove one.
-        let holds = self.evaluator.holds(&self.prover.algebra.terms, written);
-        let reason = if holds { written } else { self.prover.algebra.terms.all(cube) };
+        let holds = self.evaluator.holds(&self.prover.cx.terms, written);
+        let reason = if holds { written } else { self.prover.cx.terms.all(cube) };
         self.implies_target(reason)
     }
 
     fn implies_target(&mut self, reason: Term) -> bool {
         let (goals, near) = ([!self.target, reason], self.evaluator.model());
         matches!(
-            self.prover.roughly(Effort::Glance, |prover| prover.find_near(&goals, near)),
+            self.prover.roughly(Effort::Low, |prover| prover.find_near(&goals, near)),
             Answer::Impossible
         )
     }
@@ -139,7 +139,7 @@ impl Explainer<'_> {
     /// Drops the literals that are not needed, the least readable first.
     fn shorten(&mut self, cube: &mut Vec<Term>) {
         let mut order = cube.clone();
-        let terms = &self.prover.algebra.terms;
+        let terms = &self.prover.cx.terms;
         order.sort_by_cached_key(|&literal| {
             let is_pin = matches!(terms.node(literal), Node::Compare(Comparison::Equal, ..));
             (
@@ -161,7 +161,7 @@ impl Explainer<'_> {
         let thresholds = self.thresholds();
         let mut at = 0;
         while let Some(&literal) = cube.get(at) {
-            let terms = &mut self.prover.algebra.terms;
+            let terms = &mut self.prover.cx.terms;
             let subject = terms.subject(literal);
             match (
                 terms.as_unknown(subject).map(|unknown| unknown.domain),
@@ -187,9 +187,9 @@ impl Explainer<'_> {
     }
 
     fn add_cases(&mut self, cube: &mut [Term], at: usize, count: u32) {
-        let subject = self.prover.algebra.terms.subject(cube[at]);
+        let subject = self.prover.cx.terms.subject(cube[at]);
         for case in 0..count {
-            let terms = &mut self.prover.algebra.terms;
+            let terms = &mut self.prover.cx.terms;
             let is_case = terms.among(subject, &[case]);
             let wider = terms.or(cube[at], is_case);
             self.try_instead(cube, at, wider);
@@ -205,7 +205,7 @@ impl Explainer<'_> {
         thresholds: &FxHashMap<Term, Vec<Number>>,
     ) {
         let Node::Compare(Comparison::AtMost | Comparison::Below, _, bound) =
-            self.prover.algebra.terms.node(cube[at]).clone()
+            self.prover.cx.terms.node(cube[at]).clone()
         else {
             return;
         };
@@ -218,7 +218,7 @@ impl Explainer<'_> {
         further.dedup();
         // Each success moves the bound, and the search ends on the last of them.
         let _ = further.partition_point(|threshold| {
-            let wider = self.prover.algebra.terms.compare(Comparison::AtMost, subject, threshold);
+            let wider = self.prover.cx.terms.compare(Comparison::AtMost, subject, threshold);
             self.try_instead(cube, at, wider.signed(is_upper))
         });
     }
@@ -234,7 +234,7 @@ impl Explainer<'_> {
 
     /// For each unknown, the constants that the target compares it with.
     fn thresholds(&mut self) -> FxHashMap<Term, Vec<Number>> {
-        let terms = &mut self.prover.algebra.terms;
+        let terms = &mut self.prover.cx.terms;
         let mut thresholds: FxHashMap<Term, Vec<Number>> = FxHashMap::default();
         for term in terms.cone(&[self.target], |_| false) {
             if let Node::Compare(comparison, subject, bound) = terms.node(term) {
@@ -250,8 +250,8 @@ impl Explainer<'_> {
 
     /// The cube for every index of the one element that it speaks of, if that suffices too.
     fn for_any_element(&mut self, cube: &[Term]) -> Option<(Descent, Term)> {
-        let together = self.prover.algebra.terms.all(cube);
-        let support = self.prover.algebra.terms.support(together);
+        let together = self.prover.cx.terms.all(cube);
+        let support = self.prover.cx.terms.support(together);
         let outermost = |unknown: &Term| {
             let address = self.addresses.get(*unknown)?;
             Some((
@@ -278,27 +278,27 @@ impl Explainer<'_> {
                 break;
             };
             let moved: Vec<Term> =
-                cube.iter().map(|&l| self.prover.algebra.terms.substitute(l, &mut twins)).collect();
+                cube.iter().map(|&l| self.prover.cx.terms.substitute(l, &mut twins)).collect();
             variants.push(self.as_written(&moved));
         }
-        let any = self.prover.algebra.terms.any(&variants);
+        let any = self.prover.cx.terms.any(&variants);
         self.implies_target(any).then_some((element, any))
     }
 
     fn conclude(&mut self, cube: Vec<Term>) -> Explanation {
-        let together = self.prover.algebra.terms.all(&cube);
-        let support = self.prover.algebra.terms.support(together);
+        let together = self.prover.cx.terms.all(&cube);
+        let support = self.prover.cx.terms.support(together);
         let mut inputs: Vec<usize> =
             support.iter().filter_map(|&u| Some(self.addresses.get(u)?.input)).collect();
         inputs.sort_unstable();
         inputs.dedup();
         let is_by_example = support.iter().any(|unknown| self.pinned.contains(unknown));
         let written = self.as_written(&cube);
-        if cube.len() > MAX_LITERALS || !self.evaluator.holds(&self.prover.algebra.terms, written) {
+        if cube.len() > MAX_LITERALS || !self.evaluator.holds(&self.prover.cx.terms, written) {
             return Explanation { condition: None, term: together, inputs, is_by_example };
         }
         let (anywhere, term) = self.for_any_element(&cube).unzip();
-        let terms = &self.prover.algebra.terms;
+        let terms = &self.prover.cx.terms;
         let condition = cube.iter().try_fold(Condition::new(), |mut condition, &literal| {
             let (descents, clause) = self.addresses.clause(terms, literal)?;
             places::nest(&mut condition, descents, clause, anywhere.as_slice());

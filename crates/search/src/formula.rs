@@ -2,7 +2,7 @@
 
 use casuist_core::ir::AssumptionId;
 use casuist_machine::{
-    Algebra, Application, Event, Hazard, Machine, Mode, Observation, State, Value,
+    Application, Event, Hazard, Machine, Mode, Observation, State, TermContext, Value,
 };
 use casuist_smt::Term;
 
@@ -10,7 +10,7 @@ use crate::{Problem, Unknowns};
 
 /// About a gigabyte.
 const MAX_TERMS: usize = 6_000_000;
-const UNTYPED: &str = "an untyped program cannot be merged";
+const DYNAMIC: &str = "a dynamic program cannot be merged";
 
 /// All that a program does, as terms over its unknowns.
 ///
@@ -43,30 +43,30 @@ pub struct Guarded {
 impl Formula {
     /// Fails, with the reason, at the time limit or if the formula would not fit in memory.
     pub fn new(
-        algebra: &mut Algebra,
+        cx: &mut TermContext,
         problem: &Problem,
         unknowns: &Unknowns,
     ) -> Result<Formula, &'static str> {
-        Formula::after(&[], algebra, problem, unknowns)
+        Formula::after(&[], cx, problem, unknowns)
     }
 
     /// As [`Formula::new`], with unknown functions answering as they did in an earlier formula.
     pub fn after(
         earlier: &[Application],
-        algebra: &mut Algebra,
+        cx: &mut TermContext,
         problem: &Problem,
         unknowns: &Unknowns,
     ) -> Result<Formula, &'static str> {
         // It would not even ask: what it reads as it runs is no unknown of the formula.
-        if problem.program.is_untyped() {
-            return Err(UNTYPED);
+        if problem.program.kind.is_dynamic() {
+            return Err(DYNAMIC);
         }
-        let mut machine = Machine::new(problem.program, Mode::Merge, std::mem::take(algebra));
+        let mut machine = Machine::new(problem.program, Mode::Merge, std::mem::take(cx));
         machine.trace = Some(Vec::new());
         let mut state = machine.start(unknowns.inputs.clone(), unknowns.calls.clone());
         state.recall(earlier);
         let formula = Formula::run(&mut machine, state, problem);
-        *algebra = machine.algebra;
+        *cx = machine.cx;
         formula
     }
 
@@ -80,7 +80,7 @@ impl Formula {
         let mut cut_off = Term::FALSE;
         loop {
             let event = machine.run(&mut state);
-            let terms = &mut machine.algebra.terms;
+            let terms = &mut machine.cx.terms;
             match event {
                 _ if terms.size() > MAX_TERMS => {
                     return Err("the formula is too large; try a smaller `--max-list`");
@@ -106,7 +106,7 @@ impl Formula {
                 Event::Pause if problem.must_stop() => return Err(problem.stop_reason()),
                 Event::Pause | Event::Unlifted { .. } => {}
                 Event::Branch { .. } => unreachable!("a merge takes both sides"),
-                Event::Request(_) => return Err(UNTYPED),
+                Event::Request(_) => return Err(DYNAMIC),
                 Event::Finished => break,
             }
         }

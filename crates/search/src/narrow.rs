@@ -1,15 +1,15 @@
-//! The narrow strategy, for untyped programs: an unknown takes shape only as it is looked at.
+//! The narrow strategy, for dynamic programs: an unknown takes shape only as it is looked at.
 //!
-//! A [`Seeker`] lists real paths, fairly and small ones first. A [`Proof`] covers every run with
+//! A [`Explorer`] lists real paths, fairly and small ones first. A [`AbstractInterpreter`] covers every run with
 //! finitely many paths, by summarising recursion and mutable state.
 
+mod abstract_interpreter;
 mod abstraction;
 mod classes;
+mod explorer;
 mod frontier;
 mod instantiation;
-mod proof;
-mod seeker;
 mod walker;
 
-pub use proof::{Attempt, Proof};
-pub use seeker::{Ending, Outcome, Seeker, Side};
+pub use abstract_interpreter::{AbstractInterpreter, Attempt};
+pub use explorer::{Ending, Explorer, Outcome, Side};

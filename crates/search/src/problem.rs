@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use casuist_core::ir::{Program, Signature};
 use casuist_core::{Datum, Field, FunctionShape, Number, Shape};
-use casuist_machine::{Algebra, Application, Decoder, OutputCall, Scalar, Value};
+use casuist_machine::{Application, Decoder, OutputCall, Scalar, TermContext, Value};
 use casuist_smt::{Evaluator, Model, Solver, SolverSetup, Term, Terms};
 
 use crate::Monitor;
@@ -94,26 +94,23 @@ pub struct Candidate {
 }
 
 impl Unknowns {
-    pub fn new(algebra: &mut Algebra, problem: &Problem) -> Unknowns {
+    pub fn new(cx: &mut TermContext, problem: &Problem) -> Unknowns {
         let signature = &problem.program.signature;
         let inputs = signature.inputs.iter().enumerate().map(|(index, input)| {
             match problem.fixed_input(index) {
                 Some(fixed) => fixed.into(),
-                None => algebra.unknown_input(&input.shape, &input.name),
+                None => cx.unknown_input(&input.shape, &input.name),
             }
         });
         let inputs = inputs.collect();
-        let calls = function_outputs(signature)
-            .iter()
-            .map(|output| Unknowns::call(algebra, output))
-            .collect();
+        let calls =
+            function_outputs(signature).iter().map(|output| Unknowns::call(cx, output)).collect();
         Unknowns { inputs, calls }
     }
 
-    pub fn call(algebra: &mut Algebra, output: &FunctionOutput) -> OutputCall {
+    pub fn call(cx: &mut TermContext, output: &FunctionOutput) -> OutputCall {
         let name = format!("an argument of {}", output.name);
-        let arguments =
-            output.shape.parameters.iter().map(|shape| algebra.unknown_input(shape, &name));
+        let arguments = output.shape.parameters.iter().map(|shape| cx.unknown_input(shape, &name));
         OutputCall { fields: output.fields.clone(), arguments: arguments.collect() }
     }
 

@@ -1,6 +1,6 @@
 //! Asking about a formula, under its preconditions.
 
-use casuist_machine::Algebra;
+use casuist_machine::TermContext;
 use casuist_smt::{Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, SolverStats, Term};
 
 use crate::{Guarded, Problem, Unknowns};
@@ -9,7 +9,7 @@ use crate::{Guarded, Problem, Unknowns};
 const LAZY_ROUNDS: usize = 6;
 
 pub struct Prover {
-    pub algebra: Algebra,
+    pub cx: TermContext,
     /// Holds the model of the last answer that had one.
     pub evaluator: Evaluator,
     pub effort: Effort,
@@ -23,10 +23,10 @@ pub struct Prover {
 }
 
 impl Prover {
-    pub fn new(algebra: Algebra, problem: &Problem, unknowns: &Unknowns) -> Prover {
+    pub fn new(cx: TermContext, problem: &Problem, unknowns: &Unknowns) -> Prover {
         Prover {
-            base: unknowns.starting_model(problem, &algebra.terms),
-            algebra,
+            base: unknowns.starting_model(problem, &cx.terms),
+            cx,
             evaluator: Evaluator::default(),
             effort: Effort::Normal,
             is_polished: true,
@@ -50,10 +50,10 @@ impl Prover {
         let answer = self.find(conditions);
         if let Answer::Possible(model) = &answer {
             self.base = model.clone();
-            let together = self.algebra.terms.all(conditions);
+            let together = self.cx.terms.all(conditions);
             let together =
-                self.preconditions.reduce(&mut self.algebra.terms, &mut self.memory, together);
-            self.preconditions.assume(&mut self.algebra.terms, &mut self.memory, together);
+                self.preconditions.reduce(&mut self.cx.terms, &mut self.memory, together);
+            self.preconditions.assume(&mut self.cx.terms, &mut self.memory, together);
         }
         answer
     }
@@ -65,7 +65,7 @@ impl Prover {
 
     /// As [`Prover::find`], starting from a model that meets the preconditions.
     pub fn find_near(&mut self, goals: &[Term], near: &Model) -> Answer {
-        let terms = &mut self.algebra.terms;
+        let terms = &mut self.cx.terms;
         let reduce = |&goal: &Term| self.preconditions.reduce(terms, &mut self.memory, goal);
         let goals: Vec<Term> =
             goals.iter().map(reduce).filter(|&goal| goal != Term::TRUE).collect();
@@ -111,30 +111,30 @@ impl Prover {
             } else {
                 hazards.iter().map(|g| g.condition).collect()
             };
-            goals.push(!self.algebra.terms.any(&avoided));
+            goals.push(!self.cx.terms.any(&avoided));
         }
         Answer::Possible(near)
     }
 
     /// Looks for such an input only by moving `near`, which proves nothing if it fails.
-    pub fn nudge(&mut self, goals: &[Term], near: &Model) -> Option<Model> {
+    pub fn repair_model(&mut self, goals: &[Term], near: &Model) -> Option<Model> {
         let constraints: Vec<Term> =
             self.preconditions.constraints().chain(goals.iter().copied()).collect();
-        let model = self.solver.nudge(&mut self.algebra.terms, &constraints, near)?;
+        let model = self.solver.repair_model(&mut self.cx.terms, &constraints, near)?;
         self.evaluator.set_model(model.clone());
         Some(model)
     }
 
-    /// As [`Prover::nudge`], going much further.
-    pub fn wander(&mut self, goals: &[Term], near: &Model) -> Option<Model> {
+    /// As [`Prover::repair_model`], going much further.
+    pub fn local_search(&mut self, goals: &[Term], near: &Model) -> Option<Model> {
         let constraints: Vec<Term> =
             self.preconditions.constraints().chain(goals.iter().copied()).collect();
-        self.solver.wander(&mut self.algebra.terms, &constraints, near)
+        self.solver.local_search(&mut self.cx.terms, &constraints, near)
     }
 
     /// Under the model of the last answer.
     pub fn holds(&mut self, term: Term) -> bool {
-        self.evaluator.holds(&self.algebra.terms, term)
+        self.evaluator.holds(&self.cx.terms, term)
     }
 
     /// Runs `ask` with another effort, and with models that need not read well.

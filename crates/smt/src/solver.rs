@@ -2,15 +2,15 @@
 
 mod cores;
 mod exact;
+mod local_search;
 mod months;
-mod nudge;
 mod polish;
 mod process;
 mod refine;
 mod refutation;
+mod repair;
 mod session;
 mod smtlib;
-mod walk;
 
 use std::fmt;
 use std::sync::Arc;
@@ -23,13 +23,13 @@ use rustc_hash::FxHashMap;
 use crate::{Evaluator, Model, Term, Terms, Unknown};
 use cores::Cores;
 pub use exact::{Assignment, ExactSolver, Query};
-use nudge::Nudger;
 pub use refutation::{Refutations, smt_lib};
+use repair::Repairer;
 use session::{Allowance, Session};
 
 /// Nodes to compute in looking for a model near the last one.
-const NUDGE_BUDGET: u64 = 3000;
-const WANDER_BUDGET: u64 = 1_000_000;
+const REPAIR_BUDGET: u64 = 3000;
+const LOCAL_SEARCH_BUDGET: u64 = 1_000_000;
 
 #[derive(Clone, Debug)]
 pub struct SolverSetup {
@@ -71,21 +71,21 @@ impl fmt::Display for Undecided {
 /// How hard to try before giving up on a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effort {
-    /// As [`Effort::Blink`], without the solver's process.
+    /// As [`Effort::Minimal`], without the solver's process.
     Local,
     /// For what can be asked again later. It gives no model that reads worse than the one at hand.
-    Blink,
+    Minimal,
     /// For what is only nice to have.
-    Glance,
+    Low,
     Normal,
     /// For what is left once all else is done.
-    Utmost,
+    Maximal,
 }
 
 impl Effort {
     /// How many times the solver's model is corrected before it is told the exact terms.
     fn refinements(self) -> usize {
-        if self <= Effort::Blink { 1 } else { 12 }
+        if self <= Effort::Minimal { 1 } else { 12 }
     }
 
     /// How many evaluations of a query to spend on a walk once the solver has given up.
@@ -95,10 +95,10 @@ impl Effort {
 
     fn allowance(self) -> Allowance {
         let (steps, seconds) = match self {
-            Effort::Local | Effort::Blink => (5000, 1),
-            Effort::Glance => (300_000, 1),
+            Effort::Local | Effort::Minimal => (5000, 1),
+            Effort::Low => (300_000, 1),
             Effort::Normal => (5_000_000, 5),
-            Effort::Utmost => (100_000_000, 30),
+            Effort::Maximal => (100_000_000, 30),
         };
         Allowance { steps, wait: Duration::from_secs(seconds) }
     }
@@ -109,7 +109,7 @@ pub struct SolverStats {
     pub queries: u64,
     pub cached: u64,
     /// Answered by moving a model that was at hand.
-    pub nudged: u64,
+    pub repaired: u64,
     pub process_calls: u64,
     pub process_time: Duration,
 }
@@ -118,7 +118,7 @@ impl std::ops::AddAssign for SolverStats {
     fn add_assign(&mut self, other: SolverStats) {
         self.queries += other.queries;
         self.cached += other.cached;
-        self.nudged += other.nudged;
+        self.repaired += other.repaired;
         self.process_calls += other.process_calls;
         self.process_time += other.process_time;
     }
@@ -217,7 +217,7 @@ impl Solver {
     }
 
     /// Looks for a model only by moving `near` a little, which proves nothing if it fails.
-    pub fn nudge(
+    pub fn repair_model(
         &mut self,
         terms: &mut Terms,
         constraints: &[Term],
@@ -226,12 +226,12 @@ impl Solver {
         self.evaluator.set_model(near.clone());
         let parts: Vec<Term> =
             constraints.iter().flat_map(|&constraint| terms.conjuncts(constraint)).collect();
-        let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints: &parts };
-        nudger.repair(&[], usize::MAX, NUDGE_BUDGET).then(|| self.evaluator.model().clone())
+        let mut repairer = Repairer { terms, evaluator: &mut self.evaluator, constraints: &parts };
+        repairer.repair(&[], usize::MAX, REPAIR_BUDGET).then(|| self.evaluator.model().clone())
     }
 
-    /// As [`Solver::nudge`], going much further.
-    pub fn wander(
+    /// As [`Solver::repair_model`], going much further.
+    pub fn local_search(
         &mut self,
         terms: &mut Terms,
         constraints: &[Term],
@@ -241,8 +241,8 @@ impl Solver {
             return None;
         }
         self.evaluator.set_model(near.clone());
-        let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints };
-        nudger.walk(WANDER_BUDGET).then(|| self.evaluator.model().clone())
+        let mut repairer = Repairer { terms, evaluator: &mut self.evaluator, constraints };
+        repairer.walk(LOCAL_SEARCH_BUDGET).then(|| self.evaluator.model().clone())
     }
 
     fn find(
@@ -276,8 +276,8 @@ impl Solver {
         if self.session.is_out_of_time() {
             return Err(Undecided::OutOfTime);
         }
-        if self.nudge(terms, constraints, near).is_some() {
-            self.stats.nudged += 1;
+        if self.repair_model(terms, constraints, near).is_some() {
+            self.stats.repaired += 1;
             return Ok(true);
         }
         self.evaluator.set_model(near.clone());
@@ -306,7 +306,7 @@ impl Solver {
         let is_odder = |(unknown, value): &(Unknown, Number)| {
             unknown.domain.is_odder(value, &near.get(*unknown))
         };
-        match effort <= Effort::Blink && values.iter().any(is_odder) {
+        match effort <= Effort::Minimal && values.iter().any(is_odder) {
             true => Err(Undecided::GaveUp),
             false => Ok(Some(values)),
         }

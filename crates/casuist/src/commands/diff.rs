@@ -1,9 +1,9 @@
 //! `casuist diff`.
 
 use annotate_snippets::{AnnotationKind, Group, Level};
+use casuist_analysis::{Case, DiffReport, DiffVerdict, Difference};
 use casuist_core::frontend::{Framing, Rival, SourceLine};
 use casuist_core::ir::Program;
-use casuist_questions::{Case, DiffReport, DiffVerdict, Difference};
 use serde_json::{Value as Json, json};
 
 use crate::cli::{Diff, Format, Shared};
@@ -30,10 +30,10 @@ pub fn diff(flags: &Diff, shared: &Shared) -> Result<Exit> {
     let report = match joined(&sides, &searcher)? {
         Some(joined) => searcher.watch(new, || {
             let for_new = |inputs: &[_]| new.unit().adopt_inputs(new.entry, old.name(), inputs);
-            casuist_questions::diff_joined(&joined, [&old.program, &new.program], for_new, &options)
+            casuist_analysis::diff_joined(&joined, [&old.program, &new.program], for_new, &options)
         })?,
         None => {
-            searcher.watch(new, || casuist_questions::diff(&old.program, &new.program, &options))?
+            searcher.watch(new, || casuist_analysis::diff(&old.program, &new.program, &options))?
         }
     };
     if shared.format == Format::Text {
@@ -50,10 +50,10 @@ pub fn diff(flags: &Diff, shared: &Shared) -> Result<Exit> {
 
 /// For untyped versions, one program that runs both.
 fn joined([old, new]: &[Subject; 2], searcher: &Searcher) -> Result<Option<Program>> {
-    let kind = |side: &Subject| (side.program.is_untyped(), side.program.stage.is_some());
+    let kind = |side: &Subject| (side.program.kind.is_dynamic(), side.program.stage.is_some());
     if kind(old) != kind(new) {
         return Err(Error::new("the two versions are in different languages"));
-    } else if !old.program.is_untyped() {
+    } else if !old.program.kind.is_dynamic() {
         return Ok(None);
     }
     let rival = Some(Rival { path: new.loaded.file.clone().into(), entry: new.name().into() });

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use casuist_core::condition::{Clause, Place, Quantity, Relation, Root};
+use casuist_analysis::figure_names;
+use casuist_core::condition::{Clause, InputPath, Quantity, Relation, Root};
 use casuist_core::{Diagnostic, Number, Shape};
-use casuist_questions::figure_names;
 use serde_json::json;
 
 use crate::cli::{Folder, Format, Shared};
@@ -101,7 +101,7 @@ fn section(subject: &Subject, name: &str) -> String {
     let amount = signature.inputs.iter().enumerate().find(|(_, input)| is_amount(&input.shape));
     let condition = amount.map(|(index, input)| {
         let place =
-            Place { root: Root::Input(index), fields: Vec::new(), shape: input.shape.clone() };
+            InputPath { root: Root::Input(index), fields: Vec::new(), shape: input.shape.clone() };
         let (left, relation) = (Quantity::Value(place), Relation::AtLeast);
         let clause = Clause::Compare { left, relation, right: None, offset: Number::ZERO };
         quoted(&subject.unit().show_condition(signature, &vec![clause]))

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level};
+use casuist_analysis::{Case, Fate, Mutant, MutateReport, Runner, Share};
 use casuist_core::Location;
-use casuist_questions::{Case, Fate, Mutant, MutateReport, Runner, Share};
 use serde_json::{Value as Json, json};
 
 use crate::cli::{Format, Mutate, Shared};
@@ -28,7 +28,7 @@ pub fn mutate(flags: &Mutate, shared: &Shared) -> Result<Exit> {
     let options = searcher.options(&subject)?;
     let share = flags.shard.map_or(Share::WHOLE, |shard| shard.share());
     let report = searcher.watch(&subject, || {
-        casuist_questions::mutate_share(&subject.program, cases.as_deref(), &options, share)
+        casuist_analysis::mutate_share(&subject.program, cases.as_deref(), &options, share)
     })?;
 
     let counts = Counts::of(&report);

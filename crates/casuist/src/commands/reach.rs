@@ -3,8 +3,8 @@
 mod aim;
 
 use annotate_snippets::{AnnotationKind, Group, Level};
+use casuist_analysis::{Arrival, ReachReport, ReachVerdict, Scope};
 use casuist_core::Location;
-use casuist_questions::{Arrival, ReachReport, ReachVerdict, Scope};
 use serde_json::{Value as Json, json};
 
 use crate::cli::{Format, Reach, Shared};
@@ -24,7 +24,7 @@ pub fn reach(flags: &Reach, shared: &Shared) -> Result<Exit> {
     let wanted = usize::try_from(flags.take).unwrap_or(usize::MAX);
     let mut report = match target {
         Some(target) => searcher.watch(subject, || {
-            casuist_questions::reach(&subject.program, target, wanted, &preferences, &options)
+            casuist_analysis::reach(&subject.program, target, wanted, &preferences, &options)
         })?,
         None => ReachReport {
             verdict: ReachVerdict::Unreachable,

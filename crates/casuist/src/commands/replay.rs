@@ -5,9 +5,9 @@ use std::collections::hash_map::Entry;
 use std::path::Path;
 
 use annotate_snippets::{Level, Origin};
+use casuist_analysis::{Case, Fault, Runner};
 use casuist_core::frontend::JsonError;
 use casuist_core::{Datum, Diagnostic, Shape};
-use casuist_questions::{Case, Fault, Runner};
 use serde_json::{Value as Json, json};
 use typed_arena::Arena;
 

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use casuist_analysis::{Case, Listener, Runner, SolverSetup, Surroundings};
 use casuist_core::Diagnostic;
-use casuist_questions::{Case, Listener, Runner, SolverSetup, Surroundings};
 use serde_json::{Value as Json, json};
 
 use crate::cli::{Format, Run, Shared};
@@ -29,7 +29,8 @@ pub fn run(flags: &Run, shared: &Shared) -> Result<Exit> {
     let onlooker =
         Arc::new(Onlooker { is_live: shared.format == Format::Text, heard: Mutex::default() });
     let deadline = flags.timeout.map(|timeout| Instant::now() + timeout);
-    let solver = subject.program.is_lenient().then(|| own_solver(shared, deadline)).transpose()?;
+    let solver =
+        subject.program.kind.is_solver_aided().then(|| own_solver(shared, deadline)).transpose()?;
     runner.surround(Surroundings {
         solver,
         is_strict: flags.strict,

@@ -1,9 +1,9 @@
 //! `casuist solve`.
 
+use casuist_analysis::{Direction, Solution, SolveReport, SolveVerdict, Standing};
 use casuist_core::Shape;
 use casuist_core::frontend::Framing;
 use casuist_core::ir::Input;
-use casuist_questions::{Direction, Solution, SolveReport, SolveVerdict, Standing};
 use serde_json::{Value as Json, json};
 
 use crate::cli::{Format, Shared, Solve};
@@ -35,7 +35,7 @@ pub fn solve(flags: &Solve, shared: &Shared) -> Result<Exit> {
     let options = searcher.options(&subject)?;
     let wanted = usize::try_from(flags.take).unwrap_or(usize::MAX);
     let report = searcher.watch(&subject, || {
-        casuist_questions::solve(&subject.program, wanted, aim.map(|it| it.1), &options)
+        casuist_analysis::solve(&subject.program, wanted, aim.map(|it| it.1), &options)
     })?;
     // The front end gives the objective as one more output, which no case should show.
     let objective = aim.and_then(|(text, direction)| {
@@ -111,7 +111,7 @@ fn pattern_lines(subject: &Subject, solution: &Solution) -> Vec<String> {
 /// The results of a pattern would show what was filled in for its blanks.
 fn solution_text(subject: &Subject, solution: &Solution) -> String {
     let inputs = pattern_lines(subject, solution).join("\n");
-    if subject.program.is_untyped() {
+    if subject.program.kind.is_dynamic() {
         return inputs;
     }
     let results = case::results(subject, &solution.case).into_iter();

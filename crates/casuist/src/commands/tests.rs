@@ -6,8 +6,8 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::Mutex;
 
+use casuist_analysis::{Case, Cover, Error as Failed, PathsReport, TestsReport, Trail};
 use casuist_core::Diagnostic;
-use casuist_questions::{Case, Cover, Error as Failed, PathsReport, TestsReport, Trail};
 use serde_json::{Value as Json, json};
 
 use self::paths::Listing;
@@ -62,7 +62,7 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
         cli::Cover::Boundaries => Cover::Boundaries,
         cli::Cover::Paths => Cover::Paths,
     };
-    let (listing, destination) = if cover == Cover::Paths && !subject.program.is_untyped() {
+    let (listing, destination) = if cover == Cover::Paths && !subject.program.kind.is_dynamic() {
         let run = Identity::of("tests", &subject, &framing, &options);
         let (listing, destination) = Listing::open(flags, run, emit, path)?;
         (Some(listing), destination)
@@ -90,7 +90,7 @@ pub fn tests(flags: &Tests, shared: &Shared) -> Result<Exit> {
         Some(listing) => {
             listing.list(&subject, &options, &suite).map(|it| Found::Paths(listing, it.into()))
         }
-        None => casuist_questions::tests(&subject.program, cover, &options, &take_preferred)
+        None => casuist_analysis::tests(&subject.program, cover, &options, &take_preferred)
             .map(Found::Other),
     };
     // Cases that appear as they are found show progress enough.
@@ -143,7 +143,7 @@ impl Suite<'_> {
 fn refuse_to_shard(subject: &Subject, flags: &Tests, is_jsonl: bool) -> Result<()> {
     let (message, help) = if flags.cover != cli::Cover::Paths {
         ("only a suite of paths is divided into shards", "add --cover paths, or leave out --shard")
-    } else if subject.program.is_untyped() {
+    } else if subject.program.kind.is_dynamic() {
         ("the paths of an untyped program cannot be divided into shards", "leave out --shard")
     } else if !is_jsonl {
         (

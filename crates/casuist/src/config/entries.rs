@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use casuist_analysis::{Preference, figure_names};
 use casuist_core::frontend::Unit;
 use casuist_core::ir::Signature;
 use casuist_core::{Datum, Diagnostic, Location, Number, Shape};
-use casuist_questions::{Preference, figure_names};
 use clap::ValueEnum;
 use toml::Spanned;
 use toml::de::{DeString, DeValue};

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use casuist_analysis::Bookmark;
 use casuist_core::Diagnostic;
-use casuist_questions::Bookmark;
 use serde::{Deserialize, Serialize};
 
 use super::destination::{Destination, Mark};

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use casuist_analysis::Case;
 use casuist_core::frontend::Unit;
 use casuist_core::ir::Signature;
 use casuist_core::{Datum, Number, Shape};
-use casuist_questions::Case;
 
 use crate::render;
 use crate::subject::Subject;

@@ -1,9 +1,9 @@
 //! Cases and failures as text.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Message};
+use casuist_analysis::{Call, Case, Fault, Finding};
 use casuist_core::condition::Condition;
 use casuist_core::{Datum, FailureKind, Shape};
-use casuist_questions::{Call, Case, Fault, Finding};
 
 use super::{count, draw, excerpt, field, json};
 use crate::subject::Subject;

@@ -1,8 +1,8 @@
 //! How the results of two versions differ on one input.
 
+use casuist_analysis::Case;
 use casuist_core::frontend::Unit;
 use casuist_core::{Datum, Field, Number, Shape};
-use casuist_questions::Case;
 use serde_json::{Value as Json, json};
 
 use super::case::application;

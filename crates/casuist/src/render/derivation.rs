@@ -1,7 +1,7 @@
 //! How each output of a run came about, for `run --explain`.
 
+use casuist_analysis::{Case, Derivation, Step, derive};
 use casuist_core::Location;
-use casuist_questions::{Case, Derivation, Step, derive};
 use serde_json::{Value as Json, json};
 
 use super::{bold, json::rule, place};

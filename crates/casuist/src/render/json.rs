@@ -1,8 +1,8 @@
 //! Cases, failures and places as JSON.
 
+use casuist_analysis::{Call, Case, Fault, Finding, Goal, Witness};
 use casuist_core::condition::Condition;
 use casuist_core::{Diagnostic, Location};
-use casuist_questions::{Call, Case, Fault, Finding, Goal, Witness};
 use serde_json::{Map, Value as Json, json};
 
 use crate::subject::Subject;

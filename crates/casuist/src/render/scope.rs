@@ -1,7 +1,7 @@
 //! What an answer rests on and what it leaves out, which every report lists.
 
+use casuist_analysis::Scope;
 use casuist_core::SourceKind;
-use casuist_questions::Scope;
 use serde_json::{Value as Json, json};
 
 use super::{bold, count, on_one_line, place, seconds};

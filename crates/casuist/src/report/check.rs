@@ -1,6 +1,6 @@
 //! The results of `check` as text and as JSON.
 
-use casuist_questions::Verdict;
+use casuist_analysis::Verdict;
 use serde_json::{Value as Json, json};
 
 use crate::exit::Exit;

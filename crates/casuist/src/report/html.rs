@@ -14,8 +14,8 @@ mod words;
 
 use std::path::Path;
 
+use casuist_analysis::{DiffReport, DiffVerdict, Scope, Verdict};
 use casuist_core::SourceKind;
-use casuist_questions::{DiffReport, DiffVerdict, Scope, Verdict};
 use minijinja::value::Rest;
 use minijinja::{Environment, Value, context};
 

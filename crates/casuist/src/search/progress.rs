@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use casuist_questions::Monitor;
+use casuist_analysis::Monitor;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::console;

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use casuist_questions::{Case, Cover, Options, Polisher, Preference, TestsReport};
+use casuist_analysis::{Case, Cover, Options, Polisher, Preference, TestsReport};
 
 use crate::exit::Result;
 use crate::subject::Subject;
@@ -22,7 +22,7 @@ impl Sample {
             cases.lock().expect("pushing does not panic").push(case);
             Ok(())
         };
-        let report = casuist_questions::tests(&subject.program, Cover::Rules, options, &keep)?;
+        let report = casuist_analysis::tests(&subject.program, Cover::Rules, options, &keep)?;
         Ok(Sample { cases: cases.into_inner().expect("pushing does not panic"), report })
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use casuist_questions::Refutations;
+use casuist_analysis::Refutations;
 use twox_hash::XxHash64;
 
 use crate::emit::Destination;

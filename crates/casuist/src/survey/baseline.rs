@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use casuist_analysis::Fault;
 use casuist_core::{Diagnostic, Location, SourceKind};
-use casuist_questions::Fault;
 use serde::{Deserialize, Serialize};
 
 use super::{Survey, causes};

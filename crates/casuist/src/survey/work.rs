@@ -3,8 +3,8 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use casuist_analysis::{Options, Polisher, Witness};
 use casuist_core::frontend::Framing;
-use casuist_questions::{Options, Polisher, Witness};
 
 use super::Checked;
 use crate::cli::Check;
@@ -30,7 +30,7 @@ impl Task {
 
     /// `with_sample` also finds a suite, for coverage.
     pub fn run(self, with_sample: bool) -> Result<Checked> {
-        let mut report = casuist_questions::check(&self.subject.program, &self.options)?;
+        let mut report = casuist_analysis::check(&self.subject.program, &self.options)?;
         for witness in report.findings.iter_mut().flat_map(|finding| &mut finding.witnesses) {
             self.polish(witness)?;
         }

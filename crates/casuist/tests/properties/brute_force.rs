@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use casuist_analysis::{Fault, Runner};
 use casuist_core::ir::{Op, Program};
 use casuist_core::{Datum, FailureKind, Location};
 use casuist_machine::{Interpreter, Observation, Stop};
-use casuist_questions::{Fault, Runner};
 use casuist_smt::Term;
 
 use crate::values::{all_values, product};

@@ -6,10 +6,10 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use casuist_analysis::{Options, Strategy};
 use casuist_catala::Catala;
 use casuist_core::frontend::{Framing, Language, LoadOptions, Unit};
 use casuist_core::ir::Program;
-use casuist_questions::{Options, Strategy};
 
 use crate::laws::Law;
 

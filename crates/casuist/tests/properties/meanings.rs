@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use casuist_core::ir::{DateRounding, Op, Primitive, Program};
 use casuist_core::{Datum, Number};
-use casuist_machine::{Algebra, Decoder, Hazard, Interpreter, ListBounds, Scalar, Stop, Value};
+use casuist_machine::{Decoder, Hazard, Interpreter, ListBounds, Scalar, Stop, TermContext, Value};
 use casuist_search::{Formula, Monitor, Problem, Prover, Unknowns};
 use casuist_smt::{Answer, Domain, Effort, Evaluator, Term};
 use fastrand::Rng;
@@ -105,14 +105,14 @@ fn compare_meanings(seed: u64, Loaded { program, .. }: &Loaded, tally: &mut Tall
         monitor: &monitor,
     };
     let bounds = ListBounds::AtMost { usual: LONGEST as u32, by_name: BTreeMap::new() };
-    let mut algebra = Algebra::new(bounds);
-    let unknowns = Unknowns::new(&mut algebra, &problem);
-    let formula = Formula::new(&mut algebra, &problem, &unknowns).unwrap();
+    let mut cx = TermContext::new(bounds);
+    let unknowns = Unknowns::new(&mut cx, &problem);
+    let formula = Formula::new(&mut cx, &problem, &unknowns).unwrap();
     for round in 1..=INPUTS_PER_LAW {
         let inputs = program.signature.inputs.iter();
         let start: Vec<_> = inputs.map(|input| awkward(&mut rng, &input.shape, LONGEST)).collect();
-        let mut prover = Prover::new(algebra, &Problem { start: &start, ..problem }, &unknowns);
-        let (terms, mut evaluator) = (&prover.algebra.terms, Evaluator::new(prover.base().clone()));
+        let mut prover = Prover::new(cx, &Problem { start: &start, ..problem }, &unknowns);
+        let (terms, mut evaluator) = (&prover.cx.terms, Evaluator::new(prover.base().clone()));
         let inputs =
             unknowns.candidate(&problem, terms, &mut evaluator, &formula.applications).inputs;
         assert!(
@@ -124,7 +124,7 @@ fn compare_meanings(seed: u64, Loaded { program, .. }: &Loaded, tally: &mut Tall
         if round == INPUTS_PER_LAW {
             compare_with_the_solver(&formula, &mut prover, &mut evaluator, tally);
         }
-        algebra = prover.algebra;
+        cx = prover.cx;
     }
     for point in &program.points {
         if let Op::Primitive(primitive, _) = &point.op {
@@ -169,16 +169,15 @@ fn compare_with_the_solver(
 ) {
     let mut parts: Vec<Term> = formula.hazards.iter().map(|guarded| guarded.condition).collect();
     formula.results.iter().for_each(|result| collect_terms(result, &mut parts));
-    let algebra = &mut prover.algebra;
-    let facts: Vec<Term> =
-        parts.iter().map(|&part| has_its_value(algebra, evaluator, part)).collect();
-    let expected = algebra.terms.all(&facts);
-    let unknowns = algebra.terms.support(expected);
+    let cx = &mut prover.cx;
+    let facts: Vec<Term> = parts.iter().map(|&part| has_its_value(cx, evaluator, part)).collect();
+    let expected = cx.terms.all(&facts);
+    let unknowns = cx.terms.support(expected);
     let pins: Vec<Term> =
-        unknowns.iter().flat_map(|&unknown| pin(algebra, evaluator, unknown)).collect();
+        unknowns.iter().flat_map(|&unknown| pin(cx, evaluator, unknown)).collect();
     for (goal, can_hold, what) in [(!expected, false, "refuted"), (expected, true, "met")] {
         let (goals, calls) = ([&pins[..], &[goal]].concat(), prover.stats().process_calls);
-        match prover.roughly(Effort::Glance, |prover| prover.find(&goals)) {
+        match prover.roughly(Effort::Low, |prover| prover.find(&goals)) {
             Answer::Undecided(_) => tally.note("undecided"),
             answer => {
                 assert_eq!(
@@ -195,8 +194,8 @@ fn compare_with_the_solver(
     }
 }
 
-fn has_its_value(algebra: &mut Algebra, evaluator: &mut Evaluator, term: Term) -> Term {
-    let terms = &mut algebra.terms;
+fn has_its_value(cx: &mut TermContext, evaluator: &mut Evaluator, term: Term) -> Term {
+    let terms = &mut cx.terms;
     if term.as_bool().is_some() || terms.node(term).is_boolean() {
         return term.signed(evaluator.holds(terms, term));
     }
@@ -206,15 +205,15 @@ fn has_its_value(algebra: &mut Algebra, evaluator: &mut Evaluator, term: Term) -
 }
 
 /// Two equations, with a second unknown, that neither simplifying nor nudging a model solves.
-fn pin(algebra: &mut Algebra, evaluator: &mut Evaluator, unknown: Term) -> Vec<Term> {
-    if algebra.terms.node(unknown).is_boolean() {
-        return vec![has_its_value(algebra, evaluator, unknown)];
+fn pin(cx: &mut TermContext, evaluator: &mut Evaluator, unknown: Term) -> Vec<Term> {
+    if cx.terms.node(unknown).is_boolean() {
+        return vec![has_its_value(cx, evaluator, unknown)];
     }
-    let helper = algebra.fresh(Domain::Integer);
-    evaluator.set(algebra.terms.as_unknown(helper).unwrap(), 1009.into());
+    let helper = cx.fresh(Domain::Integer);
+    evaluator.set(cx.terms.as_unknown(helper).unwrap(), 1009.into());
     let equation = |(a, b): (i64, i64)| {
-        let sum = algebra.terms.sum(&[(a.into(), unknown), (b.into(), helper)], Number::ZERO);
-        has_its_value(algebra, evaluator, sum)
+        let sum = cx.terms.sum(&[(a.into(), unknown), (b.into(), helper)], Number::ZERO);
+        has_its_value(cx, evaluator, sum)
     };
     [(2, 7), (3, 11)].map(equation).into()
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
+use casuist_analysis::{Bookmark, Case, Options, PathSink, Share, Status, Strategy, Trail, paths};
 use casuist_core::ir::Program;
-use casuist_questions::{Bookmark, Case, Options, PathSink, Share, Status, Strategy, Trail, paths};
 
 use crate::harness::{Loaded, for_each_law, options};
 use crate::laws::{small, wide};

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use casuist_core::ir::Program;
-use casuist_questions::{
+use casuist_analysis::{
     Arrival, Case, Cover, DiffVerdict, Error, Place, ReachVerdict, Scope, Strategy, Target,
     TestsReport, Verdict, check, diff, reach, tests,
 };
+use casuist_core::ir::Program;
 
 use crate::brute_force::{Run, Side, all_runs, run, sites};
 use crate::harness::{LONGEST, Loaded, for_each_law, options};

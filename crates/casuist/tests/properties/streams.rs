@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use casuist_analysis::{Case, Options, Place, ReachVerdict, Runner, Strategy, Target, Verdict};
 use casuist_core::frontend::{Framing, Language, LoadOptions};
 use casuist_core::ir::Program;
 use casuist_core::{Datum, FailureKind, SourceId};
 use casuist_jay::Jay;
-use casuist_questions::{Case, Options, Place, ReachVerdict, Runner, Strategy, Target, Verdict};
 
 use crate::harness::{Tally, for_each_seed, options};
 use crate::scripts::Script;
@@ -31,9 +31,9 @@ fn reach(
     name: &str,
     take: usize,
     strategy: Strategy,
-) -> casuist_questions::ReachReport {
+) -> casuist_analysis::ReachReport {
     let target = Target::find(program, SourceId(0), &Place::Name(name.into())).unwrap();
-    casuist_questions::reach(program, &target, take, &[], &patient(strategy)).unwrap()
+    casuist_analysis::reach(program, &target, take, &[], &patient(strategy)).unwrap()
 }
 
 /// `None` if the program assumes something false.
@@ -121,8 +121,7 @@ fn no_strategy_misses_a_failure_without_saying_so() {
     let draft = |seed| format!("{INPUTS}{}", Script::new(seed, "input").body);
     let tally = for_each_seed(40, draft, |seed, text, tally: &mut Tally| {
         let program = load(text);
-        let reports =
-            STRATEGIES.map(|it| casuist_questions::check(&program, &patient(it)).unwrap());
+        let reports = STRATEGIES.map(|it| casuist_analysis::check(&program, &patient(it)).unwrap());
         let found = reports.each_ref().map(|report| {
             let cases = report.findings.iter().map(|finding| &finding.witnesses[0].case);
             cases.filter_map(site).collect::<BTreeSet<_>>()

@@ -139,7 +139,7 @@ impl Writer<'_> {
         (name, inner)
     }
 
-    fn place(&self, place: &Place) -> String {
+    fn place(&self, place: &InputPath) -> String {
         let (mut text, mut shape) = match place.root {
             Root::Bound => self.bound.last().expect("an enclosing clause").clone(),
             Root::Input(index) => {

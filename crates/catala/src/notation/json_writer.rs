@@ -57,7 +57,7 @@ impl JsonWriter {
             }
             (_, Datum::Table(_) | Datum::Function) => FUNCTION.into(),
             (_, Datum::Opaque(text)) => text.parse().unwrap_or_default(),
-            (_, Datum::Untyped(_)) => Json::Null,
+            (_, Datum::Dynamic(_)) => Json::Null,
         }
     }
 

@@ -73,7 +73,7 @@ impl<'a> Printer<'a> {
                 format!("#[json = {}] {name}", serde_json::Value::from(json.as_str()))
             }
             (_, Datum::Opaque(json)) => json.clone(),
-            (_, Datum::Untyped(_)) => "_".into(),
+            (_, Datum::Dynamic(_)) => "_".into(),
         }
     }
 

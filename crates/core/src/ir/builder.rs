@@ -107,8 +107,8 @@ impl Builder {
         ExternalId(push(&mut self.externals, external))
     }
 
-    /// Makes the program untyped, with the three constructors that [`Tag`] names.
-    pub fn untyped() -> Builder {
+    /// Makes the program dynamic, with the three constructors that [`Tag`] names.
+    pub fn dynamic() -> Builder {
         let plain = [("null", 0), ("pair", 2), ("void", 0)];
         let constructors = plain.map(|(name, fields)| Constructor::plain(name, fields)).into();
         Builder { constructors, ..Builder::default() }
@@ -248,9 +248,16 @@ impl Builder {
         self.bind(op, span, false)
     }
 
-    pub fn finish(self, sources: Sources, signature: Signature, main: FunctionId) -> Program {
+    pub fn finish(
+        self,
+        kind: ProgramKind,
+        sources: Sources,
+        signature: Signature,
+        main: FunctionId,
+    ) -> Program {
         let defined = |function: Option<Function>| function.expect("every function is defined");
         Program {
+            kind,
             sources,
             signature,
             main,

@@ -1,4 +1,4 @@
-//! The values of untyped programs: their kinds, and their constructors.
+//! The values of dynamic programs: their kinds, and their constructors.
 
 use std::ops::{BitAnd, BitOr, Not};
 
@@ -8,7 +8,7 @@ use super::FunctionId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tag(pub u32);
 
-/// Every untyped program has these three.
+/// Every dynamic program has these three.
 impl Tag {
     /// The empty list.
     pub const NIL: Tag = Tag(0);
@@ -88,7 +88,7 @@ impl Kinds {
     pub const DATA: Kinds = Kinds(1 << 13);
     /// A cell, a place or a fault, which no unknown value is.
     pub const INTERNAL: Kinds = Kinds(1 << 14);
-    /// A bit vector or an unknown function of a lenient run, which no unknown value is either.
+    /// A bit vector or an unknown function of a solver-aided run, which no unknown value is either.
     pub const TERM: Kinds = Kinds(1 << 15);
 
     pub const BOOLEAN: Kinds = Kinds::FALSE.or(Kinds::TRUE);

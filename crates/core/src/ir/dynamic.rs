@@ -1,4 +1,4 @@
-//! The primitives of untyped programs, which check their operands as they run.
+//! The primitives of dynamic programs, which check their operands as they run.
 
 use super::{Kinds, Tag};
 use crate::FailureKind;
@@ -175,11 +175,11 @@ pub enum Dynamic {
     /// the second, with the list of their arguments.
     Specify,
 
-    Lenient(Lenient),
+    SolverAided(SolverAided),
 }
 
 impl Dynamic {
-    /// Whether a lenient run can apply it to terms and guarded unions.
+    /// Whether a solver-aided run can apply it to terms and guarded unions.
     pub fn is_lifted(self) -> bool {
         use Dynamic::*;
         !matches!(
@@ -211,8 +211,8 @@ impl Dynamic {
         match self {
             Construct(_) | NewCell | Throw(_) | Note | IsInert | IsConcrete | IsSymbolic
             | Pending => 0,
-            WriteCell | Payload | Lenient(self::Lenient::ForceCell) => 1,
-            Lenient(_) => 0,
+            WriteCell | Payload | SolverAided(self::SolverAided::ForceCell) => 1,
+            SolverAided(_) => 0,
             WithPart => 2,
             _ => usize::MAX,
         }
@@ -222,7 +222,7 @@ impl Dynamic {
 /// What a program needs that runs on symbolic values of its own making, and asks about them itself.
 /// A sort is `boolean`, `integer`, `real`, a width, or the list of a function's sorts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Lenient {
+pub enum SolverAided {
     /// `name, sort`: the same symbol for the same operands.
     Symbol,
     /// `name of an operator, list of operands`.
@@ -250,7 +250,7 @@ pub enum Lenient {
     Warn,
     /// The list of the symbols within a value.
     Symbols,
-    /// `value, model`, where a model is as [`Lenient::Solve`] gives it.
+    /// `value, model`, where a model is as [`SolverAided::Solve`] gives it.
     Evaluate,
     /// `constraints, pairs of whether to maximise and a term, width or false, logic or false`: gives
     /// `unsat`, `unknown` or a list of pairs of a symbol and its value. That of a function is a list

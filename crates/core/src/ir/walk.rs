@@ -88,7 +88,7 @@ impl Program {
     pub fn reachable_blocks(&self) -> Vec<BlockId> {
         let mut is_seen = vec![false; self.functions.len()];
         let (mut pending, mut found): (Vec<FunctionId>, _) = (vec![self.main], Vec::new());
-        if self.is_untyped() {
+        if self.kind.is_dynamic() {
             pending.extend(&self.globals);
         }
         while let Some(function) = pending.pop() {

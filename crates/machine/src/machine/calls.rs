@@ -17,15 +17,16 @@ pub(super) const OUTSIDE: PointId = PointId(u32::MAX);
 impl Machine<'_> {
     /// Computes the globals once, as far as they ask nothing of a driver.
     pub(super) fn precompute_globals(&mut self) {
-        // Those of an untyped program live in a heap.
-        for &initialiser in self.program.globals.iter().filter(|_| !self.program.is_untyped()) {
-            let next_unknown = self.algebra.next_unknown;
+        // Those of a dynamic program live in a heap.
+        for &initialiser in self.program.globals.iter().filter(|_| !self.program.kind.is_dynamic())
+        {
+            let next_unknown = self.cx.next_unknown;
             let globals = std::mem::take(&mut self.globals);
             let mut state = State { globals, next_unknown, ..State::default() };
             self.activate(&mut state, OUTSIDE, initialiser, None, &[]);
             let event = self.run(&mut state);
             self.globals = state.globals;
-            self.algebra.next_unknown = next_unknown;
+            self.cx.next_unknown = next_unknown;
             match (event, state.results.pop()) {
                 (Event::Finished, Some(value)) if state.applications.is_empty() => {
                     Rc::make_mut(&mut self.globals).push(value);
@@ -130,12 +131,10 @@ impl Machine<'_> {
     }
 
     fn look_up(&mut self, table: &Table, arguments: &[Value]) -> Value {
-        let rows = table
-            .rows
-            .iter()
-            .map(|(key, result)| (self.algebra.all_identical(key, arguments), result));
+        let rows =
+            table.rows.iter().map(|(key, result)| (self.cx.all_identical(key, arguments), result));
         let rows: Vec<_> = rows.chain([(Term::TRUE, &table.default)]).collect();
-        self.algebra.first_of(rows.into_iter())
+        self.cx.first_of(rows.into_iter())
     }
 
     /// A fresh result, unless the arguments are those of an earlier call.
@@ -148,8 +147,8 @@ impl Machine<'_> {
     ) -> Value {
         let name = format!("the result of {}", function.name);
         let mut result = match is_external || !function.is_memoised {
-            true => self.algebra.unknown_result(&function.shape.result, &name),
-            false => self.algebra.unknown_input(&function.shape.result, &name),
+            true => self.cx.unknown_result(&function.shape.result, &name),
+            false => self.cx.unknown_input(&function.shape.result, &name),
         };
         let takes_functions =
             |shape: &Shape| shape.holds(&|part| matches!(part, Shape::Function(_)));
@@ -157,8 +156,8 @@ impl Machine<'_> {
             for call in
                 state.applications.iter().rev().filter(|call| Rc::ptr_eq(&call.function, &function))
             {
-                let is_repeat = self.algebra.all_identical(&call.arguments, &arguments);
-                result = self.algebra.merge(is_repeat, &call.result, &result);
+                let is_repeat = self.cx.all_identical(&call.arguments, &arguments);
+                result = self.cx.merge(is_repeat, &call.result, &result);
             }
         }
         if state.summary_depth == 0 {
@@ -238,7 +237,7 @@ impl Machine<'_> {
             }
             None => {
                 if !external.total {
-                    let fails = self.algebra.fresh(Domain::Bool);
+                    let fails = self.cx.fresh(Domain::Bool);
                     let reason = match external.answerer {
                         Some(_) => format!(
                             "the command behind `{name}` takes only concrete arguments, and may fail"
@@ -257,7 +256,7 @@ impl Machine<'_> {
                     );
                     unknown(self, state, Term::TRUE, reason);
                 }
-                let function = self.algebra.external(external);
+                let function = self.cx.external(external);
                 self.apply_unknown(state, function, arguments.into(), true)
             }
         };
@@ -274,6 +273,6 @@ impl Machine<'_> {
     /// Values that hold no unknown, as data.
     pub(crate) fn concrete(&self, values: &[Value]) -> Vec<Datum> {
         let evaluator = &mut Evaluator::default();
-        Decoder { terms: &self.algebra.terms, evaluator, applications: &[] }.data(values)
+        Decoder { terms: &self.cx.terms, evaluator, applications: &[] }.data(values)
     }
 }

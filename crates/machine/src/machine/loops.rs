@@ -30,8 +30,8 @@ impl<'p> Machine<'p> {
         match looping.list {
             Value::List(_) => self.next_item(state, looping),
             Value::Summary(_) => {
-                looping.member = Some(self.algebra.begin_member());
-                looping.item = self.algebra.arbitrary_member(&looping.list);
+                looping.member = Some(self.cx.begin_member());
+                looping.item = self.cx.arbitrary_member(&looping.list);
                 if let LoopKind::Fold { shape, .. } = kind {
                     looping.accumulator = self.any_accumulator(state, point, shape);
                 }
@@ -78,9 +78,9 @@ impl<'p> Machine<'p> {
             (LoopKind::Map, result) => looping.items.push(Item { present, value: result }),
             (_, result) => {
                 let holds = if let Value::Bool(holds) = result { holds } else { Term::TRUE };
-                let present = self.algebra.terms.and(present, holds);
+                let present = self.cx.terms.and(present, holds);
                 if !matches!(kind, LoopKind::Filter) {
-                    looping.found = self.algebra.terms.or(looping.found, present);
+                    looping.found = self.cx.terms.or(looping.found, present);
                 }
                 if state.guard.is_none() && !matches!(kind, LoopKind::Filter) {
                     looping.items.clear();
@@ -116,12 +116,11 @@ impl<'p> Machine<'p> {
                     is_dense: list.is_dense,
                 }))
             }
-            LoopKind::Map | LoopKind::Filter => self.algebra.list_of(items),
+            LoopKind::Map | LoopKind::Filter => self.cx.list_of(items),
             LoopKind::Any => Value::Bool(looping.found),
             LoopKind::Find => {
-                let first =
-                    self.algebra.first_of(items.iter().map(|item| (item.present, &item.value)));
-                self.algebra.optional(looping.found, first)
+                let first = self.cx.first_of(items.iter().map(|item| (item.present, &item.value)));
+                self.cx.optional(looping.found, first)
             }
             LoopKind::Fold { .. } => looping.accumulator,
         });
@@ -130,7 +129,7 @@ impl<'p> Machine<'p> {
     fn visit(&mut self, state: &mut State, looping: Box<Looping>) {
         let condition = match looping.item.value {
             Value::Nothing => Term::FALSE,
-            _ => self.algebra.terms.and(looping.item.present, !looping.found),
+            _ => self.cx.terms.and(looping.item.present, !looping.found),
         };
         let (point, skipped) = (looping.point, Task::Give(looping.accumulator.clone()));
         state.frames.push(Frame::Loop(looping));
@@ -143,21 +142,21 @@ impl<'p> Machine<'p> {
         let member =
             looping.items.pop().unwrap_or(Item { present: Term::FALSE, value: Value::Nothing });
         let result = match self.loop_kind(looping.point) {
-            LoopKind::Map => self.algebra.end_member(bound, length, member),
+            LoopKind::Map => self.cx.end_member(bound, length, member),
             LoopKind::Filter => {
-                let kept = self.algebra.end_member(bound, length.clone(), member);
-                let count = self.algebra.fresh_number(Domain::Length(None));
-                let is_fewer = self.algebra.less(&count, &length);
-                let count = self.algebra.choose(is_fewer, &count, &length);
-                self.algebra.summarise(count, &[(Term::TRUE, &kept)])
+                let kept = self.cx.end_member(bound, length.clone(), member);
+                let count = self.cx.fresh_number(Domain::Length(None));
+                let is_fewer = self.cx.less(&count, &length);
+                let count = self.cx.choose(is_fewer, &count, &length);
+                self.cx.summarise(count, &[(Term::TRUE, &kept)])
             }
             // The member may be chosen to be the deciding element, if there is one.
             LoopKind::Any => Value::Bool(member.present),
-            LoopKind::Find => self.algebra.optional(member.present, member.value),
+            LoopKind::Find => self.cx.optional(member.present, member.value),
             LoopKind::Fold { initial, shape, .. } => {
-                let is_empty = self.algebra.is_zero(&length);
+                let is_empty = self.cx.is_zero(&length);
                 let last = self.any_accumulator(state, looping.point, shape);
-                self.algebra.merge(is_empty, &self.atom(state, *initial), &last)
+                self.cx.merge(is_empty, &self.atom(state, *initial), &last)
             }
         };
         state.control = Control::Return(result);
@@ -169,6 +168,6 @@ impl<'p> Machine<'p> {
             let limit = self.limit(state, point, "this fold cannot be summarised".into());
             self.raise(state, Term::TRUE, Hazard::TooLong(limit));
         }
-        self.algebra.unknown_result(shape, "")
+        self.cx.unknown_result(shape, "")
     }
 }

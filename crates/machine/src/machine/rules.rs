@@ -67,16 +67,14 @@ impl Machine<'_> {
             SiteCause::Conflict(competitors),
         );
         state.control = Control::Return(Value::Ruling(Rc::new(Ruling {
-            applies: self.algebra.terms.any(&applies),
+            applies: self.cx.terms.any(&applies),
             origins: rulings.iter().flat_map(|ruling| ruling.origins.iter().copied()).collect(),
-            value: self
-                .algebra
-                .first_of(rulings.iter().map(|ruling| (ruling.applies, &ruling.value))),
+            value: self.cx.first_of(rulings.iter().map(|ruling| (ruling.applies, &ruling.value))),
         })));
     }
 
     fn two_hold(&mut self, conditions: &[Term]) -> Term {
-        let terms = &mut self.algebra.terms;
+        let terms = &mut self.cx.terms;
         let (mut clashes, mut any_before) = (Vec::new(), Term::FALSE);
         for (index, &condition) in conditions.iter().enumerate() {
             if conditions.len() <= MAX_PAIRWISE {

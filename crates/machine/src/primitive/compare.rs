@@ -4,7 +4,7 @@ use casuist_core::FailureKind;
 use casuist_smt::{Domain, Term};
 
 use super::Operation;
-use crate::{Algebra, Item, List, Scalar, Value, Variant};
+use crate::{Item, List, Scalar, TermContext, Value, Variant};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Question {
@@ -34,7 +34,7 @@ const EQUAL: Outcome = Outcome {
 impl Operation<'_> {
     pub(super) fn equal(&mut self, a: &Value, b: &Value) -> Term {
         if let (Value::Number(a), Value::Number(b)) = (a, b) {
-            return self.algebra.equal(a, b);
+            return self.cx.equal(a, b);
         }
         self.checked(Question::Equality, a, b, Term::TRUE).equal
     }
@@ -42,22 +42,22 @@ impl Operation<'_> {
     /// The comparison can fail only where it is `made`.
     pub(super) fn less(&mut self, a: &Value, b: &Value, made: Term) -> Term {
         if let (Value::Number(a), Value::Number(b)) = (a, b) {
-            return self.algebra.less(a, b);
+            return self.cx.less(a, b);
         }
         self.checked(Question::Order, a, b, made).less
     }
 
     fn checked(&mut self, question: Question, a: &Value, b: &Value, made: Term) -> Outcome {
-        let outcome = self.algebra.compare(question, a, b);
-        let mixed = self.algebra.terms.and(made, outcome.meets_mixed_durations);
+        let outcome = self.cx.compare(question, a, b);
+        let mixed = self.cx.terms.and(made, outcome.meets_mixed_durations);
         self.fail_if(mixed, FailureKind::Date, "durations in different units cannot be compared");
-        let function = self.algebra.terms.and(made, outcome.meets_function);
+        let function = self.cx.terms.and(made, outcome.meets_function);
         self.fail_if(function, FailureKind::Uncomparable, "functions cannot be compared");
         outcome
     }
 }
 
-impl Algebra {
+impl TermContext {
     /// Whether two values are the same data, whatever functions they hold.
     pub fn identical(&mut self, a: &Value, b: &Value) -> Term {
         if a.is_same(b) { Term::TRUE } else { self.compare(Question::Identity, a, b).equal }
@@ -77,10 +77,9 @@ impl Algebra {
             }
             (Value::Number(a), Value::Number(b)) => self.compare_numbers(question, a, b),
             (Value::Duration(a), Value::Duration(b)) => self.compare_durations(question, a, b),
-            (Value::Record(a), Value::Record(b)) => self
-                .in_turn(a.len().min(b.len()), |algebra, i| {
-                    algebra.compare(question, &a[i], &b[i])
-                }),
+            (Value::Record(a), Value::Record(b)) => {
+                self.in_turn(a.len().min(b.len()), |cx, i| cx.compare(question, &a[i], &b[i]))
+            }
             (Value::Variant(a), Value::Variant(b)) => self.compare_variants(question, a, b),
             (Value::List(a), Value::List(b)) => self.compare_lists(question, a, b),
             (Value::List(_) | Value::Summary(_), Value::List(_) | Value::Summary(_)) => {
@@ -117,7 +116,7 @@ impl Algebra {
         b: &[Scalar; 3],
     ) -> Outcome {
         let identical =
-            self.in_turn(3, |algebra, i| algebra.compare_numbers(Question::Equality, &a[i], &b[i]));
+            self.in_turn(3, |cx, i| cx.compare_numbers(Question::Equality, &a[i], &b[i]));
         if question == Question::Identity {
             return identical;
         }
@@ -135,14 +134,14 @@ impl Algebra {
     }
 
     fn compare_variants(&mut self, question: Question, a: &Variant, b: &Variant) -> Outcome {
-        self.in_turn(1 + a.payloads.len(), |algebra, i| {
+        self.in_turn(1 + a.payloads.len(), |cx, i| {
             let Some((case, ours)) = i.checked_sub(1).map(|i| &a.payloads[i]) else {
-                return algebra.compare_numbers(question, &a.case, &b.case);
+                return cx.compare_numbers(question, &a.case, &b.case);
             };
             let Some(theirs) = b.payload(*case) else { return EQUAL };
             let (is_it, payloads) =
-                (algebra.among(&a.case, &[*case]), algebra.compare(question, ours, theirs));
-            algebra.choose_outcome(is_it, payloads, EQUAL)
+                (cx.among(&a.case, &[*case]), cx.compare(question, ours, theirs));
+            cx.choose_outcome(is_it, payloads, EQUAL)
         })
     }
 
@@ -150,13 +149,13 @@ impl Algebra {
         let (ours, theirs) = (self.packed(a), self.packed(b));
         let lengths = self.compare_numbers(question, &a.length, &b.length);
         let pairs: Vec<(&Item, &Item)> = ours.iter().zip(theirs.iter()).collect();
-        self.in_turn(pairs.len() + 2, |algebra, i| match i.checked_sub(1).map(|i| pairs.get(i)) {
+        self.in_turn(pairs.len() + 2, |cx, i| match i.checked_sub(1).map(|i| pairs.get(i)) {
             None if question == Question::Order => EQUAL,
             None | Some(None) => lengths,
             Some(Some((a, b))) => {
-                let both = algebra.terms.and(a.present, b.present);
-                let elements = algebra.compare(question, &a.value, &b.value);
-                algebra.choose_outcome(both, elements, EQUAL)
+                let both = cx.terms.and(a.present, b.present);
+                let elements = cx.compare(question, &a.value, &b.value);
+                cx.choose_outcome(both, elements, EQUAL)
             }
         })
     }
@@ -179,7 +178,7 @@ impl Algebra {
     fn in_turn(
         &mut self,
         count: usize,
-        mut part: impl FnMut(&mut Algebra, usize) -> Outcome,
+        mut part: impl FnMut(&mut TermContext, usize) -> Outcome,
     ) -> Outcome {
         let mut whole = EQUAL;
         for index in 0..count {

@@ -4,9 +4,9 @@ use casuist_core::FailureKind;
 use casuist_core::ir::DateRounding;
 
 use super::Operation;
-use crate::{Algebra, Scalar, Value};
+use crate::{Scalar, TermContext, Value};
 
-impl Algebra {
+impl TermContext {
     /// Years and months together, in months.
     pub(super) fn months(&mut self, years: &Scalar, months: &Scalar) -> Scalar {
         let of_years = self.multiply(years, &12.into());
@@ -39,24 +39,24 @@ impl Operation<'_> {
         by: &[Scalar; 3],
         rounding: DateRounding,
     ) -> Value {
-        let algebra = &mut *self.algebra;
-        let months = algebra.months(&by[0], &by[1]);
+        let cx = &mut *self.cx;
+        let months = cx.months(&by[0], &by[1]);
         if months == Scalar::ZERO {
-            return Value::Number(algebra.add(date, &by[2]));
+            return Value::Number(cx.add(date, &by[2]));
         }
-        let (month, offset) = algebra.split_date(date);
-        let month = algebra.add(&month, &months);
-        let (day, end, overflows) = algebra.day_of(&month, &offset);
-        let no_months = algebra.is_zero(&months);
-        let overflows = algebra.terms.and(overflows, !no_months);
+        let (month, offset) = cx.split_date(date);
+        let month = cx.add(&month, &months);
+        let (day, end, overflows) = cx.day_of(&month, &offset);
+        let no_months = cx.is_zero(&months);
+        let overflows = cx.terms.and(overflows, !no_months);
         let rounded = match rounding {
-            DateRounding::Down => algebra.subtract(&end, &Scalar::ONE),
+            DateRounding::Down => cx.subtract(&end, &Scalar::ONE),
             DateRounding::Up => end,
             DateRounding::Ambiguous => day.clone(),
         };
-        let moved = algebra.choose(overflows, &rounded, &day);
-        let moved = algebra.choose(no_months, date, &moved);
-        let result = algebra.add(&moved, &by[2]);
+        let moved = cx.choose(overflows, &rounded, &day);
+        let moved = cx.choose(no_months, date, &moved);
+        let result = cx.add(&moved, &by[2]);
         if rounding == DateRounding::Ambiguous {
             let what =
                 "adding months or years gives a day that does not exist, and no rounding is set";
@@ -66,34 +66,33 @@ impl Operation<'_> {
     }
 
     pub(super) fn date_from_parts(&mut self, year: &Scalar, month: &Scalar, day: &Scalar) -> Value {
-        let algebra = &mut *self.algebra;
-        let [month_offset, offset] = [month, day].map(|part| algebra.subtract(part, &Scalar::ONE));
-        let months = algebra.months(year, &month_offset);
-        let (date, _, overflows) = algebra.day_of(&months, &offset);
+        let cx = &mut *self.cx;
+        let [month_offset, offset] = [month, day].map(|part| cx.subtract(part, &Scalar::ONE));
+        let months = cx.months(year, &month_offset);
+        let (date, _, overflows) = cx.day_of(&months, &offset);
         let valid = [
-            algebra.between(&Scalar::ONE, month, &12.into()),
-            algebra.at_most(&Scalar::ONE, day),
+            cx.between(&Scalar::ONE, month, &12.into()),
+            cx.at_most(&Scalar::ONE, day),
             !overflows,
         ];
-        let is_valid = algebra.terms.all(&valid);
+        let is_valid = cx.terms.all(&valid);
         self.fail_if(!is_valid, FailureKind::Date, "the year, month and day do not make a date");
         Value::Number(date)
     }
 
     pub(super) fn date_parts(&mut self, date: &Scalar) -> Value {
-        let algebra = &mut *self.algebra;
-        let (months, offset) = algebra.split_date(date);
-        let years = algebra.divide(&months, &12.into());
-        let year = algebra.floor(&years);
-        let before_january = algebra.months(&year, &(-1).into());
-        let parts =
-            [year, algebra.subtract(&months, &before_january), algebra.add(&offset, &Scalar::ONE)];
+        let cx = &mut *self.cx;
+        let (months, offset) = cx.split_date(date);
+        let years = cx.divide(&months, &12.into());
+        let year = cx.floor(&years);
+        let before_january = cx.months(&year, &(-1).into());
+        let parts = [year, cx.subtract(&months, &before_january), cx.add(&offset, &Scalar::ONE)];
         Value::Record(parts.map(Value::Number).into())
     }
 
     pub(super) fn divide_durations(&mut self, a: &[Scalar; 3], b: &[Scalar; 3]) -> Value {
-        let in_days = [a, b].map(|duration| self.algebra.is_in_days(duration));
-        let in_days = self.algebra.terms.all(&in_days);
+        let in_days = [a, b].map(|duration| self.cx.is_in_days(duration));
+        let in_days = self.cx.terms.all(&in_days);
         self.fail_if(
             !in_days,
             FailureKind::Date,

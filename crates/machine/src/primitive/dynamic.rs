@@ -1,12 +1,12 @@
-//! The rest of the one table of primitives: those of untyped programs, which check their operands.
+//! The rest of the one table of primitives: those of dynamic programs, which check their operands.
 //!
 //! One that must know more of an operand halts with the alternatives, and is tried again in each.
 
 mod equality;
-mod glance;
 mod kinds;
 mod numbers;
 mod reals;
+mod shallow;
 mod texts;
 
 use std::rc::Rc;
@@ -17,15 +17,15 @@ use casuist_smt::Term;
 
 use crate::choice::{Halt, refuse};
 use crate::heap::Cell;
-use crate::{Algebra, Alternative, Heap, Instance, Knowledge, Purpose, Scalar, Value};
+use crate::{Alternative, Heap, Instance, Knowledge, Purpose, Scalar, TermContext, Value};
 
-pub(crate) use glance::is_symbolic;
 pub use kinds::kinds_of;
+pub(crate) use shallow::is_symbolic;
 
 pub(crate) struct Inspection<'a> {
     pub program: &'a Program,
     pub purpose: Purpose,
-    pub algebra: &'a mut Algebra,
+    pub cx: &'a mut TermContext,
     pub heap: &'a mut Heap,
     /// What was decided in earlier tries of this point.
     pub pins: &'a [(Term, Number)],
@@ -258,7 +258,7 @@ impl Inspection<'_> {
     fn part_at(&mut self, value: &Value, index: &Value) -> Result<Value, Halt> {
         let (instance, index) = (self.instance(value)?, self.exact_integer(index)?);
         let last = Scalar::from(instance.fields.len() as i64 - 1);
-        let is_within = self.algebra.between(&Scalar::ZERO, &index, &last);
+        let is_within = self.cx.between(&Scalar::ZERO, &index, &last);
         if !self.decide(is_within)? {
             return refuse("the index is out of range");
         }
@@ -266,7 +266,7 @@ impl Inspection<'_> {
             return Ok(instance.fields[at as usize].clone());
         }
         let each = |(at, field): (i64, &Value)| {
-            let is_it = self.algebra.equal(&index, &at.into());
+            let is_it = self.cx.equal(&index, &at.into());
             Alternative::new(at.min(1) as u32).provided(is_it).giving(field.clone())
         };
         Err(Halt::Choice((0..).zip(&instance.fields).map(each).collect()))

@@ -7,7 +7,7 @@ use casuist_core::{FailureKind, Number};
 use casuist_smt::{Domain, Term};
 
 use super::{Operation, Trouble};
-use crate::{Algebra, Item, List, Scalar, Value};
+use crate::{Item, List, Scalar, TermContext, Value};
 
 const MAX_RANGE: i64 = 10_000_000;
 
@@ -23,7 +23,7 @@ fn split(pair: &Value) -> (&Value, &Value) {
     }
 }
 
-impl Algebra {
+impl TermContext {
     pub(crate) fn list_of(&mut self, mut items: Vec<Item>) -> Value {
         items.retain(|item| item.present != Term::FALSE);
         let is_dense = items.iter().rev().skip(1).all(|item| item.present == Term::TRUE);
@@ -75,13 +75,13 @@ fn dense(items: Vec<Item>, length: Scalar) -> Value {
 
 impl Operation<'_> {
     pub(super) fn range(&mut self, first: &Scalar, end: &Scalar) -> Value {
-        let algebra = &mut *self.algebra;
-        let (size, is_empty) = (algebra.subtract(end, first), algebra.at_most(end, first));
-        let length = algebra.choose(is_empty, &Scalar::ZERO, &size);
+        let cx = &mut *self.cx;
+        let (size, is_empty) = (cx.subtract(end, first), cx.at_most(end, first));
+        let length = cx.choose(is_empty, &Scalar::ZERO, &size);
         let largest = match &length {
             Scalar::Known(length) => Some(length.clone()),
             Scalar::Term(size) => {
-                algebra.terms.range(*size).high.clone().filter(|high| *high <= 32.into())
+                cx.terms.range(*size).high.clone().filter(|high| *high <= 32.into())
             }
         };
         let most = match largest.map(|largest| largest.to_i64().filter(|&n| n <= MAX_RANGE)) {
@@ -93,32 +93,32 @@ impl Operation<'_> {
                 );
                 return Value::Nothing;
             }
-            None => match algebra.bound_list("a sequence of integers") {
+            None => match cx.bound_list("a sequence of integers") {
                 Some(bound) => bound.into(),
                 None => {
-                    let bound = algebra.begin_member();
-                    let value = algebra.fresh_number(Domain::Integer);
-                    let inside = [algebra.at_most(first, &value), algebra.less(&value, end)];
+                    let bound = cx.begin_member();
+                    let value = cx.fresh_number(Domain::Integer);
+                    let inside = [cx.at_most(first, &value), cx.less(&value, end)];
                     let member =
-                        Item { present: algebra.terms.all(&inside), value: Value::Number(value) };
-                    return algebra.end_member(bound, length, member);
+                        Item { present: cx.terms.all(&inside), value: Value::Number(value) };
+                    return cx.end_member(bound, length, member);
                 }
             },
         };
         let item = |offset: i64| Item {
-            present: algebra.less(&offset.into(), &size),
-            value: Value::Number(algebra.add(first, &offset.into())),
+            present: cx.less(&offset.into(), &size),
+            value: Value::Number(cx.add(first, &offset.into())),
         };
         let items = (0..most).map(item).collect();
-        let is_too_long = algebra.less(&most.into(), &length);
+        let is_too_long = cx.less(&most.into(), &length);
         self.trouble_if(is_too_long, Trouble::TooLong("a sequence of integers"));
         dense(items, length)
     }
 
     pub(super) fn append(&mut self, a: &Value, b: &Value) -> Value {
-        let length = self.algebra.add(&a.length(), &b.length());
+        let length = self.cx.add(&a.length(), &b.length());
         let (Value::List(a), Value::List(b)) = (a, b) else {
-            return self.algebra.summarise(length, &[(Term::TRUE, a), (Term::TRUE, b)]);
+            return self.cx.summarise(length, &[(Term::TRUE, a), (Term::TRUE, b)]);
         };
         if a.items.len() + b.items.len() > MAX_RANGE as usize {
             self.trouble_if(Term::TRUE, Trouble::Unknown("a list grows past ten million elements"));
@@ -136,24 +136,24 @@ impl Operation<'_> {
     pub(super) fn zip(&mut self, lists: &[Value]) -> Value {
         let length = lists[0].length();
         let alike: Vec<Term> =
-            lists.iter().map(|list| self.algebra.equal(&list.length(), &length)).collect();
-        let alike = self.algebra.terms.all(&alike);
+            lists.iter().map(|list| self.cx.equal(&list.length(), &length)).collect();
+        let alike = self.cx.terms.all(&alike);
         self.fail_if(!alike, FailureKind::ListLengths, "lists of different lengths are combined");
-        let algebra = &mut *self.algebra;
+        let cx = &mut *self.cx;
         let packed = lists.iter().map(|list| match list {
-            Value::List(list) => Some(algebra.packed(list)),
+            Value::List(list) => Some(cx.packed(list)),
             _ => None,
         });
         let Some(columns) = packed.collect::<Option<Vec<_>>>() else {
-            let bound = algebra.begin_member();
+            let bound = cx.begin_member();
             let (present, values): (Vec<Term>, Vec<Value>) = lists
                 .iter()
-                .map(|list| algebra.arbitrary_member(list))
+                .map(|list| cx.arbitrary_member(list))
                 .map(|m| (m.present, m.value))
                 .unzip();
             let member =
-                Item { present: algebra.terms.all(&present), value: Value::Record(values.into()) };
-            return algebra.end_member(bound, length, member);
+                Item { present: cx.terms.all(&present), value: Value::Record(values.into()) };
+            return cx.end_member(bound, length, member);
         };
         let row = |index: usize| Item {
             present: columns[0][index].present,
@@ -173,61 +173,61 @@ impl Operation<'_> {
     }
 
     pub(super) fn nth(&mut self, list: &Value, wanted: &Scalar) -> Value {
-        let algebra = &mut *self.algebra;
-        let is_inside = algebra.between(&Scalar::ONE, wanted, &list.length());
+        let cx = &mut *self.cx;
+        let is_inside = cx.between(&Scalar::ONE, wanted, &list.length());
         let element = match (list, wanted.known().map(Number::to_i64)) {
             (Value::List(list), Some(wanted)) => {
                 let index = wanted.and_then(|wanted| usize::try_from(wanted).ok()?.checked_sub(1));
-                let items = algebra.packed(list);
+                let items = cx.packed(list);
                 index
                     .and_then(|index| items.get(index))
                     .map(|item| item.value.clone())
                     .unwrap_or_default()
             }
             (Value::List(list), None) => {
-                let items = algebra.packed(list);
+                let items = cx.packed(list);
                 let is_wanted: Vec<Term> =
-                    (1..=items.len()).map(|i| algebra.equal(wanted, &position(i))).collect();
-                algebra.first_of(is_wanted.into_iter().zip(items.iter().map(|item| &item.value)))
+                    (1..=items.len()).map(|i| cx.equal(wanted, &position(i))).collect();
+                cx.first_of(is_wanted.into_iter().zip(items.iter().map(|item| &item.value)))
             }
-            _ => algebra.arbitrary_member(list).value,
+            _ => cx.arbitrary_member(list).value,
         };
-        algebra.optional(is_inside, element)
+        cx.optional(is_inside, element)
     }
 
     pub(super) fn remove_nth(&mut self, list: &Value, removed: &Scalar) -> Value {
-        let algebra = &mut *self.algebra;
+        let cx = &mut *self.cx;
         let Value::List(list) = list else {
-            let is_inside = algebra.between(&Scalar::ONE, removed, &list.length());
-            let fewer = algebra.indicator(is_inside);
-            let length = algebra.subtract(&list.length(), &fewer);
+            let is_inside = cx.between(&Scalar::ONE, removed, &list.length());
+            let fewer = cx.indicator(is_inside);
+            let length = cx.subtract(&list.length(), &fewer);
             return self.rearranged(list, length);
         };
-        let mut items = algebra.packed(list).into_owned();
+        let mut items = cx.packed(list).into_owned();
         for (index, item) in items.iter_mut().enumerate() {
-            let is_removed = algebra.equal(removed, &position(index + 1));
-            item.present = algebra.terms.and(item.present, !is_removed);
+            let is_removed = cx.equal(removed, &position(index + 1));
+            item.present = cx.terms.and(item.present, !is_removed);
         }
-        algebra.list_of(items)
+        cx.list_of(items)
     }
 
     pub(super) fn extremum(&mut self, pairs: &Value, is_largest: bool) -> Value {
-        let is_empty = self.algebra.is_zero(&pairs.length());
+        let is_empty = self.cx.is_zero(&pairs.length());
         self.fail_if(is_empty, FailureKind::EmptyList, "an empty list has no maximum or minimum");
         let Value::List(list) = pairs else {
             self.compare_any_two(pairs);
-            return split(&self.algebra.arbitrary_member(pairs).value).1.clone();
+            return split(&self.cx.arbitrary_member(pairs).value).1.clone();
         };
         let mut best = Item { present: Term::FALSE, value: Value::Nothing };
         for item in &list.items {
             let (old, new) = (split(&best.value).0, split(&item.value).0);
-            let both = self.algebra.terms.and(best.present, item.present);
+            let both = self.cx.terms.and(best.present, item.present);
             let is_worse =
                 if is_largest { self.less(new, old, both) } else { self.less(old, new, both) };
-            let is_beaten = self.algebra.terms.and(best.present, is_worse);
-            let replaces = self.algebra.terms.and(item.present, !is_beaten);
-            best.value = self.algebra.merge(replaces, &item.value, &best.value);
-            best.present = self.algebra.terms.or(best.present, item.present);
+            let is_beaten = self.cx.terms.and(best.present, is_worse);
+            let replaces = self.cx.terms.and(item.present, !is_beaten);
+            best.value = self.cx.merge(replaces, &item.value, &best.value);
+            best.present = self.cx.terms.or(best.present, item.present);
         }
         split(&best.value).1.clone()
     }
@@ -236,10 +236,10 @@ impl Operation<'_> {
     pub(super) fn sort(&mut self, pairs: &Value, descending: bool) -> Value {
         let Value::List(list) = pairs else {
             self.compare_any_two(pairs);
-            let bound = self.algebra.begin_member();
-            let member = self.algebra.arbitrary_member(pairs);
+            let bound = self.cx.begin_member();
+            let member = self.cx.arbitrary_member(pairs);
             let member = Item { value: split(&member.value).1.clone(), ..member };
-            return self.algebra.end_member(bound, pairs.length(), member);
+            return self.cx.end_member(bound, pairs.length(), member);
         };
         let keys: Vec<&Value> = list.items.iter().map(|item| split(&item.value).0).collect();
         let values =
@@ -265,26 +265,26 @@ impl Operation<'_> {
         for later in 0..keys.len() {
             for earlier in 0..later {
                 let [first, second] = [earlier, later].map(|index| list.items[index].present);
-                let both = self.algebra.terms.and(first, second);
+                let both = self.cx.terms.and(first, second);
                 let overtakes = precedes(self, later, earlier, both);
-                before[earlier].push(self.algebra.terms.and(second, overtakes));
-                before[later].push(self.algebra.terms.and(first, !overtakes));
+                before[earlier].push(self.cx.terms.and(second, overtakes));
+                before[later].push(self.cx.terms.and(first, !overtakes));
             }
         }
         let ranks: Vec<Scalar> =
-            before.into_iter().map(|others| self.algebra.count(others.into_iter())).collect();
-        dense(self.algebra.by_rank(&values, &ranks), list.length.clone())
+            before.into_iter().map(|others| self.cx.count(others.into_iter())).collect();
+        dense(self.cx.by_rank(&values, &ranks), list.length.clone())
     }
 
     /// A summary with the same members. It is a new value, since it need not be the same list.
     fn rearranged(&mut self, summary: &Value, length: Scalar) -> Value {
-        self.algebra.summarise(length, &[(Term::TRUE, summary)])
+        self.cx.summarise(length, &[(Term::TRUE, summary)])
     }
 
     fn compare_any_two(&mut self, pairs: &Value) {
-        let [a, b] = [(); 2].map(|()| self.algebra.arbitrary_member(pairs));
+        let [a, b] = [(); 2].map(|()| self.cx.arbitrary_member(pairs));
         let made = [a.present, b.present, self.any_truth()];
-        let made = self.algebra.terms.all(&made);
+        let made = self.cx.terms.all(&made);
         self.less(split(&a.value).0, split(&b.value).0, made);
     }
 }

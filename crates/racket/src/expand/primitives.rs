@@ -18,7 +18,7 @@
 
 use casuist_core::FailureKind;
 use casuist_core::ir::Dynamic::{self, *};
-use casuist_core::ir::{FloatFunction, Kinds, Lenient as L, Tag};
+use casuist_core::ir::{FloatFunction, Kinds, SolverAided as L, Tag};
 
 use super::{Expander, ScopeId};
 use crate::syntax::{Parsed, Syntax};
@@ -110,23 +110,23 @@ const PLAIN: &[(&str, Dynamic, usize)] = &[
     ("%doubt", Doubt, 1),
     ("%forget", Forget, 1),
     ("%specify", Specify, 2),
-    ("%symbol", Lenient(L::Symbol), 2),
-    ("%operate", Lenient(L::Operate), 2),
-    ("%sort-of", Lenient(L::SortOf), 1),
-    ("%term-parts", Lenient(L::Parts), 1),
-    ("%alike", Lenient(L::Alike), 2),
-    ("%same-term", Lenient(L::SameTerm), 2),
-    ("%members", Lenient(L::Members), 1),
-    ("%guard", Lenient(L::Guard), 0),
-    ("%assert", Lenient(L::Require(false)), 1),
-    ("%suppose", Lenient(L::Require(true)), 1),
-    ("%conditions", Lenient(L::Conditions), 0),
-    ("%set-conditions", Lenient(L::SetConditions), 2),
-    ("%force-cell", Lenient(L::ForceCell), 2),
-    ("%warn", Lenient(L::Warn), 1),
-    ("%symbols", Lenient(L::Symbols), 1),
-    ("%evaluate", Lenient(L::Evaluate), 2),
-    ("%solve", Lenient(L::Solve), 4),
+    ("%symbol", SolverAided(L::Symbol), 2),
+    ("%operate", SolverAided(L::Operate), 2),
+    ("%sort-of", SolverAided(L::SortOf), 1),
+    ("%term-parts", SolverAided(L::Parts), 1),
+    ("%alike", SolverAided(L::Alike), 2),
+    ("%same-term", SolverAided(L::SameTerm), 2),
+    ("%members", SolverAided(L::Members), 1),
+    ("%guard", SolverAided(L::Guard), 0),
+    ("%assert", SolverAided(L::Require(false)), 1),
+    ("%suppose", SolverAided(L::Require(true)), 1),
+    ("%conditions", SolverAided(L::Conditions), 0),
+    ("%set-conditions", SolverAided(L::SetConditions), 2),
+    ("%force-cell", SolverAided(L::ForceCell), 2),
+    ("%warn", SolverAided(L::Warn), 1),
+    ("%symbols", SolverAided(L::Symbols), 1),
+    ("%evaluate", SolverAided(L::Evaluate), 2),
+    ("%solve", SolverAided(L::Solve), 4),
 ];
 
 /// Those that begin with operands that are not evaluated: see [`Expander::primitive`].

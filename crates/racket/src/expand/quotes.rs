@@ -1,7 +1,7 @@
 //! `quote` and `quasiquote`.
 
 use casuist_core::ir::{Kinds, Tag};
-use casuist_core::{Datum, Untyped};
+use casuist_core::{Datum, DynamicDatum};
 
 use super::{Expander, ScopeId};
 use crate::syntax::{Kind, Numeral, Parsed, Real, Syntax};
@@ -27,7 +27,9 @@ fn constant(syntax: &Syntax, budget: &mut usize) -> Option<Datum> {
         Kind::Bool(value) => Datum::Bool(*value),
         Kind::Number(numeral) => match &**numeral {
             Numeral::Real(number) => real(number),
-            Numeral::Complex(a, b) => Datum::Untyped(Untyped::Complex([real(a), real(b)].into())),
+            Numeral::Complex(a, b) => {
+                Datum::Dynamic(DynamicDatum::Complex([real(a), real(b)].into()))
+            }
         },
         Kind::List(_) | Kind::Dotted(..) => {
             let (items, tail) = syntax.spine();

@@ -2,18 +2,18 @@
 
 use casuist_core::float_to_text;
 use casuist_core::ir::{Kinds, Tag};
-use casuist_core::{Datum, Untyped};
+use casuist_core::{Datum, DynamicDatum};
 
 /// The elements of a chain of pairs, and what ends it unless that is the empty list.
 pub fn spine(mut datum: &Datum) -> (Vec<&Datum>, Option<&Datum>) {
     let mut items = Vec::new();
     loop {
         match datum {
-            Datum::Untyped(Untyped::Data(Tag::PAIR, parts)) => {
+            Datum::Dynamic(DynamicDatum::Data(Tag::PAIR, parts)) => {
                 items.push(&parts[0]);
                 datum = &parts[1];
             }
-            Datum::Untyped(Untyped::Data(Tag::NIL, _)) => return (items, None),
+            Datum::Dynamic(DynamicDatum::Data(Tag::NIL, _)) => return (items, None),
             end => return (items, Some(end)),
         }
     }
@@ -22,8 +22,8 @@ pub fn spine(mut datum: &Datum) -> (Vec<&Datum>, Option<&Datum>) {
 /// An expression for a value that can be quoted.
 pub fn literal(datum: &Datum) -> Option<String> {
     let needs_quote = match datum {
-        Datum::Untyped(Untyped::Text(kind, _)) => kind.meets(Kinds::SYMBOL | Kinds::KEYWORD),
-        other => matches!(other, Datum::Untyped(Untyped::Data(..))),
+        Datum::Dynamic(DynamicDatum::Text(kind, _)) => kind.meets(Kinds::SYMBOL | Kinds::KEYWORD),
+        other => matches!(other, Datum::Dynamic(DynamicDatum::Data(..))),
     };
     written(datum).map(|text| if needs_quote { format!("'{text}") } else { text })
 }
@@ -32,25 +32,25 @@ pub fn written(datum: &Datum) -> Option<String> {
     Some(match datum {
         Datum::Bool(holds) => if *holds { "#t" } else { "#f" }.into(),
         Datum::Number(number) => number.to_string(),
-        Datum::Untyped(Untyped::Float(bits)) => float_to_text(f64::from_bits(*bits)),
-        Datum::Untyped(Untyped::Free(_, value)) => written(value)?,
-        Datum::Untyped(Untyped::Complex(parts)) => {
+        Datum::Dynamic(DynamicDatum::Float(bits)) => float_to_text(f64::from_bits(*bits)),
+        Datum::Dynamic(DynamicDatum::Free(_, value)) => written(value)?,
+        Datum::Dynamic(DynamicDatum::Complex(parts)) => {
             let (real, imaginary) = (written(&parts[0])?, written(&parts[1])?);
             format!(
                 "{real}{}{imaginary}i",
                 if imaginary.starts_with(['+', '-']) { "" } else { "+" }
             )
         }
-        Datum::Untyped(Untyped::Text(Kinds::STRING, text)) => string_literal(text),
+        Datum::Dynamic(DynamicDatum::Text(Kinds::STRING, text)) => string_literal(text),
         // One that `gensym` made.
-        Datum::Untyped(Untyped::Text(_, text)) if text.ends_with('\u{FDD0}') => return None,
-        Datum::Untyped(Untyped::Text(Kinds::SYMBOL, name)) => symbol(name),
-        Datum::Untyped(Untyped::Text(Kinds::KEYWORD, name)) => format!("#:{}", symbol(name)),
-        Datum::Untyped(Untyped::Text(_, text)) => match text.chars().next()? {
+        Datum::Dynamic(DynamicDatum::Text(_, text)) if text.ends_with('\u{FDD0}') => return None,
+        Datum::Dynamic(DynamicDatum::Text(Kinds::SYMBOL, name)) => symbol(name),
+        Datum::Dynamic(DynamicDatum::Text(Kinds::KEYWORD, name)) => format!("#:{}", symbol(name)),
+        Datum::Dynamic(DynamicDatum::Text(_, text)) => match text.chars().next()? {
             letter if letter.is_ascii_graphic() => format!("#\\{letter}"),
             other => format!("#\\U{:06X}", u32::from(other)),
         },
-        Datum::Untyped(Untyped::Data(Tag::PAIR | Tag::NIL, _)) => {
+        Datum::Dynamic(DynamicDatum::Data(Tag::PAIR | Tag::NIL, _)) => {
             let (items, end) = spine(datum);
             let mut parts: Vec<String> = items.into_iter().map(written).collect::<Option<_>>()?;
             if let Some(end) = end {

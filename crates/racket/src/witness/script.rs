@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use casuist_core::{Datum, Untyped};
+use casuist_core::{Datum, DynamicDatum};
 
 use super::literals::spine;
 use crate::stage::text_of;
@@ -57,7 +57,7 @@ pub fn index(datum: &Datum) -> Option<usize> {
 }
 
 pub fn identity(datum: &Datum) -> Option<usize> {
-    if let Datum::Untyped(Untyped::Reference(address)) = datum { Some(*address) } else { None }
+    if let Datum::Dynamic(DynamicDatum::Reference(address)) = datum { Some(*address) } else { None }
 }
 
 impl<'n> Script<'n> {

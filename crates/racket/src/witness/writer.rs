@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use casuist_core::ir::{Program, Tag};
-use casuist_core::{Datum, Untyped};
+use casuist_core::{Datum, DynamicDatum};
 
 use super::literals::{literal, spine, symbol, written};
 use super::names::Names;
@@ -172,7 +172,7 @@ impl<'a> Writer<'a> {
         }
         operands.extend(self.values(call.arguments)?);
         for entry in spine(call.keywords).0 {
-            let Datum::Untyped(Untyped::Data(_, parts)) = entry else { return None };
+            let Datum::Dynamic(DynamicDatum::Data(_, parts)) = entry else { return None };
             operands.extend([written(&parts[0])?, self.value(&parts[1])?]);
         }
         let text = form(&callee, operands);
@@ -255,7 +255,7 @@ impl<'a> Writer<'a> {
         }
         match datum {
             Datum::Function => Some(self.names.racket("void")),
-            Datum::Untyped(Untyped::Data(Tag::PAIR, _)) => {
+            Datum::Dynamic(DynamicDatum::Data(Tag::PAIR, _)) => {
                 let name = match (end, items.len()) {
                     (None, _) => "list",
                     (_, 1) => "cons",
@@ -265,7 +265,7 @@ impl<'a> Writer<'a> {
                     items.into_iter().chain(end).map(|it| self.value(it)).collect();
                 Some(self.racket(name, parts?))
             }
-            Datum::Untyped(Untyped::Data(tag, fields)) => {
+            Datum::Dynamic(DynamicDatum::Data(tag, fields)) => {
                 let (name, count) = match self.staging.constructors.iter().find(|it| it.0 == *tag) {
                     Some(&(_, export, count)) => (self.names.export(export?)?, count),
                     None => (self.names.racket(&self.program[*tag].name), fields.len()),
@@ -441,7 +441,7 @@ impl Arity {
         let is_refused =
             |count: &usize| answers.get(*count).is_some_and(|it| **it == Datum::Bool(false));
         let is_asked =
-            |count: &usize| !matches!(answers[*count], Datum::Untyped(Untyped::Free(..)));
+            |count: &usize| !matches!(answers[*count], Datum::Dynamic(DynamicDatum::Free(..)));
         taken.extend((0..answers.len()).filter(|count| is_asked(count) && !is_refused(count)));
         let least =
             taken.first().copied().or_else(|| (0..).find(|count| !is_refused(count))).unwrap_or(0);

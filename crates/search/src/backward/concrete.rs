@@ -5,20 +5,20 @@ use casuist_core::ir::PointId;
 use casuist_smt::Model;
 
 use super::lookup::{FixedInputs, Halt, Lookup};
-use super::sketch::Findings;
-use super::stacks::{Context, Frame};
+use super::precondition::Findings;
+use super::stacks::{Context, StackId};
 use super::thread::{Running, Thread};
-use super::world::{Survey, World};
+use super::world::{StaticFacts, World};
 
 /// The point that a run did not get past.
 pub(super) struct Obstacle {
-    pub at: (Frame, PointId),
+    pub at: (StackId, PointId),
     /// Whether more steps might do.
     pub is_slow: bool,
 }
 
 pub(super) struct Concrete<'a> {
-    pub survey: &'a Survey<'a>,
+    pub facts: &'a StaticFacts<'a>,
     pub context: &'a Context,
     /// Says what each call's `input` yields.
     pub model: &'a Model,
@@ -28,14 +28,14 @@ pub(super) struct Concrete<'a> {
 impl Concrete<'_> {
     /// What `input` yields on the way to the target, in order (section 3.2 of the paper).
     pub(super) fn stream(&self, world: &mut World) -> Result<Datum, Obstacle> {
-        self.run(world, Running::Inputs, self.survey.before(self.context))
+        self.run(world, Running::Inputs, self.facts.before(self.context))
     }
 
     /// The first of these points that fails or takes too long.
     pub(super) fn obstacle(
         &self,
         world: &mut World,
-        points: Vec<(Frame, PointId)>,
+        points: Vec<(StackId, PointId)>,
     ) -> Option<Obstacle> {
         self.run(world, Running::Risks, points).err()
     }
@@ -44,11 +44,11 @@ impl Concrete<'_> {
         &self,
         world: &mut World,
         running: Running,
-        points: Vec<(Frame, PointId)>,
+        points: Vec<(StackId, PointId)>,
     ) -> Result<Datum, Obstacle> {
         let frames = world.stacks.count();
         let mut lookup = Lookup {
-            survey: self.survey,
+            facts: self.facts,
             world,
             context: self.context,
             findings: &mut Findings::default(),

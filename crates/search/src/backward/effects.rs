@@ -4,13 +4,13 @@ use casuist_core::ir::{Dynamic, FunctionId, Kinds, PointId, Primitive};
 use casuist_core::{FailureKind, Number};
 use casuist_smt::Range;
 
+use super::abstract_value::AbstractValue;
 use super::flow::Flow;
-use super::layout::{Holder, Layout, Name, Step};
-use super::outline::Outline;
+use super::layout::{Holder, Instruction, Layout, Name};
 use super::value::operand_kinds;
 
 /// A variable, with the values that it must be among.
-pub(super) type Demand = (Name, Outline);
+pub(super) type Demand = (Name, AbstractValue);
 
 /// By point, with all that it holds or calls.
 pub(super) struct Effects {
@@ -20,10 +20,11 @@ pub(super) struct Effects {
 
 impl Effects {
     pub(super) fn new(layout: &Layout, flow: &Flow) -> Effects {
-        let reads = |&point: &PointId| matches!(layout.step(point), Step::Input);
+        let reads = |&point: &PointId| matches!(layout.step(point), Instruction::Input);
         let recursive = recursive_calls(layout, flow);
         let stops = |&point: &PointId| {
-            matches!(layout.step(point), Step::Abandon) || !failures(layout, flow, point).is_empty()
+            matches!(layout.step(point), Instruction::Abandon)
+                || !failures(layout, flow, point).is_empty()
         };
         Effects {
             reads_input: spread(layout, flow, live(layout, flow).filter(reads).collect()),
@@ -56,25 +57,27 @@ pub(super) fn failures(
     point: PointId,
 ) -> Vec<(FailureKind, Option<Demand>)> {
     let other_than =
-        |name, kinds: Kinds| (FailureKind::Primitive, Some((name, Outline::from(!kinds))));
-    let unless = |condition| Some((condition, Outline::side(false)));
+        |name, kinds: Kinds| (FailureKind::Primitive, Some((name, AbstractValue::from(!kinds))));
+    let unless = |condition| Some((condition, AbstractValue::side(false)));
     let mut ways = match *layout.step(point) {
-        Step::Fail(kind) => vec![(kind, None)],
-        Step::Assert(condition) => vec![(FailureKind::Assertion, unless(condition))],
-        Step::Part { fits, is_guarded: false, .. } => vec![(FailureKind::Primitive, unless(fits))],
-        Step::Scalar(primitive, ref operands) => {
+        Instruction::Fail(kind) => vec![(kind, None)],
+        Instruction::Assert(condition) => vec![(FailureKind::Assertion, unless(condition))],
+        Instruction::Part { fits, is_guarded: false, .. } => {
+            vec![(FailureKind::Primitive, unless(fits))]
+        }
+        Instruction::Scalar(primitive, ref operands) => {
             let is_division = matches!(
                 primitive,
                 Primitive::Dynamic(Dynamic::Quotient | Dynamic::Remainder | Dynamic::Modulo)
             );
-            let zero = Outline::integers(Range::point(&Number::ZERO));
+            let zero = AbstractValue::integers(Range::point(&Number::ZERO));
             let by_zero =
                 is_division.then(|| (FailureKind::DivisionByZero, Some((operands[1], zero))));
             // Front ends test the operands of `not`, `and` and `or` themselves.
             let checked = operands.iter().filter(|_| operand_kinds(primitive) == Kinds::INTEGER);
             checked.map(|&operand| other_than(operand, Kinds::INTEGER)).chain(by_zero).collect()
         }
-        Step::Call { callee, ref arguments } => {
+        Instruction::Call { callee, ref arguments } => {
             let is_misfit = |function| layout.header(function).parameters.len() != arguments.len();
             let misfit =
                 flow.functions(callee).any(is_misfit).then(|| other_than(callee, !Kinds::FUNCTION));

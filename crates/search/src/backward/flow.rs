@@ -7,8 +7,8 @@ use casuist_core::Number;
 use casuist_core::ir::{BlockId, FunctionId, Kinds, PointId, Primitive, Tag};
 use casuist_smt::Range;
 
-use super::layout::{Layout, Name, Step};
-use super::outline::Outline;
+use super::abstract_value::AbstractValue;
+use super::layout::{Instruction, Layout, Name};
 use super::value::Value;
 use crate::Problem;
 
@@ -17,15 +17,15 @@ const EXACT_GROWTHS: u8 = 3;
 
 #[derive(Clone, Default, PartialEq)]
 struct Fact {
-    outline: Outline,
+    outline: AbstractValue,
     /// Each with the point that made it, if it captures anything.
     closures: BTreeSet<(FunctionId, Option<Name>)>,
     /// Each with the point that made it.
     data: BTreeSet<(Tag, Name)>,
 }
 
-impl From<Outline> for Fact {
-    fn from(outline: Outline) -> Fact {
+impl From<AbstractValue> for Fact {
+    fn from(outline: AbstractValue) -> Fact {
         Fact { outline, ..Fact::default() }
     }
 }
@@ -43,7 +43,7 @@ impl Fact {
         self.data.extend(&other.data);
     }
 
-    fn size(&self) -> (Outline, usize) {
+    fn size(&self) -> (AbstractValue, usize) {
         (self.outline.clone(), self.closures.len() + self.data.len())
     }
 }
@@ -84,7 +84,7 @@ impl Flow {
     }
 
     #[inline]
-    pub(super) fn outline(&self, name: impl Into<Name>) -> &Outline {
+    pub(super) fn outline(&self, name: impl Into<Name>) -> &AbstractValue {
         &self.facts[name.into().0 as usize].outline
     }
 
@@ -142,52 +142,56 @@ impl Analysis<'_> {
     fn transfer(&mut self, name: Name) -> Fact {
         let (layout, program) = (self.layout, self.layout.program);
         match *layout.step(name) {
-            Step::Known(Value::Closure(function, _)) => Fact::of_closures([(function, None)]),
-            Step::Known(Value::Number(ref number)) => {
-                Outline::integers(number.known().map(Range::point).unwrap_or_default()).into()
+            Instruction::Known(Value::Closure(function, _)) => {
+                Fact::of_closures([(function, None)])
             }
-            Step::Known(ref value) => {
+            Instruction::Known(Value::Number(ref number)) => {
+                AbstractValue::integers(number.known().map(Range::point).unwrap_or_default()).into()
+            }
+            Instruction::Known(ref value) => {
                 let holds = value.truth().as_bool();
-                Outline::booleans(holds != Some(false), holds != Some(true)).into()
+                AbstractValue::booleans(holds != Some(false), holds != Some(true)).into()
             }
-            Step::Captured { own, index } => {
+            Instruction::Captured { own, index } => {
                 let homes = self.fact(own).closures.iter().filter_map(|(_, home)| *home);
                 self.read_all(homes.filter_map(|home| layout.operand(home, index)).collect())
             }
-            Step::Member { of, function } => {
+            Instruction::Member { of, function } => {
                 Fact::of_closures(self.fact(of).closures.iter().map(|(_, home)| (function, *home)))
             }
-            Step::End(result) => self.fact(result).clone(),
-            Step::Closure { function, .. } => Fact::of_closures([(function, Some(name))]),
-            Step::Call { callee, ref arguments } => self.call(PointId(name.0), callee, arguments),
-            Step::If { condition, sides } => {
+            Instruction::End(result) => self.fact(result).clone(),
+            Instruction::Closure { function, .. } => Fact::of_closures([(function, Some(name))]),
+            Instruction::Call { callee, ref arguments } => {
+                self.call(PointId(name.0), callee, arguments)
+            }
+            Instruction::If { condition, sides } => {
                 let mut fact = Fact::default();
                 for (side, holds) in sides.into_iter().zip([true, false]) {
-                    if self.flow.outline(condition).meets(&Outline::side(holds)) {
+                    if self.flow.outline(condition).meets(&AbstractValue::side(holds)) {
                         fact.absorb(self.block(side));
                     }
                 }
                 fact
             }
-            Step::Block(block) => self.block(block).clone(),
-            Step::Scalar(primitive, ref operands) => {
+            Instruction::Block(block) => self.block(block).clone(),
+            Instruction::Scalar(primitive, ref operands) => {
                 let operands: Vec<_> = operands.iter().map(|&it| self.flow.outline(it)).collect();
-                Outline::of(primitive, &operands).into()
+                AbstractValue::of(primitive, &operands).into()
             }
-            Step::Is(kinds, of) => {
+            Instruction::Is(kinds, of) => {
                 let (held, _) = self.tested(name, of);
-                Outline::booleans(held.meets(kinds), !held.is_within(kinds)).into()
+                AbstractValue::booleans(held.meets(kinds), !held.is_within(kinds)).into()
             }
-            Step::IsData(tag, of) => {
+            Instruction::IsData(tag, of) => {
                 let (kinds, tags) = self.tested(name, of);
                 let fitting = tags.iter().filter(|&&own| program.descends(own, tag)).count();
                 let may_differ = fitting < tags.len() || !kinds.is_within(Kinds::DATA);
-                Outline::booleans(fitting > 0, may_differ).into()
+                AbstractValue::booleans(fitting > 0, may_differ).into()
             }
-            Step::Construct(tag, _) => {
-                Fact { data: [(tag, name)].into(), ..Outline::from(Kinds::DATA).into() }
+            Instruction::Construct(tag, _) => {
+                Fact { data: [(tag, name)].into(), ..AbstractValue::from(Kinds::DATA).into() }
             }
-            Step::Part { tag, index, of, fits, .. } => {
+            Instruction::Part { tag, index, of, fits, .. } => {
                 self.update(fits);
                 let makers =
                     self.fact(of).data.iter().filter(|(own, _)| program.descends(*own, tag));
@@ -195,14 +199,18 @@ impl Analysis<'_> {
                     makers.filter_map(|(_, maker)| layout.operand(*maker, index)).collect(),
                 )
             }
-            Step::Input => Outline::from(Kinds::INTEGER).into(),
+            Instruction::Input => AbstractValue::from(Kinds::INTEGER).into(),
             // Front ends do not use an assertion's own value.
-            Step::Assert(condition) if self.flow.outline(condition).meets(&Outline::side(true)) => {
-                Outline::from(Kinds::INTERNAL).into()
+            Instruction::Assert(condition)
+                if self.flow.outline(condition).meets(&AbstractValue::side(true)) =>
+            {
+                AbstractValue::from(Kinds::INTERNAL).into()
             }
-            Step::Assert(_) | Step::Fail(_) | Step::Abandon | Step::Parameter(_) | Step::Own => {
-                Fact::default()
-            }
+            Instruction::Assert(_)
+            | Instruction::Fail(_)
+            | Instruction::Abandon
+            | Instruction::Parameter(_)
+            | Instruction::Own => Fact::default(),
         }
     }
 
@@ -215,14 +223,14 @@ impl Analysis<'_> {
             layout.point(at).into_iter().flat_map(|it| layout.guards(it)).collect();
         while let Some((test, holds)) = tests.pop() {
             match *layout.step(test) {
-                Step::Is(wanted, it) if it == of => {
+                Instruction::Is(wanted, it) if it == of => {
                     kinds = kinds & if holds { wanted } else { !wanted }
                 }
-                Step::IsData(tag, it) if it == of => {
+                Instruction::IsData(tag, it) if it == of => {
                     tags.retain(|&own| layout.program.descends(own, tag) == holds);
                     kinds = if holds { kinds & Kinds::DATA } else { kinds };
                 }
-                Step::Scalar(Primitive::Or, ref either) if !holds => {
+                Instruction::Scalar(Primitive::Or, ref either) if !holds => {
                     tests.extend(either.iter().map(|&it| (it, false)));
                 }
                 _ => {}

@@ -23,7 +23,7 @@ impl From<PointId> for Name {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Step {
+pub(super) enum Instruction {
     Known(Value),
     Parameter(u32),
     /// The closure that is running.
@@ -90,7 +90,7 @@ pub(super) struct Header {
 
 pub(super) struct Layout<'p> {
     pub program: &'p Program,
-    steps: Vec<Step>,
+    steps: Vec<Instruction>,
     ends: Vec<Name>,
     /// By point.
     places: Vec<(FunctionId, BlockId)>,
@@ -106,7 +106,7 @@ impl<'p> Layout<'p> {
         }
         let mut layout = Layout {
             program,
-            steps: vec![Step::Abandon; program.points.len()],
+            steps: vec![Instruction::Abandon; program.points.len()],
             ends: vec![Name(0); program.blocks.len()],
             places: vec![(program.main, BlockId(0)); program.points.len()],
             holders: vec![Holder::Function; program.blocks.len()],
@@ -123,7 +123,7 @@ impl<'p> Layout<'p> {
     }
 
     #[inline]
-    pub(super) fn step(&self, name: impl Into<Name>) -> &Step {
+    pub(super) fn step(&self, name: impl Into<Name>) -> &Instruction {
         &self.steps[name.into().0 as usize]
     }
 
@@ -169,7 +169,7 @@ impl<'p> Layout<'p> {
     pub(super) fn guards(&self, point: PointId) -> impl Iterator<Item = (Name, bool)> {
         self.around(point).filter_map(|point| match self.holder_of(point) {
             Holder::Point(holder) => match self.step(holder) {
-                Step::If { condition, sides } => {
+                Instruction::If { condition, sides } => {
                     Some((*condition, sides[0] == self.block_of(point)))
                 }
                 _ => None,
@@ -189,21 +189,21 @@ impl<'p> Layout<'p> {
     /// The name of an argument, a field or a captured variable, at the point that supplies it.
     pub(super) fn operand(&self, of: impl Into<Name>, index: u32) -> Option<Name> {
         match self.step(of) {
-            Step::Closure { captures: names, .. }
-            | Step::Call { arguments: names, .. }
-            | Step::Construct(_, names) => names.get(index as usize).copied(),
+            Instruction::Closure { captures: names, .. }
+            | Instruction::Call { arguments: names, .. }
+            | Instruction::Construct(_, names) => names.get(index as usize).copied(),
             _ => None,
         }
     }
 
     pub(super) fn callee(&self, site: PointId) -> Name {
         match self.step(site) {
-            Step::Call { callee, .. } => *callee,
+            Instruction::Call { callee, .. } => *callee,
             _ => unreachable!("a call site is a call"),
         }
     }
 
-    fn add(&mut self, step: Step) -> Name {
+    fn add(&mut self, step: Instruction) -> Name {
         self.steps.push(step);
         Name(self.steps.len() as u32 - 1)
     }
@@ -222,9 +222,9 @@ struct Resolver<'a, 'p> {
 impl<'p> Resolver<'_, 'p> {
     fn resolve(layout: &mut Layout<'p>, function: FunctionId) {
         let code = &layout.program[function];
-        let own = layout.add(Step::Own);
+        let own = layout.add(Instruction::Own);
         let parameters: Vec<_> =
-            (0..code.arity).map(|at| layout.add(Step::Parameter(at))).collect();
+            (0..code.arity).map(|at| layout.add(Instruction::Parameter(at))).collect();
         let mut slots = parameters.clone();
         slots.resize(code.slots as usize, own);
         let (derived, guards) = (FxHashMap::default(), Vec::new());
@@ -244,20 +244,20 @@ impl<'p> Resolver<'_, 'p> {
             self.slots[program[point].slot.0 as usize] = point.into();
         }
         let result = self.name(program[block].result);
-        self.layout.ends[block.0 as usize] = self.layout.add(Step::End(result));
+        self.layout.ends[block.0 as usize] = self.layout.add(Instruction::End(result));
     }
 
-    fn step(&mut self, point: PointId) -> Step {
+    fn step(&mut self, point: PointId) -> Instruction {
         match &self.layout.program[point].op {
             Op::Primitive(primitive, operands) => self.primitive(*primitive, operands),
             Op::Closure { function, captures } => {
-                Step::Closure { function: *function, captures: self.names(captures) }
+                Instruction::Closure { function: *function, captures: self.names(captures) }
             }
             Op::Sibling { of, function } => {
-                Step::Member { of: self.name(*of), function: *function }
+                Instruction::Member { of: self.name(*of), function: *function }
             }
             Op::Call { callee, arguments } => {
-                Step::Call { callee: self.name(*callee), arguments: self.names(arguments) }
+                Instruction::Call { callee: self.name(*callee), arguments: self.names(arguments) }
             }
             &Op::If { condition, then, otherwise } => {
                 let condition = self.name(condition);
@@ -265,42 +265,42 @@ impl<'p> Resolver<'_, 'p> {
                 self.block(then, Holder::Point(point));
                 self.guards.pop();
                 self.block(otherwise, Holder::Point(point));
-                Step::If { condition, sides: [then, otherwise] }
+                Instruction::If { condition, sides: [then, otherwise] }
             }
             &Op::Block(block) => {
                 self.block(block, Holder::Point(point));
-                Step::Block(block)
+                Instruction::Block(block)
             }
-            Op::Assert(condition) => Step::Assert(self.name(*condition)),
-            Op::Fail(kind) => Step::Fail(*kind),
+            Op::Assert(condition) => Instruction::Assert(self.name(*condition)),
+            Op::Fail(kind) => Instruction::Fail(*kind),
             // Only in code that the entry does not name.
-            _ => Step::Abandon,
+            _ => Instruction::Abandon,
         }
     }
 
-    fn primitive(&mut self, primitive: Primitive, operands: &[Atom]) -> Step {
+    fn primitive(&mut self, primitive: Primitive, operands: &[Atom]) -> Instruction {
         let Primitive::Dynamic(dynamic) = primitive else {
             return match primitive {
                 // The entry's outputs, which nothing looks into.
-                Primitive::Record => Step::Construct(Tag::VOID, Box::default()),
-                _ => Step::Scalar(primitive, self.names(operands)),
+                Primitive::Record => Instruction::Construct(Tag::VOID, Box::default()),
+                _ => Instruction::Scalar(primitive, self.names(operands)),
             };
         };
         match (dynamic, operands) {
-            (Dynamic::Input, _) => Step::Input,
-            (Dynamic::Throw(kind), _) => Step::Fail(kind),
-            (Dynamic::Abandon, _) => Step::Abandon,
-            (Dynamic::Construct(tag), _) => Step::Construct(tag, self.names(operands)),
-            (Dynamic::Is(kinds), &[of]) => Step::Is(kinds, self.name(of)),
-            (Dynamic::IsData(tag), &[of]) => Step::IsData(tag, self.name(of)),
+            (Dynamic::Input, _) => Instruction::Input,
+            (Dynamic::Throw(kind), _) => Instruction::Fail(kind),
+            (Dynamic::Abandon, _) => Instruction::Abandon,
+            (Dynamic::Construct(tag), _) => Instruction::Construct(tag, self.names(operands)),
+            (Dynamic::Is(kinds), &[of]) => Instruction::Is(kinds, self.name(of)),
+            (Dynamic::IsData(tag), &[of]) => Instruction::IsData(tag, self.name(of)),
             (Dynamic::Part(tag, index), &[of]) => {
                 let of = self.name(of);
-                let tests_it = |guard: &Name| matches!(self.layout.step(*guard), Step::IsData(a, b) if (*a, *b) == (tag, of));
+                let tests_it = |guard: &Name| matches!(self.layout.step(*guard), Instruction::IsData(a, b) if (*a, *b) == (tag, of));
                 let guard = self.guards.iter().copied().rfind(tests_it);
-                let fits = guard.unwrap_or_else(|| self.layout.add(Step::IsData(tag, of)));
-                Step::Part { tag, index, of, fits, is_guarded: guard.is_some() }
+                let fits = guard.unwrap_or_else(|| self.layout.add(Instruction::IsData(tag, of)));
+                Instruction::Part { tag, index, of, fits, is_guarded: guard.is_some() }
             }
-            _ => Step::Scalar(primitive, self.names(operands)),
+            _ => Instruction::Scalar(primitive, self.names(operands)),
         }
     }
 
@@ -311,15 +311,15 @@ impl<'p> Resolver<'_, 'p> {
     fn name(&mut self, atom: Atom) -> Name {
         let step = match atom {
             Atom::Local(slot) => return self.slots[slot.0 as usize],
-            Atom::Captured(index) => Step::Captured { own: self.own, index },
-            Atom::Sibling(function) => Step::Member { of: self.own, function },
-            Atom::Function(function) => Step::Known(Value::Closure(function, Home::Nowhere)),
+            Atom::Captured(index) => Instruction::Captured { own: self.own, index },
+            Atom::Sibling(function) => Instruction::Member { of: self.own, function },
+            Atom::Function(function) => Instruction::Known(Value::Closure(function, Home::Nowhere)),
             Atom::Constant(id) => match &self.layout.program[id].value {
-                Datum::Bool(holds) => Step::Known(Value::Bool((*holds).into())),
-                Datum::Number(number) => Step::Known(Value::Number(number.clone().into())),
-                _ => Step::Abandon,
+                Datum::Bool(holds) => Instruction::Known(Value::Bool((*holds).into())),
+                Datum::Number(number) => Instruction::Known(Value::Number(number.clone().into())),
+                _ => Instruction::Abandon,
             },
-            Atom::Global(_) => Step::Abandon,
+            Atom::Global(_) => Instruction::Abandon,
         };
         *self.derived.entry(atom).or_insert_with(|| self.layout.add(step))
     }

@@ -7,13 +7,13 @@ use casuist_core::ir::{BlockId, PointId, Primitive};
 use casuist_machine::Scalar;
 use casuist_smt::{Answer, Effort, Model, Term};
 
-use super::layout::{Name, Step};
-use super::outline::Outline;
-use super::sketch::Findings;
-use super::stacks::{Context, Frame, Key};
+use super::abstract_value::AbstractValue;
+use super::layout::{Instruction, Name};
+use super::precondition::Findings;
+use super::stacks::{Context, Key, StackId};
 use super::thread::{Running, Task, Thread};
 use super::value::{Applied, Home, Value, apply};
-use super::world::{Aspect, Survey, World};
+use super::world::{Aspect, StaticFacts, World};
 
 /// Why a thread is not going on.
 pub(super) enum Halt {
@@ -34,7 +34,7 @@ pub(super) struct FixedInputs<'a> {
 }
 
 pub(super) struct Lookup<'a> {
-    pub survey: &'a Survey<'a>,
+    pub facts: &'a StaticFacts<'a>,
     pub world: &'a mut World,
     pub context: &'a Context,
     /// Its values, which rest on no choice, are the cache that the context's threads share.
@@ -77,7 +77,7 @@ impl Lookup<'_> {
                 return Ok(Some(value));
             }
             (Task::Require(wanted), Some(value)) => {
-                let holds = wanted.holds(&mut self.world.algebra, &value);
+                let holds = wanted.holds(&mut self.world.cx, &value);
                 self.assume(holds)?;
             }
             (Task::RequireFunction(wanted), Some(value)) => {
@@ -87,15 +87,15 @@ impl Lookup<'_> {
                 return self.define(key, wanted, first, value);
             }
             (Task::Enter(frame, point), Some(value)) => {
-                let program = self.survey.layout.program;
+                let program = self.facts.layout.program;
                 let whole = |frame, block: BlockId| Task::Run {
                     frame,
                     next: program[block].first,
                     end: program[block].end,
                 };
-                match *self.survey.layout.step(point) {
-                    Step::If { sides, .. } => {
-                        self.branch(value.truth(), sides, &Outline::any(), |side| {
+                match *self.facts.layout.step(point) {
+                    Instruction::If { sides, .. } => {
+                        self.branch(value.truth(), sides, &AbstractValue::any(), |side| {
                             whole(frame, side)
                         })?
                     }
@@ -109,11 +109,11 @@ impl Lookup<'_> {
         Ok(None)
     }
 
-    fn look(&mut self, key: Key, mut wanted: Outline) -> Went<Option<Value>> {
+    fn look(&mut self, key: Key, mut wanted: AbstractValue) -> Went<Option<Value>> {
         if let Some(range) = self.findings.ranges.get(&key) {
             wanted = wanted.within(range);
         }
-        let possible = self.survey.flow.outline(key.1);
+        let possible = self.facts.flow.outline(key.1);
         if !possible.meets(&wanted) {
             return Err(Halt::Dead);
         }
@@ -130,44 +130,53 @@ impl Lookup<'_> {
     }
 
     /// Goes to the step that defines a variable.
-    fn find(&mut self, key: Key, wanted: Outline) -> Went<Option<Value>> {
-        let (Key(frame, name), layout) = (key, &self.survey.layout);
+    fn find(&mut self, key: Key, wanted: AbstractValue) -> Went<Option<Value>> {
+        let (Key(frame, name), layout) = (key, &self.facts.layout);
         let (operand, wanted_of_it) = match *layout.step(name) {
-            Step::Known(ref value) => return Ok(Some(value.clone())),
-            Step::Closure { function, .. } => {
+            Instruction::Known(ref value) => return Ok(Some(value.clone())),
+            Instruction::Closure { function, .. } => {
                 return Ok(Some(Value::Closure(function, Home::At(key))));
             }
-            Step::Construct(tag, _) => return Ok(Some(Value::Data(tag, key))),
-            Step::Input => return Ok(Some(Value::Number(self.input(key)))),
-            Step::Fail(_) | Step::Abandon => return Err(Halt::Dead),
-            Step::Assert(_) => {
+            Instruction::Construct(tag, _) => return Ok(Some(Value::Data(tag, key))),
+            Instruction::Input => return Ok(Some(Value::Number(self.input(key)))),
+            Instruction::Fail(_) | Instruction::Abandon => return Err(Halt::Dead),
+            Instruction::Assert(_) => {
                 return Err(Halt::Undecided("the value of an assertion is used".into()));
             }
-            Step::End(result) => return self.go_on(Key(frame, result), wanted),
-            Step::Block(block) => return self.go_on(Key(frame, layout.end(block)), wanted),
-            Step::Parameter(_) | Step::Own => {
+            Instruction::End(result) => return self.go_on(Key(frame, result), wanted),
+            Instruction::Block(block) => return self.go_on(Key(frame, layout.end(block)), wanted),
+            Instruction::Parameter(_) | Instruction::Own => {
                 let caller = self.world.stacks.caller(frame, self.context);
                 let (caller, site) = caller.expect("the entry names no parameter or capture");
                 self.thread.add(Task::Remember { key, reliance: self.thread.reliance });
                 return match *layout.step(name) {
-                    Step::Parameter(index) => self.operand(Key(caller, site.into()), index, wanted),
+                    Instruction::Parameter(index) => {
+                        self.operand(Key(caller, site.into()), index, wanted)
+                    }
                     _ => self.go_on(Key(caller, layout.callee(site)), wanted),
                 };
             }
-            Step::Scalar(primitive, ref operands) => {
-                let other = &self.survey.flow.outline(operands[operands.len() - 1]).range;
+            Instruction::Scalar(primitive, ref operands) => {
+                let other = &self.facts.flow.outline(operands[operands.len() - 1]).range;
                 (operands[0], wanted.operand(primitive, true, other))
             }
-            Step::If { condition, sides } => {
+            Instruction::If { condition, sides } => {
                 let [then, otherwise] = self.useful(sides, &wanted);
-                (condition, if then == otherwise { Outline::any() } else { Outline::side(then) })
+                (
+                    condition,
+                    if then == otherwise {
+                        AbstractValue::any()
+                    } else {
+                        AbstractValue::side(then)
+                    },
+                )
             }
-            Step::Captured { own: of, .. }
-            | Step::Member { of, .. }
-            | Step::Call { callee: of, .. }
-            | Step::Is(_, of)
-            | Step::IsData(_, of)
-            | Step::Part { of, .. } => (of, Outline::any()),
+            Instruction::Captured { own: of, .. }
+            | Instruction::Member { of, .. }
+            | Instruction::Call { callee: of, .. }
+            | Instruction::Is(_, of)
+            | Instruction::IsData(_, of)
+            | Instruction::Part { of, .. } => (of, AbstractValue::any()),
         };
         self.thread.add(Task::Remember { key, reliance: self.thread.reliance });
         self.thread.add(Task::Define { key, wanted, first: None });
@@ -177,36 +186,36 @@ impl Lookup<'_> {
     fn define(
         &mut self,
         key: Key,
-        wanted: Outline,
+        wanted: AbstractValue,
         first: Option<Value>,
         value: Value,
     ) -> Went<Option<Value>> {
-        let (Key(frame, name), layout) = (key, &self.survey.layout);
+        let (Key(frame, name), layout) = (key, &self.facts.layout);
         match (layout.step(name), &value) {
-            (Step::Captured { index, .. }, Value::Closure(_, Home::At(home))) => {
+            (Instruction::Captured { index, .. }, Value::Closure(_, Home::At(home))) => {
                 self.operand(*home, *index, wanted)
             }
-            (Step::Member { function, .. }, Value::Closure(_, home)) => {
+            (Instruction::Member { function, .. }, Value::Closure(_, home)) => {
                 Ok(Some(Value::Closure(*function, *home)))
             }
-            (Step::Part { tag, index, .. }, Value::Data(_, home))
+            (Instruction::Part { tag, index, .. }, Value::Data(_, home))
                 if value.is_data(layout.program, *tag) =>
             {
                 self.operand(*home, *index, wanted)
             }
-            (Step::Is(kinds, _), _) => Ok(Some(Value::Bool(value.is(*kinds)))),
-            (Step::IsData(tag, _), _) => {
+            (Instruction::Is(kinds, _), _) => Ok(Some(Value::Bool(value.is(*kinds)))),
+            (Instruction::IsData(tag, _), _) => {
                 Ok(Some(Value::Bool(value.is_data(layout.program, *tag).into())))
             }
-            (Step::Call { .. }, _) => {
+            (Instruction::Call { .. }, _) => {
                 let (inner, body) = self.enter(frame, PointId(name.0), &value)?;
                 self.go_on(Key(inner, layout.end(body)), wanted)
             }
-            (Step::If { sides, .. }, _) => {
+            (Instruction::If { sides, .. }, _) => {
                 let look = |side| Task::Look(Key(frame, layout.end(side)), wanted.clone());
                 self.branch(value.truth(), *sides, &wanted, look).map(|()| None)
             }
-            (Step::Scalar(primitive, operands), _) => match (first, &operands[..]) {
+            (Instruction::Scalar(primitive, operands), _) => match (first, &operands[..]) {
                 (None, &[_, second]) => self.second_operand(key, *primitive, wanted, value, second),
                 (None, _) => self.primitive(*primitive, &[value]),
                 (Some(first), _) => self.primitive(*primitive, &[first, value]),
@@ -220,14 +229,14 @@ impl Lookup<'_> {
         &mut self,
         key: Key,
         primitive: Primitive,
-        wanted: Outline,
+        wanted: AbstractValue,
         first: Value,
         second: Name,
     ) -> Went<Option<Value>> {
         let wanted_of_first =
-            wanted.operand(primitive, true, &self.survey.flow.outline(second).range);
+            wanted.operand(primitive, true, &self.facts.flow.outline(second).range);
         if !matches!(first, Value::Number(Scalar::Term(_))) {
-            let holds = wanted_of_first.holds(&mut self.world.algebra, &first);
+            let holds = wanted_of_first.holds(&mut self.world.cx, &first);
             self.assume(holds)?;
         }
         // One operand may settle `and` or `or`, and then the other is skipped.
@@ -236,21 +245,20 @@ impl Lookup<'_> {
         {
             return Ok(Some(first));
         }
-        let wanted_of_second =
-            wanted.operand(primitive, false, &first.range(&self.world.algebra.terms));
+        let wanted_of_second = wanted.operand(primitive, false, &first.range(&self.world.cx.terms));
         self.thread.add(Task::Define { key, wanted, first: Some(first) });
         self.go_on(Key(key.0, second), wanted_of_second)
     }
 
     fn primitive(&mut self, primitive: Primitive, operands: &[Value]) -> Went<Option<Value>> {
-        match apply(&mut self.world.algebra, self.survey.layout.program, primitive, operands) {
+        match apply(&mut self.world.cx, self.facts.layout.program, primitive, operands) {
             Applied::Gives(value, succeeds) => self.assume(succeeds).map(|()| Some(value)),
             Applied::Fails => Err(Halt::Dead),
             Applied::Unknown => Err(Halt::Undecided("a number grows too large".into())),
         }
     }
 
-    fn go_on(&mut self, key: Key, wanted: Outline) -> Went<Option<Value>> {
+    fn go_on(&mut self, key: Key, wanted: AbstractValue) -> Went<Option<Value>> {
         self.thread.add(Task::Look(key, wanted));
         Ok(None)
     }
@@ -259,16 +267,16 @@ impl Lookup<'_> {
         &mut self,
         Key(frame, point): Key,
         index: u32,
-        wanted: Outline,
+        wanted: AbstractValue,
     ) -> Went<Option<Value>> {
-        let name = self.survey.layout.operand(point, index).ok_or(Halt::Dead)?;
+        let name = self.facts.layout.operand(point, index).ok_or(Halt::Dead)?;
         self.go_on(Key(frame, name), wanted)
     }
 
-    fn enter(&mut self, frame: Frame, site: PointId, callee: &Value) -> Went<(Frame, BlockId)> {
-        let layout = &self.survey.layout;
+    fn enter(&mut self, frame: StackId, site: PointId, callee: &Value) -> Went<(StackId, BlockId)> {
+        let layout = &self.facts.layout;
         match (callee, layout.step(site)) {
-            (&Value::Closure(function, _), Step::Call { arguments, .. })
+            (&Value::Closure(function, _), Instruction::Call { arguments, .. })
                 if layout.header(function).parameters.len() == arguments.len() =>
             {
                 Ok((self.world.stacks.push(frame, site, function), layout.program[function].body))
@@ -282,13 +290,13 @@ impl Lookup<'_> {
             return Scalar::Term(self.world.unknown(key, Aspect::Input));
         };
         let term = self.world.unknowns.get(&(key, Aspect::Input));
-        let unknown = term.and_then(|&term| self.world.algebra.terms.as_unknown(term));
+        let unknown = term.and_then(|&term| self.world.cx.terms.as_unknown(term));
         unknown.map_or(Scalar::ZERO, |unknown| fixed.model.get(unknown).into())
     }
 
     /// The paper's rule of skipping, which asks that each point on the way has a value.
-    fn run(&mut self, frame: Frame, next: PointId, end: PointId) -> Went<Option<Value>> {
-        let Survey { layout, effects, .. } = self.survey;
+    fn run(&mut self, frame: StackId, next: PointId, end: PointId) -> Went<Option<Value>> {
+        let StaticFacts { layout, effects, .. } = self.facts;
         let mut points = (next.0..end.0).map(PointId).filter(|&point| match self.thread.running {
             Running::Inputs => effects.reads_input(point),
             Running::Risks => effects.may_stop(point),
@@ -298,27 +306,31 @@ impl Lookup<'_> {
         next.into_iter().for_each(|next| self.thread.add(Task::Run { frame, next, end }));
         let key = Key(frame, point.into());
         match *layout.step(point) {
-            Step::If { condition: operand, .. } | Step::Call { callee: operand, .. } => {
+            Instruction::If { condition: operand, .. }
+            | Instruction::Call { callee: operand, .. } => {
                 self.thread.add(Task::Enter(frame, point));
-                return self.go_on(Key(frame, operand), Outline::any());
+                return self.go_on(Key(frame, operand), AbstractValue::any());
             }
-            Step::Block(block) => {
+            Instruction::Block(block) => {
                 let block = layout.program[block];
                 self.thread.add(Task::Run { frame, next: block.first, end: block.end });
             }
-            Step::Assert(condition) => {
-                self.thread.add(Task::Require(Outline::side(true)));
-                return self.go_on(Key(frame, condition), Outline::side(true));
+            Instruction::Assert(condition) => {
+                self.thread.add(Task::Require(AbstractValue::side(true)));
+                return self.go_on(Key(frame, condition), AbstractValue::side(true));
             }
-            Step::Input if self.fixed.is_some() => {
+            Instruction::Input if self.fixed.is_some() => {
                 let value = self.input(key).known().cloned();
                 self.fixed.iter_mut().for_each(|fixed| fixed.stream.extend(value.clone()));
             }
             // A value that is known already says nothing of whether the step fails.
-            Step::Scalar(..) | Step::Part { .. } | Step::Fail(_) | Step::Abandon
+            Instruction::Scalar(..)
+            | Instruction::Part { .. }
+            | Instruction::Fail(_)
+            | Instruction::Abandon
                 if effects.may_stop(point) =>
             {
-                return self.find(key, Outline::any());
+                return self.find(key, AbstractValue::any());
             }
             _ => {}
         }
@@ -326,8 +338,8 @@ impl Lookup<'_> {
     }
 
     /// Whether each side of an `if` may give what is wanted.
-    fn useful(&self, sides: [BlockId; 2], wanted: &Outline) -> [bool; 2] {
-        let Survey { layout, flow, .. } = self.survey;
+    fn useful(&self, sides: [BlockId; 2], wanted: &AbstractValue) -> [bool; 2] {
+        let StaticFacts { layout, flow, .. } = self.facts;
         sides.map(|side| flow.outline(layout.end(side)).meets(wanted))
     }
 
@@ -336,7 +348,7 @@ impl Lookup<'_> {
         &mut self,
         condition: Term,
         sides: [BlockId; 2],
-        wanted: &Outline,
+        wanted: &AbstractValue,
         task: impl Fn(BlockId) -> Task,
     ) -> Went {
         let side = |holds: bool| task(sides[usize::from(!holds)]);
@@ -346,7 +358,7 @@ impl Lookup<'_> {
             ([then, otherwise], _) if then != otherwise => then,
             (_, Some(holds)) => holds,
             (_, None) => {
-                let holds = self.world.evaluator.holds(&self.world.algebra.terms, condition);
+                let holds = self.world.evaluator.holds(&self.world.cx.terms, condition);
                 self.thread.forks += 1;
                 let mut other = self.thread.clone();
                 other.add(side(!holds));
@@ -364,7 +376,7 @@ impl Lookup<'_> {
             return condition;
         }
         self.thread.reliance += 1;
-        self.thread.path.reduce(&mut self.world.algebra.terms, &mut self.world.paths, condition)
+        self.thread.path.reduce(&mut self.world.cx.terms, &mut self.world.paths, condition)
     }
 
     fn assume(&mut self, condition: Term) -> Went {
@@ -372,9 +384,9 @@ impl Lookup<'_> {
         if let Some(holds) = condition.as_bool() {
             return if holds { Ok(()) } else { Err(Halt::Dead) };
         }
-        let (World { algebra, solver, evaluator, paths, steps, .. }, thread) =
+        let (World { cx, solver, evaluator, paths, steps, .. }, thread) =
             (&mut *self.world, &mut self.thread);
-        let terms = &mut algebra.terms;
+        let terms = &mut cx.terms;
         *steps += thread.path.constraints().count() as u64;
         if !evaluator.holds(terms, condition) {
             let constraints = thread.path.query(terms, &[condition]);

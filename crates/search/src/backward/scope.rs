@@ -11,7 +11,7 @@ pub fn unhandled(program: &Program) -> Option<Limit> {
     let leave = |span, what: &str| {
         Some(Limit { span, reason: format!("backward search leaves {what} to forward search") })
     };
-    if !program.is_untyped() {
+    if !program.kind.is_dynamic() {
         return leave(program.signature.span, "typed programs");
     }
     let blocks = program.reachable_blocks();

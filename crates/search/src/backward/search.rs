@@ -6,11 +6,11 @@ use casuist_smt::{Answer, Effort, Model, SolverStats, Term};
 
 use super::concrete::{Concrete, Obstacle};
 use super::lookup::{Halt, Lookup};
+use super::precondition::{Findings, Precondition};
 use super::schedule::{Queue, TwoEnded};
-use super::sketch::{Findings, Sketch};
 use super::stacks::Context;
 use super::thread::{Running, Task, Thread};
-use super::world::{Survey, Target, World};
+use super::world::{StaticFacts, Target, World};
 use super::{Judge, Replayed, Site};
 use crate::Doubts;
 
@@ -63,7 +63,7 @@ struct Lookups {
 pub struct Search<'a> {
     /// Whether each path to a site is wanted, and not only those that differ in what it depends on.
     pub wants_every_path: bool,
-    survey: &'a Survey<'a>,
+    facts: &'a StaticFacts<'a>,
     judge: &'a dyn Judge,
     world: World,
     /// By when each is next due.
@@ -79,12 +79,12 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(survey: &'a Survey<'a>, judge: &'a dyn Judge) -> Search<'a> {
+    pub fn new(facts: &'a StaticFacts<'a>, judge: &'a dyn Judge) -> Search<'a> {
         let mut search = Search {
             wants_every_path: false,
-            survey,
+            facts,
             judge,
-            world: World::new(&survey.problem),
+            world: World::new(&facts.problem),
             jobs: Queue::default(),
             now: 0,
             open_contexts: 0,
@@ -94,14 +94,14 @@ impl<'a> Search<'a> {
             contexts: 0,
             candidates: 0,
         };
-        survey.targets().filter(|it| !judge.is_settled(it.site)).for_each(|it| search.aim_at(it));
+        facts.targets().filter(|it| !judge.is_settled(it.site)).for_each(|it| search.aim_at(it));
         search
     }
 
     /// With none, no input fails at any site that is not settled.
     pub fn doubts(&self) -> Doubts {
-        let why = match self.survey.problem.must_stop() {
-            true => self.survey.problem.stop_reason(),
+        let why = match self.facts.problem.must_stop() {
+            true => self.facts.problem.stop_reason(),
             false => "the search ended a while after the first failure",
         };
         let unfinished = self.jobs.iter().filter(|job| !matches!(job.work, Work::Retry { .. }));
@@ -128,7 +128,7 @@ impl<'a> Search<'a> {
     }
 
     fn aim_at(&mut self, target: Target) {
-        let function = self.survey.layout.function_of(target.point);
+        let function = self.facts.layout.function_of(target.point);
         let context = self.world.stacks.pop(&Context::default(), target.point, function);
         let mut contexts = TwoEnded::default();
         contexts.queue.push(0, (context, Model::default()));
@@ -138,7 +138,7 @@ impl<'a> Search<'a> {
     /// Searches until the work done reaches `until`, and says whether nothing is left to do.
     pub fn advance(&mut self, until: u64) -> bool {
         while self.jobs.len() > self.retries || !self.open.is_empty() {
-            if self.world.work() >= until || self.survey.problem.must_stop() {
+            if self.world.work() >= until || self.facts.problem.must_stop() {
                 return false;
             }
             let Some((now, mut job)) = self.jobs.pop() else { break };
@@ -196,7 +196,7 @@ impl<'a> Search<'a> {
             }
         };
         if self.world.stacks.count() > MAX_FRAMES
-            || self.world.algebra.terms.size() + self.world.paths.size() / 4 > MAX_TERMS
+            || self.world.cx.terms.size() + self.world.paths.size() / 4 > MAX_TERMS
             || self.held[0] + waiting > MAX_WAITING
             || self.held[1] + values > MAX_VALUES
         {
@@ -219,22 +219,18 @@ impl<'a> Search<'a> {
     /// Sketches one context. If it may be, either its lookups begin or each caller is tried.
     fn choose_caller(&mut self, target: &Rc<Target>, contexts: &mut TwoEnded<(Context, Model)>) {
         let Some((cost, (context, near))) = contexts.pop() else { return };
-        let Survey { layout, flow, .. } = self.survey;
+        let StaticFacts { layout, flow, .. } = self.facts;
         self.contexts += 1;
-        self.survey.problem.monitor.advance();
+        self.facts.problem.monitor.advance();
         self.world.steps += 10 * context.0.len() as u64;
-        let sketch = Sketch::new(self.survey, &mut self.world, target, &context);
-        let terms = &mut self.world.algebra.terms;
-        let model = match self.world.solver.solve_roughly(
-            terms,
-            &sketch.constraints,
-            &near,
-            Effort::Glance,
-        ) {
-            Answer::Impossible => return,
-            Answer::Possible(model) => model,
-            Answer::Undecided(_) => near,
-        };
+        let sketch = Precondition::new(self.facts, &mut self.world, target, &context);
+        let terms = &mut self.world.cx.terms;
+        let model =
+            match self.world.solver.solve_roughly(terms, &sketch.constraints, &near, Effort::Low) {
+                Answer::Impossible => return,
+                Answer::Possible(model) => model,
+                Answer::Undecided(_) => near,
+            };
         let function = layout.function_of(context.0[context.0.len() - 1].1);
         if function == layout.program.main {
             return self.begin_lookups(target, context, sketch, model);
@@ -253,14 +249,14 @@ impl<'a> Search<'a> {
         &mut self,
         target: &Rc<Target>,
         context: Context,
-        sketch: Sketch,
+        sketch: Precondition,
         model: Model,
     ) {
         let findings = sketch.into_findings(&mut self.world);
         let mut thread = Thread::new(model, Running::Risks);
-        let conditions = self.survey.conditions(target, &context);
+        let conditions = self.facts.conditions(target, &context);
         conditions.into_iter().rev().for_each(|condition| thread.add_condition(condition));
-        thread.add(Task::Assume(self.world.algebra.terms.all(&findings.certain)));
+        thread.add(Task::Assume(self.world.cx.terms.all(&findings.certain)));
         let mut lookups = Lookups { context, findings, threads: TwoEnded::default() };
         lookups.threads.queue.push(0, thread);
         // Its first turn comes at once, and is paid for by whoever began it.
@@ -276,7 +272,7 @@ impl<'a> Search<'a> {
     ) {
         let Some((_, thread)) = threads.pop() else { return };
         let mut lookup = Lookup {
-            survey: self.survey,
+            facts: self.facts,
             world: &mut self.world,
             context,
             findings,
@@ -313,15 +309,15 @@ impl<'a> Search<'a> {
     ) -> Option<Thread> {
         self.candidates += 1;
         let constraints: Vec<Term> = thread.path.constraints().collect();
-        let terms = &mut self.world.algebra.terms;
+        let terms = &mut self.world.cx.terms;
         if let Answer::Possible(model) =
-            self.world.solver.solve(terms, &constraints, &Model::default(), Effort::Blink)
+            self.world.solver.solve(terms, &constraints, &Model::default(), Effort::Minimal)
         {
             thread.model = model;
         }
         let steps = FIRST_REPLAY_STEPS + 8 * thread.steps;
         let replayed = self.replay(target, context, &thread.model, steps);
-        let mut skipped = self.survey.before(context);
+        let mut skipped = self.facts.before(context);
         skipped.retain(|at| {
             thread.running != Running::Everything && thread.brought_back.iter().all(|it| it != at)
         });
@@ -330,7 +326,7 @@ impl<'a> Search<'a> {
                 return None;
             }
             thread.running = Running::Everything;
-            self.survey.before(context).into_iter().rev().for_each(|at| thread.add_run(at));
+            self.facts.before(context).into_iter().rev().for_each(|at| thread.add_run(at));
             return Some(thread);
         }
         if replayed == Replayed::TooLong && self.retries < MAX_RETRIES {
@@ -338,7 +334,7 @@ impl<'a> Search<'a> {
             self.schedule(Job { target: target.clone(), weight: 1, work }, 0);
         }
         let concrete = Concrete {
-            survey: self.survey,
+            facts: self.facts,
             context,
             model: &thread.model,
             max_steps: (steps / 4).min(MAX_CONCRETE_STEPS),
@@ -366,7 +362,7 @@ impl<'a> Search<'a> {
         steps: u64,
     ) -> Replayed {
         let max_steps = (steps / 4).min(MAX_CONCRETE_STEPS);
-        let replayed = match (Concrete { survey: self.survey, context, model, max_steps })
+        let replayed = match (Concrete { facts: self.facts, context, model, max_steps })
             .stream(&mut self.world)
         {
             Ok(stream) => self.judge.replay(stream, target.site, steps),

@@ -9,22 +9,22 @@ use super::layout::Name;
 /// One call of a function, named by the way there from the target: out of some calls, which is the
 /// paper's co-stack, and then into others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Frame(u32);
+pub(super) struct StackId(u32);
 
 /// A variable in one call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Key(pub Frame, pub Name);
+pub(super) struct Key(pub StackId, pub Name);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Way {
     /// To the caller of `inner`, which is `depth` calls out from the target.
     Out {
-        inner: Option<Frame>,
+        inner: Option<StackId>,
         site: PointId,
         depth: u32,
     },
     In {
-        caller: Frame,
+        caller: StackId,
         site: PointId,
     },
 }
@@ -35,7 +35,7 @@ pub(super) struct Stacks(IndexSet<(Way, FunctionId), FxBuildHasher>);
 /// The calls that are under way at the target, as far out as they have been chosen: each with the
 /// point that it has got to. The target's own is the first.
 #[derive(Clone, Default)]
-pub(super) struct Context(pub Vec<(Frame, PointId)>);
+pub(super) struct Context(pub Vec<(StackId, PointId)>);
 
 impl Stacks {
     pub(super) fn count(&self) -> usize {
@@ -47,12 +47,12 @@ impl Stacks {
         self.0.truncate(count);
     }
 
-    pub(super) fn function(&self, frame: Frame) -> FunctionId {
+    pub(super) fn function(&self, frame: StackId) -> FunctionId {
         self.0[frame.0 as usize].1
     }
 
-    pub(super) fn push(&mut self, caller: Frame, site: PointId, callee: FunctionId) -> Frame {
-        Frame(self.0.insert_full((Way::In { caller, site }, callee)).0 as u32)
+    pub(super) fn push(&mut self, caller: StackId, site: PointId, callee: FunctionId) -> StackId {
+        StackId(self.0.insert_full((Way::In { caller, site }, callee)).0 as u32)
     }
 
     /// The context with one more call: that of `function`, which has got to `site`.
@@ -63,12 +63,13 @@ impl Stacks {
         function: FunctionId,
     ) -> Context {
         let (inner, depth) = (context.0.last().map(|(frame, _)| *frame), context.0.len() as u32);
-        let frame = Frame(self.0.insert_full((Way::Out { inner, site, depth }, function)).0 as u32);
+        let frame =
+            StackId(self.0.insert_full((Way::Out { inner, site, depth }, function)).0 as u32);
         Context([&context.0[..], &[(frame, site)]].concat())
     }
 
     /// The call that made a frame, unless it has not been chosen.
-    pub(super) fn caller(&self, frame: Frame, context: &Context) -> Option<(Frame, PointId)> {
+    pub(super) fn caller(&self, frame: StackId, context: &Context) -> Option<(StackId, PointId)> {
         match self.0[frame.0 as usize].0 {
             Way::In { caller, site } => Some((caller, site)),
             Way::Out { depth, .. } => context.0.get(depth as usize + 1).copied(),
@@ -76,8 +77,8 @@ impl Stacks {
     }
 
     /// A frame and its callers, as long as they have returned before the target.
-    pub(super) fn entered(&self, frame: Frame) -> impl Iterator<Item = Frame> {
-        let caller = |frame: &Frame| match self.0[frame.0 as usize].0 {
+    pub(super) fn entered(&self, frame: StackId) -> impl Iterator<Item = StackId> {
+        let caller = |frame: &StackId| match self.0[frame.0 as usize].0 {
             Way::In { caller, .. } => Some(caller),
             Way::Out { .. } => None,
         };

@@ -5,8 +5,8 @@ use casuist_smt::{Model, Path, Term};
 use rpds::{HashTrieMap, Stack};
 use rustc_hash::FxBuildHasher;
 
-use super::outline::Outline;
-use super::stacks::{Frame, Key};
+use super::abstract_value::AbstractValue;
+use super::stacks::{Key, StackId};
 use super::value::Value;
 use super::world::Condition;
 
@@ -14,10 +14,10 @@ use super::world::Condition;
 #[derive(Clone)]
 pub(super) enum Task {
     /// Gives a variable's value, which is of no use unless it is in the outline.
-    Look(Key, Outline),
+    Look(Key, AbstractValue),
     /// Shows that the points `next..end` of a frame run to their end.
     Run {
-        frame: Frame,
+        frame: StackId,
         next: PointId,
         end: PointId,
     },
@@ -28,17 +28,17 @@ pub(super) enum Task {
         reliance: u64,
     },
     /// Takes a value, which must be in the outline.
-    Require(Outline),
+    Require(AbstractValue),
     /// Takes a value, which must be this function.
     RequireFunction(FunctionId),
     /// Takes an operand of the step that defines the variable: the second, if `first` is there.
     Define {
         key: Key,
-        wanted: Outline,
+        wanted: AbstractValue,
         first: Option<Value>,
     },
     /// Takes the condition or the callee of a point that is being run.
-    Enter(Frame, PointId),
+    Enter(StackId, PointId),
 }
 
 /// Which points are run, as against skipped until their values are needed.
@@ -64,7 +64,7 @@ pub(super) struct Thread {
     pub model: Model,
     pub running: Running,
     /// The skipped points that have been brought back.
-    pub brought_back: Stack<(Frame, PointId)>,
+    pub brought_back: Stack<(StackId, PointId)>,
     pub forks: u64,
     pub steps: u64,
 }
@@ -98,14 +98,14 @@ impl Thread {
         let (task, key, wanted) = match condition {
             Condition::Among(key, wanted) => (Task::Require(wanted.clone()), key, wanted),
             Condition::Calls(key, function) => {
-                (Task::RequireFunction(function), key, Outline::any())
+                (Task::RequireFunction(function), key, AbstractValue::any())
             }
         };
         self.add(task);
         self.add(Task::Look(key, wanted));
     }
 
-    pub(super) fn add_run(&mut self, (frame, point): (Frame, PointId)) {
+    pub(super) fn add_run(&mut self, (frame, point): (StackId, PointId)) {
         self.add(Task::Run { frame, next: point, end: PointId(point.0 + 1) });
     }
 }

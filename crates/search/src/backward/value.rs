@@ -1,11 +1,11 @@
 //! What a lookup gives.
 
 use casuist_core::ir::{FunctionId, Kinds, Primitive, Program, Tag};
-use casuist_machine::{Algebra, Scalar};
+use casuist_machine::{Scalar, TermContext};
 use casuist_smt::{Range, Term, Terms};
 use smallvec::SmallVec;
 
-use super::stacks::{Frame, Key};
+use super::stacks::{Key, StackId};
 
 /// A closure or an instance is only the place that made it. Its parts are looked up from there
 /// when they are needed, which is the work of the paper's stack of non-local variables.
@@ -23,7 +23,7 @@ pub(super) enum Home {
     Nowhere,
     At(Key),
     /// Only in a sketch: wherever those of this frame's closure are.
-    Hidden(Frame),
+    Hidden(StackId),
 }
 
 impl Value {
@@ -76,7 +76,7 @@ pub(super) enum Applied {
 
 /// By the machine's table.
 pub(super) fn apply(
-    algebra: &mut Algebra,
+    cx: &mut TermContext,
     program: &Program,
     primitive: Primitive,
     operands: &[Value],
@@ -91,11 +91,11 @@ pub(super) fn apply(
     else {
         return Applied::Fails;
     };
-    let Some((value, failures)) = algebra.apply(program, primitive, &operands) else {
+    let Some((value, failures)) = cx.apply(program, primitive, &operands) else {
         return Applied::Unknown;
     };
     let succeeds =
-        failures.iter().fold(Term::TRUE, |so_far, (fails, _)| algebra.terms.and(so_far, !*fails));
+        failures.iter().fold(Term::TRUE, |so_far, (fails, _)| cx.terms.and(so_far, !*fails));
     match value {
         _ if succeeds == Term::FALSE => Applied::Fails,
         Plain::Bool(term) => Applied::Gives(Value::Bool(term), succeeds),

@@ -1,20 +1,20 @@
 //! What all the lookups of one search share.
 
 use casuist_core::ir::{FunctionId, Kinds, PointId, Tag};
-use casuist_machine::{Algebra, Limit};
+use casuist_machine::{Limit, TermContext};
 use casuist_smt::{Domain, Evaluator, PathMemory, Solver, Term};
 use rustc_hash::FxHashMap;
 
 use super::Site;
+use super::abstract_value::AbstractValue;
 use super::effects::{self, Demand, Effects};
 use super::flow::Flow;
 use super::layout::Layout;
-use super::outline::Outline;
-use super::stacks::{Context, Frame, Key, Stacks};
+use super::stacks::{Context, Key, StackId, Stacks};
 use crate::Problem;
 
 /// What is known of the program before any search.
-pub struct Survey<'p> {
+pub struct StaticFacts<'p> {
     pub(super) problem: Problem<'p>,
     pub(super) layout: Layout<'p>,
     pub(super) flow: Flow,
@@ -32,22 +32,22 @@ pub(super) struct Target {
 /// Something that every run with a certain context meets.
 #[derive(Clone)]
 pub(super) enum Condition {
-    Among(Key, Outline),
+    Among(Key, AbstractValue),
     Calls(Key, FunctionId),
 }
 
-impl<'p> Survey<'p> {
+impl<'p> StaticFacts<'p> {
     /// Fails with what is left to forward search, or if the time is up first.
-    pub fn new(problem: Problem<'p>) -> Result<Survey<'p>, Limit> {
+    pub fn new(problem: Problem<'p>) -> Result<StaticFacts<'p>, Limit> {
         let (layout, span) = (Layout::new(problem.program)?, problem.program.signature.span);
         let stopped = || Limit { span, reason: problem.stop_reason().into() };
         let flow = Flow::new(&layout, &problem).ok_or_else(stopped)?;
-        Ok(Survey { problem, effects: Effects::new(&layout, &flow), layout, flow })
+        Ok(StaticFacts { problem, effects: Effects::new(&layout, &flow), layout, flow })
     }
 
     /// Each way to fail that the flow analysis does not rule out.
     pub(super) fn targets(&self) -> impl Iterator<Item = Target> {
-        let Survey { layout, flow, .. } = self;
+        let StaticFacts { layout, flow, .. } = self;
         effects::live(layout, flow).flat_map(move |point| {
             let span = layout.program[point].span;
             let target = move |(kind, demand)| Target { point, site: (span, kind), demand };
@@ -71,16 +71,17 @@ impl<'p> Survey<'p> {
                 );
             }
             let guards = self.layout.guards(point);
-            conditions
-                .extend(guards.map(|(name, holds)| among(frame, (name, Outline::side(holds)))));
+            conditions.extend(
+                guards.map(|(name, holds)| among(frame, (name, AbstractValue::side(holds)))),
+            );
         }
         conditions.reverse();
         conditions
     }
 
     /// The points that have run to their end when the target is reached, in order.
-    pub(super) fn before(&self, context: &Context) -> Vec<(Frame, PointId)> {
-        let within = |&(frame, at): &(Frame, PointId)| {
+    pub(super) fn before(&self, context: &Context) -> Vec<(StackId, PointId)> {
+        let within = |&(frame, at): &(StackId, PointId)| {
             self.layout.before(at).into_iter().map(move |point| (frame, point))
         };
         context.0.iter().rev().flat_map(within).collect()
@@ -103,7 +104,7 @@ pub(super) enum Aspect {
 pub(super) const INPUT: Domain = Domain::Offset;
 
 pub(super) struct World {
-    pub algebra: Algebra,
+    pub cx: TermContext,
     pub solver: Solver,
     pub evaluator: Evaluator,
     pub paths: PathMemory,
@@ -115,7 +116,7 @@ pub(super) struct World {
 impl World {
     pub(super) fn new(problem: &Problem) -> World {
         World {
-            algebra: Algebra::default(),
+            cx: TermContext::default(),
             solver: problem.new_solver(),
             evaluator: Evaluator::default(),
             paths: PathMemory::default(),
@@ -127,7 +128,7 @@ impl World {
 
     pub(super) fn unknown(&mut self, key: Key, aspect: Aspect) -> Term {
         *self.unknowns.entry((key, aspect)).or_insert_with(|| {
-            self.algebra.fresh(match aspect {
+            self.cx.fresh(match aspect {
                 Aspect::Input => INPUT,
                 Aspect::Number => Domain::Integer,
                 _ => Domain::Bool,

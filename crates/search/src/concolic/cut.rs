@@ -7,7 +7,7 @@
 //! it was thinned tells how wide the tree is. Branches are turned only by moving a model, which
 //! reads no clock and asks no solver, so every machine comes to the same depth.
 
-use casuist_machine::{Algebra, Event, ListBounds, Machine, State};
+use casuist_machine::{Event, ListBounds, Machine, State, TermContext};
 use casuist_smt::{Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, Term};
 
 use super::{Aim, Share};
@@ -37,10 +37,10 @@ pub fn cut_depth(problem: &Problem, bounds: &ListBounds, shares: u32) -> Option<
     if shares == 1 {
         return Some(0);
     }
-    let mut algebra = Algebra::new(bounds.clone());
-    let unknowns = Unknowns::new(&mut algebra, problem);
-    let model = unknowns.starting_model(problem, &algebra.terms);
-    let machine = Machine::new(problem.program, Aim::Paths.mode(), algebra);
+    let mut cx = TermContext::new(bounds.clone());
+    let unknowns = Unknowns::new(&mut cx, problem);
+    let model = unknowns.starting_model(problem, &cx.terms);
+    let machine = Machine::new(problem.program, Aim::Paths.mode(), cx);
     let state = machine.start(unknowns.inputs, unknowns.calls);
     let mut sample = vec![Scout { state, path: Path::default(), model }];
     let (solver, memory, evaluator) =
@@ -94,7 +94,7 @@ impl Probe<'_> {
 
     /// The whole tree lies behind a precondition, so that alone is worth the solver.
     fn assume(&mut self, mut scout: Scout, condition: Term, may_ask: bool) -> Option<Scout> {
-        let terms = &mut self.machine.algebra.terms;
+        let terms = &mut self.machine.cx.terms;
         let condition = scout.path.reduce(terms, &mut self.memory, condition);
         if let Some(holds) = condition.as_bool() {
             return holds.then_some(scout);
@@ -103,7 +103,7 @@ impl Probe<'_> {
         if !self.evaluator.holds(terms, condition) {
             let query = scout.path.query(terms, &[condition]);
             scout.model = match may_ask {
-                false => self.solver.nudge(terms, &query, &scout.model)?,
+                false => self.solver.repair_model(terms, &query, &scout.model)?,
                 true => match self.solver.solve(terms, &query, &scout.model, Effort::Normal) {
                     Answer::Possible(model) => model,
                     _ => return None,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use casuist_core::Span;
 use casuist_core::ir::PointId;
-use casuist_machine::{Algebra, Machine, State};
+use casuist_machine::{Machine, State, TermContext};
 use casuist_smt::{Evaluator, Model, Path, PathMemory, Solver};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -73,8 +73,8 @@ pub(super) fn work(search: Search, mut visitor: impl Visitor) -> Exploration {
     let (mut result, mut met) = (Exploration::default(), FxHashSet::default());
     let mut has_more = true;
     while has_more {
-        let mut algebra = Algebra::new(bounds.clone());
-        let unknowns = Unknowns::new(&mut algebra, problem);
+        let mut cx = TermContext::new(bounds.clone());
+        let unknowns = Unknowns::new(&mut cx, problem);
         let mut worker = Worker {
             problem,
             aim,
@@ -84,7 +84,7 @@ pub(super) fn work(search: Search, mut visitor: impl Visitor) -> Exploration {
             visitor: &mut visitor,
             result: &mut result,
             met: &mut met,
-            machine: Machine::new(problem.program, aim.mode(), algebra),
+            machine: Machine::new(problem.program, aim.mode(), cx),
             unknowns,
             solver: problem.new_solver(),
             memory: PathMemory::default(),
@@ -111,7 +111,7 @@ impl<V: Visitor> Worker<'_, V> {
     /// Says whether it stopped only to forget what it has built.
     fn work_until_full(&mut self) -> bool {
         let start = self.machine.start(self.unknowns.inputs.clone(), self.unknowns.calls.clone());
-        let first_model = self.unknowns.starting_model(self.problem, &self.machine.algebra.terms);
+        let first_model = self.unknowns.starting_model(self.problem, &self.machine.cx.terms);
         let full_at = MAX_REMEMBERED + 2 * self.remembered();
         while let Some((Subtree { model, depth, turns_off }, _busy)) = self.pool.take() {
             let run = Run {
@@ -170,7 +170,7 @@ impl<V: Visitor> Worker<'_, V> {
     }
 
     fn hand_in_doubts(&mut self) {
-        self.doubts.bound(&self.machine.algebra.bounded_lists);
+        self.doubts.bound(&self.machine.cx.bounded_lists);
         self.pool.absorb(std::mem::take(&mut self.doubts));
     }
 
@@ -184,7 +184,7 @@ impl<V: Visitor> Worker<'_, V> {
     }
 
     fn remembered(&self) -> usize {
-        self.machine.algebra.terms.size() + self.memory.size() + self.solver.size()
+        self.machine.cx.terms.size() + self.memory.size() + self.solver.size()
     }
 
     fn next_snapshot(&mut self) -> Option<(Run, Model)> {

@@ -1,6 +1,6 @@
 //! Where each unknown lies within the inputs, and literals on them as a [`Condition`].
 
-use casuist_core::condition::{Clause, Condition, Place, Quantity, Relation, Root};
+use casuist_core::condition::{Clause, Condition, InputPath, Quantity, Relation, Root};
 use casuist_core::ir::Input;
 use casuist_core::{Number, Shape};
 use casuist_machine::{Scalar, Value};
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 /// One step into a payload or an element, from a place within the last one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Descent {
-    pub from: Place,
+    pub from: InputPath,
     /// The case, or the index in the list.
     pub into: u32,
     /// Whether the input has that case or element.
@@ -28,7 +28,7 @@ pub(super) struct Address {
     pub input: usize,
     pub descents: Vec<Descent>,
     /// Of the number or boolean; of the variant, for its case; of the list, for its length.
-    pub place: Place,
+    pub place: InputPath,
     /// For the presence of an input that may be left out, and the parts of a duration.
     pub is_unspeakable: bool,
 }
@@ -40,8 +40,11 @@ impl Addresses {
     pub(super) fn new(terms: &mut Terms, inputs: &[Input], values: &[Value]) -> Addresses {
         let mut addresses = Addresses::default();
         for (index, (input, value)) in inputs.iter().zip(values).enumerate() {
-            let place =
-                Place { root: Root::Input(index), fields: Vec::new(), shape: input.shape.clone() };
+            let place = InputPath {
+                root: Root::Input(index),
+                fields: Vec::new(),
+                shape: input.shape.clone(),
+            };
             let mut address =
                 Address { input: index, descents: Vec::new(), place, is_unspeakable: false };
             match (&input.shape, value) {
@@ -143,7 +146,7 @@ impl Addresses {
         let shape = &address.place.shape;
         let inside = |into: u32, exists: Term, shape: &Shape| {
             let descent = Descent { from: address.place.clone(), into, exists };
-            let place = Place { root: Root::Bound, fields: Vec::new(), shape: shape.clone() };
+            let place = InputPath { root: Root::Bound, fields: Vec::new(), shape: shape.clone() };
             Address { descents: [&address.descents[..], &[descent]].concat(), place, ..*address }
         };
         match (value, shape) {

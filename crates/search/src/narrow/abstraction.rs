@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use casuist_core::Span;
 use casuist_core::ir::{Kinds, Origin, PointId, Tag};
-use casuist_machine::{Algebra, Cell, Knowledge, Open, Scalar, Value, kinds_of};
+use casuist_machine::{Cell, Knowledge, Open, Scalar, TermContext, Value, kinds_of};
 use casuist_smt::Term;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -96,12 +96,12 @@ impl Abstraction<'_, '_> {
     }
 
     fn signs(&mut self, number: &Scalar) -> Vec<Skeleton> {
-        let algebra = &mut self.walker.machine.algebra;
-        let floor = algebra.floor(number);
-        let is_fraction = !algebra.equal(&floor, number);
+        let cx = &mut self.walker.machine.cx;
+        let floor = cx.floor(number);
+        let is_fraction = !cx.equal(&floor, number);
         let is_whole = !self.walker.may_hold(self.run, is_fraction);
         let is_possible = |&sign: &Ordering| {
-            let has_it = has_sign(&mut self.walker.machine.algebra, number, sign);
+            let has_it = has_sign(&mut self.walker.machine.cx, number, sign);
             self.walker.may_hold(self.run, has_it)
         };
         let signs =
@@ -251,10 +251,10 @@ fn hole(value: Value, holes: &mut Vec<Value>) -> Skeleton {
     Skeleton::Hole
 }
 
-pub(super) fn has_sign(algebra: &mut Algebra, number: &Scalar, sign: Ordering) -> Term {
+pub(super) fn has_sign(cx: &mut TermContext, number: &Scalar, sign: Ordering) -> Term {
     match sign {
-        Ordering::Less => algebra.less(number, &Scalar::ZERO),
-        Ordering::Equal => algebra.equal(number, &Scalar::ZERO),
-        Ordering::Greater => algebra.less(&Scalar::ZERO, number),
+        Ordering::Less => cx.less(number, &Scalar::ZERO),
+        Ordering::Equal => cx.equal(number, &Scalar::ZERO),
+        Ordering::Greater => cx.less(&Scalar::ZERO, number),
     }
 }

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use casuist_core::ir::Kinds;
-use casuist_machine::{Algebra, Alternative, Cell, Fault, Heap, Knowledge, Value};
+use casuist_machine::{Alternative, Cell, Fault, Heap, Knowledge, TermContext, Value};
 use casuist_smt::{Domain, Term};
 
 use super::abstraction::has_sign;
 use super::classes::{ClassId, Member, Original, Skeleton};
 
 pub(super) struct Instantiation<'a> {
-    pub algebra: &'a mut Algebra,
+    pub cx: &'a mut TermContext,
     pub heap: &'a mut Heap,
 }
 
@@ -29,18 +29,18 @@ impl Instantiation<'_> {
         }
         let mut alternatives = Vec::new();
         for (domain, wants_whole) in [(Domain::Integer, true), (Domain::Decimal, false)] {
-            let (number, mut fits) = (self.algebra.fresh_number(domain), Term::FALSE);
+            let (number, mut fits) = (self.cx.fresh_number(domain), Term::FALSE);
             for member in &numbers {
                 let is_it = match &*member.skeleton {
                     Skeleton::Number(it) if it.is_integer() == wants_whole => {
-                        self.algebra.equal(&number, &it.clone().into())
+                        self.cx.equal(&number, &it.clone().into())
                     }
                     Skeleton::Signed { sign, is_whole } if *is_whole == wants_whole => {
-                        has_sign(self.algebra, &number, *sign)
+                        has_sign(self.cx, &number, *sign)
                     }
                     _ => continue,
                 };
-                fits = self.algebra.terms.or(fits, is_it);
+                fits = self.cx.terms.or(fits, is_it);
             }
             alternatives
                 .extend((fits != Term::FALSE).then(|| is(Value::Number(number)).provided(fits)));

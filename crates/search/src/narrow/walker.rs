@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use casuist_core::Span;
-use casuist_machine::{Algebra, Alternative, Machine, Mode, Purpose, State, Value};
+use casuist_machine::{Alternative, Machine, Mode, Purpose, State, TermContext, Value};
 use casuist_smt::{Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, Term, Undecided};
 
 use crate::Problem;
@@ -63,7 +63,7 @@ pub(super) struct Walker<'p> {
 
 impl<'p> Walker<'p> {
     pub(super) fn new(problem: Problem<'p>, purpose: Purpose) -> Walker<'p> {
-        let mut machine = Machine::new(problem.program, Mode::Fork, Algebra::default());
+        let mut machine = Machine::new(problem.program, Mode::Fork, TermContext::default());
         machine.purpose = purpose;
         let (evaluator, memory) = Default::default();
         Walker { problem, machine, solver: problem.new_solver(), evaluator, memory }
@@ -90,14 +90,14 @@ impl<'p> Walker<'p> {
     pub(super) fn reduce(&mut self, run: &Run, condition: Term) -> Term {
         match condition.as_bool() {
             Some(_) => condition,
-            None => run.path.reduce(&mut self.machine.algebra.terms, &mut self.memory, condition),
+            None => run.path.reduce(&mut self.machine.cx.terms, &mut self.memory, condition),
         }
     }
 
     pub(super) fn holds(&mut self, run: &Run, condition: Term) -> bool {
         condition.as_bool().unwrap_or_else(|| {
             self.use_model(run);
-            self.evaluator.holds(&self.machine.algebra.terms, condition)
+            self.evaluator.holds(&self.machine.cx.terms, condition)
         })
     }
 
@@ -115,9 +115,9 @@ impl<'p> Walker<'p> {
         if self.holds(run, condition) {
             return Answer::Possible(run.model.clone());
         }
-        let terms = &mut self.machine.algebra.terms;
+        let terms = &mut self.machine.cx.terms;
         let constraints = run.path.query(terms, &[condition]);
-        self.solver.solve(terms, &constraints, &run.model, Effort::Glance)
+        self.solver.solve(terms, &constraints, &run.model, Effort::Low)
     }
 
     /// True unless it is proved that the condition cannot hold on the path.
@@ -140,7 +140,7 @@ impl<'p> Walker<'p> {
             }
             Answer::Undecided(why) => Err(why),
         };
-        run.path.assume(&mut self.machine.algebra.terms, &mut self.memory, condition);
+        run.path.assume(&mut self.machine.cx.terms, &mut self.memory, condition);
         result
     }
 

@@ -2,7 +2,7 @@
 
 use casuist_core::Number;
 
-use super::nudge::Nudger;
+use super::repair::Repairer;
 use super::{Effort, Solver};
 use crate::{Comparison, Domain, Node, Term, Terms, Unknown};
 
@@ -96,9 +96,9 @@ impl Solver {
             !terms.node(term).is_hard() && !matches!(terms.node(term), Node::Round(_))
         };
         let is_worth_asking =
-            effort > Effort::Blink && (wish != Wish::Round || cone.iter().all(is_simple));
-        Nudger { terms, evaluator: &mut self.evaluator, constraints }.walk(budget)
-            || is_worth_asking && self.decide(terms, constraints, Effort::Glance) == Ok(true)
+            effort > Effort::Minimal && (wish != Wish::Round || cone.iter().all(is_simple));
+        Repairer { terms, evaluator: &mut self.evaluator, constraints }.walk(budget)
+            || is_worth_asking && self.decide(terms, constraints, Effort::Low) == Ok(true)
     }
 
     fn try_values(&mut self, terms: &mut Terms, constraints: &[Term], unknowns: &[Term]) {
@@ -153,9 +153,9 @@ impl Solver {
             if self.evaluator.all_hold(terms, constraints) {
                 return;
             }
-            let mut nudger = Nudger { terms, evaluator: &mut self.evaluator, constraints };
+            let mut repairer = Repairer { terms, evaluator: &mut self.evaluator, constraints };
             if is_worth_a_repair && domain == Domain::Amount {
-                if nudger.repair(&[term], 0, REPAIR_BUDGET) {
+                if repairer.repair(&[term], 0, REPAIR_BUDGET) {
                     return;
                 }
                 self.evaluator.set_model(before.clone());

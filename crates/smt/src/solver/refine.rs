@@ -7,7 +7,7 @@
 use casuist_core::{Number, calendar};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::nudge::Nudger;
+use super::repair::Repairer;
 use super::session::Allowance;
 use super::smtlib::{self, Assertion};
 use super::{Effort, Solver, Undecided, months};
@@ -49,7 +49,7 @@ impl Solver {
         }
         // Each stays with a query for longer than the one before it.
         let mut answer = Err(Undecided::GaveUp);
-        let stages = [Effort::Glance.min(effort), Effort::Normal, Effort::Utmost];
+        let stages = [Effort::Low.min(effort), Effort::Normal, Effort::Maximal];
         for stage in stages.into_iter().filter(|&it| Effort::Local < it && it <= effort) {
             self.evaluator.set_model(near.clone());
             query.allowance = stage.allowance();
@@ -68,10 +68,10 @@ impl Solver {
         if self.session.is_out_of_time() {
             return false;
         }
-        let mut nudger =
-            Nudger { terms, evaluator: &mut self.evaluator, constraints: query.constraints };
-        let is_found = nudger.walk((evaluations * query.nodes as u64).min(MAX_WALKED_NODES));
-        self.stats.nudged += u64::from(is_found);
+        let mut repairer =
+            Repairer { terms, evaluator: &mut self.evaluator, constraints: query.constraints };
+        let is_found = repairer.walk((evaluations * query.nodes as u64).min(MAX_WALKED_NODES));
+        self.stats.repaired += u64::from(is_found);
         is_found
     }
 
@@ -290,7 +290,7 @@ impl<'a> Query<'a> {
             }
             levels.push(level);
         }
-        let allowance = Effort::Glance.allowance();
+        let allowance = Effort::Low.allowance();
         Query { constraints, allowance, levels, unknowns, hard, nodes: seen.len() }
     }
 }

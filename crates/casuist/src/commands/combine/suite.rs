@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use casuist_analysis::Status;
 use casuist_core::Diagnostic;
-use casuist_questions::Status;
 use serde_json::{Value as Json, json};
 
 use super::read::{Saved, each_line};

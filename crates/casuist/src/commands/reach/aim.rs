@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use casuist_analysis::{Open, Place, Target, lines_with_code, names_with_code};
 use casuist_core::frontend::Framing;
 use casuist_core::ir::Op;
 use casuist_core::{Diagnostic, Location, SourceId};
-use casuist_questions::{Open, Place, Target, lines_with_code, names_with_code};
 
 use crate::cli::{Reach, Shared};
 use crate::exit::{Error, Result};

@@ -3,9 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use casuist_questions::{
-    Bookmark, Case, Options, PathSink, PathsReport, Share, TestsReport, Trail,
-};
+use casuist_analysis::{Bookmark, Case, Options, PathSink, PathsReport, Share, TestsReport, Trail};
 
 use super::{Failed, Suite};
 use crate::cli::{Emit, Tests};
@@ -64,7 +62,7 @@ impl<'a> Listing<'a> {
     ) -> std::result::Result<PathsReport, Failed> {
         let share = self.flags.shard.map_or(Share::WHOLE, |shard| shard.share());
         let sink = Sink { suite, checkpoint: self.checkpoint.as_ref() };
-        casuist_questions::paths(&subject.program, options, share, self.from.as_ref(), &sink)
+        casuist_analysis::paths(&subject.program, options, share, self.from.as_ref(), &sink)
     }
 
     pub fn finish(

@@ -1,7 +1,7 @@
 //! The geometry of a chart of old against new.
 
+use casuist_analysis::Sweep;
 use casuist_core::{Datum, Number, Shape};
-use casuist_questions::Sweep;
 use minijinja::{Value, context};
 
 use super::words::plain;

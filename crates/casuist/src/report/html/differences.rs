@@ -1,6 +1,6 @@
 //! One way in which two versions differ: the rules, a case, both results and a chart.
 
-use casuist_questions::{Case, Difference, sweep};
+use casuist_analysis::{Case, Difference, sweep};
 use minijinja::{Value, context};
 
 use super::words::plain;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use casuist_analysis::{Case, Fault, Finding, Witness};
 use casuist_core::condition::Condition;
 use casuist_core::{FailureKind, Location};
-use casuist_questions::{Case, Fault, Finding, Witness};
 use minijinja::{Value, context};
 
 use super::words::plain;

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use casuist_analysis::{Fault, exception_trees, rules_applied, rules_ruled_out};
 use casuist_core::{FailureKind, Location, Source, SourceKind};
-use casuist_questions::{Fault, exception_trees, rules_applied, rules_ruled_out};
 use minijinja::{Value, context};
 
 use crate::project::files;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use casuist_analysis::{ExceptionTree, Rank, exception_trees};
 use casuist_core::Location;
-use casuist_questions::{ExceptionTree, Rank, exception_trees};
 use minijinja::{Value, context};
 
 use super::Page;

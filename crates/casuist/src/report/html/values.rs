@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use casuist_analysis::Case;
 use casuist_core::{Datum, Shape, calendar};
-use casuist_questions::Case;
 use minijinja::{Value, context};
 use serde::Serialize;
 

@@ -35,7 +35,7 @@ impl Inspection<'_> {
                 return Ok(Value::Bool((a == b).into()));
             }
             (Value::Number(a), Value::Number(b)) => {
-                return Ok(Value::Bool(self.algebra.equal(a, b)));
+                return Ok(Value::Bool(self.cx.equal(a, b)));
             }
             _ => {}
         }
@@ -45,13 +45,13 @@ impl Inspection<'_> {
         if !is_deep && !is_one && self.purpose == Purpose::Witness {
             let is_unsure =
                 |it: &Value| !self.is_atom(it) && (is_clients || kinds_of(it) == Kinds::STRING);
-            self.algebra.guesses.identity |= is_unsure(&a) && is_unsure(&b);
+            self.cx.guesses.identity |= is_unsure(&a) && is_unsure(&b);
         }
         if matches!((&a, &b), (Value::Unknown(a), Value::Unknown(b)) if a == b) {
             // Strings that were found equal have become one unknown, and may yet be two strings.
             let may_be_two = !is_deep && !is_one && self.purpose.is_proof() && !self.is_atom(&a);
             return Ok(Value::Bool(if may_be_two {
-                self.algebra.fresh(Domain::Bool)
+                self.cx.fresh(Domain::Bool)
             } else {
                 Term::TRUE
             }));
@@ -67,8 +67,8 @@ impl Inspection<'_> {
             blocked_on => unifier.is_vague |= blocked_on.is_some(),
         }
         if unifier.learnt.is_empty() {
-            let rest = if unifier.is_vague { self.algebra.fresh(Domain::Bool) } else { Term::TRUE };
-            return Ok(Value::Bool(self.algebra.terms.and(unifier.condition, rest)));
+            let rest = if unifier.is_vague { self.cx.fresh(Domain::Bool) } else { Term::TRUE };
+            return Ok(Value::Bool(self.cx.terms.and(unifier.condition, rest)));
         }
         // Two unknowns that are not identical may still be equal.
         let is_lasting = !(unifier.is_vague || unifier.reads_cells)
@@ -116,8 +116,8 @@ impl Inspection<'_> {
                 (Value::Unknown(id), other) | (other, Value::Unknown(id)) => {
                     self.bind(&mut unifier, *id, other, is_deep)?
                 }
-                (Value::Bool(a), Value::Bool(b)) => self.algebra.terms.equal(*a, *b),
-                (Value::Number(a), Value::Number(b)) => self.algebra.equal(a, b),
+                (Value::Bool(a), Value::Bool(b)) => self.cx.terms.equal(*a, *b),
+                (Value::Number(a), Value::Number(b)) => self.cx.equal(a, b),
                 (Value::Float(a), Value::Float(b)) => {
                     (a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()).into()
                 }
@@ -135,7 +135,7 @@ impl Inspection<'_> {
                     if self.is_disguised(one)
                         && (self.is_disguised(other) || matches!(other, Value::Closure(..))) =>
                 {
-                    self.algebra.guesses.identity = true;
+                    self.cx.guesses.identity = true;
                     unifier.is_vague = true;
                     self.purpose.is_proof().into()
                 }
@@ -172,7 +172,7 @@ impl Inspection<'_> {
                 }
                 _ => Term::FALSE,
             };
-            unifier.condition = self.algebra.terms.and(unifier.condition, condition);
+            unifier.condition = self.cx.terms.and(unifier.condition, condition);
         }
         Ok(unifier)
     }
@@ -251,8 +251,8 @@ impl Inspection<'_> {
             }
             Value::Text(kind, text) => match open.measure {
                 Some(measure) => {
-                    let known = self.algebra.terms.number(measure_of(*kind, text));
-                    self.algebra.terms.equal(measure, known)
+                    let known = self.cx.terms.number(measure_of(*kind, text));
+                    self.cx.terms.equal(measure, known)
                 }
                 None => Term::TRUE,
             },
@@ -278,7 +278,7 @@ impl Inspection<'_> {
         if kinds == Kinds::NONE {
             return Term::FALSE;
         }
-        self.algebra.guesses.constancy |= is_deep && kinds.meets(Kinds::DATA);
+        self.cx.guesses.constancy |= is_deep && kinds.meets(Kinds::DATA);
         // Equal values that may hold cells stay two values, of the kinds that they share.
         if is_deep && self.purpose.is_proof() && kinds.meets(Kinds::DATA) {
             unifier.is_vague = true;
@@ -293,7 +293,7 @@ impl Inspection<'_> {
         unifier
             .learnt
             .extend([(other, both.within(kinds)), (id, Knowledge::Is(Value::Unknown(other)))]);
-        measures.map_or(Term::TRUE, |(a, b)| self.algebra.terms.equal(a, b))
+        measures.map_or(Term::TRUE, |(a, b)| self.cx.terms.equal(a, b))
     }
 
     /// Whether the unknown occurs in a value; and whether that has a cell, or in a proof may have.
@@ -332,7 +332,7 @@ impl Inspection<'_> {
             let Ok(unifier) = self.unify(a, b, true) else { return true };
             let is_open = !unifier.learnt.is_empty() || unifier.blocked_on.is_some();
             if !(is_open || unifier.is_vague || unifier.reads_cells) {
-                condition = self.algebra.terms.and(condition, !unifier.condition);
+                condition = self.cx.terms.and(condition, !unifier.condition);
             }
             is_open && unifier.condition != Term::FALSE
         });

@@ -86,8 +86,8 @@ impl Inspection<'_> {
         match value {
             Value::Bool(term) => term.signed(kinds.meets(Kinds::TRUE)),
             Value::Number(scalar) => {
-                let floor = self.algebra.floor(scalar);
-                self.algebra.equal(&floor, scalar).signed(kinds.meets(Kinds::INTEGER))
+                let floor = self.cx.floor(scalar);
+                self.cx.equal(&floor, scalar).signed(kinds.meets(Kinds::INTEGER))
             }
             _ => Term::FALSE,
         }

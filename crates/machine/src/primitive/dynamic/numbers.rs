@@ -22,10 +22,10 @@ impl Inspection<'_> {
         use Dynamic::{Add, Divide, Multiply, Subtract};
         match (operation, a, b) {
             (Add, Value::Number(a), Value::Number(b)) => {
-                return Ok(Value::Number(self.algebra.add(a, b)));
+                return Ok(Value::Number(self.cx.add(a, b)));
             }
             (Subtract, Value::Number(a), Value::Number(b)) => {
-                return Ok(Value::Number(self.algebra.subtract(a, b)));
+                return Ok(Value::Number(self.cx.subtract(a, b)));
             }
             _ => {}
         }
@@ -55,9 +55,7 @@ impl Inspection<'_> {
     /// The norm of an exact number that is not real is never zero.
     fn over_norm(&mut self, part: &Real, norm: &Real) -> Result<Real, Halt> {
         match (part, norm) {
-            (Real::Exact(part), Real::Exact(norm)) => {
-                Ok(Real::Exact(self.algebra.divide(part, norm)))
-            }
+            (Real::Exact(part), Real::Exact(norm)) => Ok(Real::Exact(self.cx.divide(part, norm))),
             _ => self.combine(Dynamic::Divide, part, norm),
         }
     }
@@ -120,16 +118,16 @@ impl Inspection<'_> {
     }
 
     fn exact_division(&mut self, operation: Dynamic, a: &Scalar, b: &Scalar) -> Scalar {
-        let ratio = self.algebra.divide(a, b);
+        let ratio = self.cx.divide(a, b);
         let quotient = match operation {
-            Dynamic::Modulo => self.algebra.floor(&ratio),
-            _ => self.algebra.truncate(&ratio),
+            Dynamic::Modulo => self.cx.floor(&ratio),
+            _ => self.cx.truncate(&ratio),
         };
         if operation == Dynamic::Quotient {
             return quotient;
         }
-        let multiple = self.algebra.multiply(b, &quotient);
-        self.algebra.subtract(a, &multiple)
+        let multiple = self.cx.multiply(b, &quotient);
+        self.cx.subtract(a, &multiple)
     }
 
     #[inline]
@@ -146,17 +144,17 @@ impl Inspection<'_> {
     #[inline]
     pub(super) fn number_equal(&mut self, a: &Value, b: &Value) -> Result<Term, Halt> {
         if let (Value::Number(a), Value::Number(b)) = (a, b) {
-            return Ok(self.algebra.equal(a, b));
+            return Ok(self.cx.equal(a, b));
         }
         let (a, b) = (self.parts(a, Kinds::NUMBER)?, self.parts(b, Kinds::NUMBER)?);
         let [real, imaginary] =
             [0, 1].map(|part| self.compare(Dynamic::NumberEqual, &a[part], &b[part]));
-        Ok(self.algebra.terms.and(real, imaginary))
+        Ok(self.cx.terms.and(real, imaginary))
     }
 
     pub(super) fn floor(&mut self, value: &Value) -> Result<Value, Halt> {
         Ok(match self.real(value, Kinds::REAL)? {
-            Real::Exact(scalar) => Value::Number(self.algebra.floor(&scalar)),
+            Real::Exact(scalar) => Value::Number(self.cx.floor(&scalar)),
             Real::Float(float) => Value::Float(float.floor()),
             Real::Any(kinds) => self.heap.any(kinds | Kinds::WHOLE_FLOAT),
         })
@@ -166,8 +164,8 @@ impl Inspection<'_> {
         let exact = match self.real(value, Kinds::REAL)? {
             Real::Exact(scalar) => Some(scalar),
             Real::Float(float) => Number::from_float(float).map(Scalar::from),
-            Real::Any(Kinds::WHOLE_FLOAT) => Some(self.algebra.fresh_number(Domain::Integer)),
-            Real::Any(_) => (!self.perhaps()?).then(|| self.algebra.fresh_number(Domain::Decimal)),
+            Real::Any(Kinds::WHOLE_FLOAT) => Some(self.cx.fresh_number(Domain::Integer)),
+            Real::Any(_) => (!self.perhaps()?).then(|| self.cx.fresh_number(Domain::Decimal)),
         };
         exact.map_or_else(
             || refuse("an infinity or NaN has no exact value"),
@@ -217,7 +215,7 @@ impl Inspection<'_> {
 
     pub(super) fn integer_root(&mut self, value: &Value) -> Result<Value, Halt> {
         let number = self.exact_integer(value)?;
-        let is_negative = self.algebra.less(&number, &Scalar::ZERO);
+        let is_negative = self.cx.less(&number, &Scalar::ZERO);
         if self.decide(is_negative)? {
             return refuse("a number that is not negative is needed here");
         }
@@ -231,12 +229,12 @@ impl Inspection<'_> {
         let (a, b) = (self.exact_integer(a)?, self.exact_integer(b)?);
         Ok(Value::Number(match self.concrete(&a)?.zip(self.concrete(&b)?) {
             Some((a, b)) => a.bit_and(&b).into(),
-            None => self.algebra.fresh_number(Domain::Integer),
+            None => self.cx.fresh_number(Domain::Integer),
         }))
     }
 
     pub(super) fn any_integer_from(&mut self, least: i64) -> Scalar {
-        let excess = self.algebra.fresh_number(Domain::Length(None));
-        self.algebra.add(&excess, &least.into())
+        let excess = self.cx.fresh_number(Domain::Length(None));
+        self.cx.add(&excess, &least.into())
     }
 }

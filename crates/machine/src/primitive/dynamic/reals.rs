@@ -103,7 +103,7 @@ impl Inspection<'_> {
         if kinds.meets(Kinds::RATIONAL) {
             let domain =
                 if kinds.meets(Kinds::FRACTION) { Domain::Decimal } else { Domain::Integer };
-            let number = Value::Number(self.algebra.fresh_number(domain));
+            let number = Value::Number(self.cx.fresh_number(domain));
             let fits = match kinds.meets(Kinds::INTEGER) {
                 true => Term::TRUE,
                 false => self.is_of_one(&number, kinds),
@@ -111,8 +111,8 @@ impl Inspection<'_> {
             alternatives.push(is(number, 0).provided(fits));
         }
         if kinds.meets(Kinds::EXACT_COMPLEX) {
-            let parts = [(); 2].map(|()| self.algebra.fresh_number(Domain::Decimal));
-            let is_real = self.algebra.is_zero(&parts[1]);
+            let parts = [(); 2].map(|()| self.cx.fresh_number(Domain::Decimal));
+            let is_real = self.cx.is_zero(&parts[1]);
             alternatives
                 .push(is(Value::Complex(Rc::new(parts.map(Value::Number))), 1).provided(!is_real));
         }
@@ -157,7 +157,7 @@ impl Inspection<'_> {
 
     pub(super) fn is_exact_zero(&mut self, real: &Real) -> Result<bool, Halt> {
         let Real::Exact(scalar) = real else { return Ok(false) };
-        let is_zero = self.algebra.is_zero(scalar);
+        let is_zero = self.cx.is_zero(scalar);
         self.decide(is_zero)
     }
 
@@ -168,10 +168,10 @@ impl Inspection<'_> {
         }
         if let (Real::Exact(a), Real::Exact(b)) = (a, b) {
             let result = match operation {
-                Dynamic::Add => self.algebra.add(a, b),
-                Dynamic::Subtract => self.algebra.subtract(a, b),
-                Dynamic::Multiply => self.algebra.multiply(a, b),
-                _ => self.algebra.divide(a, b),
+                Dynamic::Add => self.cx.add(a, b),
+                Dynamic::Subtract => self.cx.subtract(a, b),
+                Dynamic::Multiply => self.cx.multiply(a, b),
+                _ => self.cx.divide(a, b),
             };
             return match result.known().is_some_and(|number| number.bits() > MAX_NUMBER_BITS) {
                 true => Err(Halt::Stuck("a number grows past a million bits")),
@@ -218,14 +218,14 @@ impl Inspection<'_> {
             Real::Any(_) => Err(f64::NAN),
         };
         match (a, b, exactly(a), exactly(b)) {
-            (Real::Any(_), ..) | (_, Real::Any(_), ..) => self.algebra.fresh(Domain::Bool),
+            (Real::Any(_), ..) | (_, Real::Any(_), ..) => self.cx.fresh(Domain::Bool),
             (Real::Float(a), Real::Float(b), ..) => holds(a.partial_cmp(b)).into(),
             (.., Err(unbounded), _) => holds(unbounded.partial_cmp(&0.0)).into(),
             (.., Err(unbounded)) => holds(0.0.partial_cmp(&unbounded)).into(),
             (.., Ok(a), Ok(b)) => match comparison {
-                Dynamic::Less => self.algebra.less(&a, &b),
-                Dynamic::AtMost => self.algebra.at_most(&a, &b),
-                _ => self.algebra.equal(&a, &b),
+                Dynamic::Less => self.cx.less(&a, &b),
+                Dynamic::AtMost => self.cx.at_most(&a, &b),
+                _ => self.cx.equal(&a, &b),
             },
         }
     }

@@ -55,14 +55,13 @@ impl Inspection<'_> {
 
     fn measure(&mut self, id: u32, mut open: Open) -> Scalar {
         let bound = (open.kinds == Kinds::CHARACTER).then_some(LAST_CODE_POINT);
-        let measure =
-            *open.measure.get_or_insert_with(|| self.algebra.fresh(Domain::Length(bound)));
+        let measure = *open.measure.get_or_insert_with(|| self.cx.fresh(Domain::Length(bound)));
         *self.heap.unknowns.get_mut(id) = Knowledge::Open(open);
-        self.algebra.scalar(measure)
+        self.cx.scalar(measure)
     }
 
     fn any_text(&mut self, kind: Kinds, measure: &Scalar) -> Value {
-        let measure = Some(self.algebra.term(measure));
+        let measure = Some(self.cx.term(measure));
         self.heap.unknown(Knowledge::Open(Open { measure, ..Open::of(kind) }))
     }
 
@@ -82,7 +81,7 @@ impl Inspection<'_> {
             };
         }
         let (a, b) = (self.text_length(a)?, self.text_length(b)?);
-        let length = self.algebra.add(&a, &b);
+        let length = self.cx.add(&a, &b);
         Ok(self.any_text(Kinds::STRING, &length))
     }
 
@@ -94,15 +93,13 @@ impl Inspection<'_> {
     ) -> Result<Value, Halt> {
         let (start, end) = (self.exact_integer(start)?, self.exact_integer(end)?);
         let length = self.text_length(text)?;
-        let (starts_well, ends_well) = (
-            self.algebra.between(&Scalar::ZERO, &start, &end),
-            self.algebra.at_most(&end, &length),
-        );
-        let is_within = self.algebra.terms.and(starts_well, ends_well);
+        let (starts_well, ends_well) =
+            (self.cx.between(&Scalar::ZERO, &start, &end), self.cx.at_most(&end, &length));
+        let is_within = self.cx.terms.and(starts_well, ends_well);
         if !self.decide(is_within)? {
             return refuse("the index is out of range");
         }
-        let count = self.algebra.subtract(&end, &start);
+        let count = self.cx.subtract(&end, &start);
         let small = |scalar: &Scalar| scalar.known().and_then(Number::to_i64).map(|it| it as usize);
         Ok(match (self.text(text)?, small(&start), small(&count)) {
             (Ok(text), Some(start), Some(count)) => {
@@ -129,7 +126,7 @@ impl Inspection<'_> {
                         ));
                     };
                     let any = Domain::Length(Some(LAST_CODE_POINT));
-                    points.extend((0..length).map(|_| self.algebra.fresh_number(any)));
+                    points.extend((0..length).map(|_| self.cx.fresh_number(any)));
                 }
             },
         }
@@ -143,9 +140,9 @@ impl Inspection<'_> {
         }
         for point in &points {
             let is_in_range =
-                self.algebra.between(&Scalar::ZERO, point, &i64::from(LAST_CODE_POINT).into());
-            let is_surrogate = self.algebra.between(&0xD800.into(), point, &0xDFFF.into());
-            let is_valid = self.algebra.terms.and(is_in_range, !is_surrogate);
+                self.cx.between(&Scalar::ZERO, point, &i64::from(LAST_CODE_POINT).into());
+            let is_surrogate = self.cx.between(&0xD800.into(), point, &0xDFFF.into());
+            let is_valid = self.cx.terms.and(is_in_range, !is_surrogate);
             if !self.decide(is_valid)? {
                 return refuse("a code point is needed here");
             }
@@ -180,7 +177,7 @@ impl Inspection<'_> {
             Some(text) => Value::string(&text.to_lowercase()),
             None => {
                 let (length, growth) = (self.text_length(value)?, self.any_integer_from(0));
-                let length = self.algebra.add(&length, &growth);
+                let length = self.cx.add(&length, &growth);
                 self.any_text(Kinds::STRING, &length)
             }
         })
@@ -189,7 +186,7 @@ impl Inspection<'_> {
     pub(super) fn text_less(&mut self, a: &Value, b: &Value) -> Result<Term, Halt> {
         Ok(match self.characters(a)?.zip(self.characters(b)?) {
             Some((a, b)) => (a < b).into(),
-            None => self.algebra.fresh(Domain::Bool),
+            None => self.cx.fresh(Domain::Bool),
         })
     }
 

@@ -20,7 +20,7 @@ pub(super) enum End {
     LeftAt(u32),
 }
 
-type Step<T = ()> = ControlFlow<End, T>;
+type Flow<T = ()> = ControlFlow<End, T>;
 
 fn is_decision(event: &Event) -> bool {
     matches!(event, Event::Branch { .. } | Event::Hazard { .. } | Event::Assume { .. })
@@ -28,7 +28,7 @@ fn is_decision(event: &Event) -> bool {
 
 impl<V: Visitor> Worker<'_, V> {
     /// Runs to the end of one path; breaks if it ends early.
-    pub(super) fn follow(&mut self, mut run: Run) -> Step {
+    pub(super) fn follow(&mut self, mut run: Run) -> Flow {
         self.check_time(&run)?;
         loop {
             let event = self.machine.run(&mut run.state);
@@ -59,7 +59,7 @@ impl<V: Visitor> Worker<'_, V> {
                 Event::Request(_) => {
                     self.doubts.leave_open(
                         self.problem.program.signature.span,
-                        "concolic search cannot follow an untyped program",
+                        "concolic search cannot follow a dynamic program",
                     );
                     return Break(End::Done);
                 }
@@ -68,13 +68,13 @@ impl<V: Visitor> Worker<'_, V> {
         }
     }
 
-    fn branch(&mut self, run: &mut Run, condition: Term, point: PointId) -> Step {
+    fn branch(&mut self, run: &mut Run, condition: Term, point: PointId) -> Flow {
         let condition = self.reduce(run, condition);
         if let Some(holds) = condition.as_bool() {
             run.state.take(holds);
             return Continue(());
         }
-        let holds = self.evaluator.holds(&self.machine.algebra.terms, condition);
+        let holds = self.evaluator.holds(&self.machine.cx.terms, condition);
         let has_rival = run.state.has_rival();
         self.met.insert((point, holds, has_rival));
         let span = self.problem.program.span_of(point);
@@ -93,7 +93,7 @@ impl<V: Visitor> Worker<'_, V> {
     }
 
     /// The rest of a path that leads to a decision that was put off has been explored before.
-    fn end_if_returned(&self, run: &Run) -> Step {
+    fn end_if_returned(&self, run: &Run) -> Flow {
         if self.is_returning && run.depth >= self.given_depth {
             Break(End::Done)
         } else {
@@ -102,7 +102,7 @@ impl<V: Visitor> Worker<'_, V> {
     }
 
     /// A model that leaves the path here, unless finding one is for another thread or for later.
-    fn turn_off(&mut self, run: &Run, condition: Term, span: Span) -> Step<Option<Model>> {
+    fn turn_off(&mut self, run: &Run, condition: Term, span: Span) -> Flow<Option<Model>> {
         if run.depth < self.given_depth {
             return Continue(None);
         }
@@ -124,7 +124,7 @@ impl<V: Visitor> Worker<'_, V> {
     }
 
     /// Reports the path that ends at the hazard, and goes on along the one that does not.
-    fn pass_hazard(&mut self, run: &mut Run, condition: Term, hazard: &Hazard) -> Step {
+    fn pass_hazard(&mut self, run: &mut Run, condition: Term, hazard: &Hazard) -> Flow {
         let condition = self.reduce(run, condition);
         if condition == Term::FALSE {
             return Continue(());
@@ -147,11 +147,11 @@ impl<V: Visitor> Worker<'_, V> {
     }
 
     /// Goes on only where a reduced condition holds, changing the model if it must.
-    fn insist(&mut self, run: &mut Run, condition: Term, span: Span) -> Step {
+    fn insist(&mut self, run: &mut Run, condition: Term, span: Span) -> Flow {
         if condition == Term::TRUE {
             return Continue(());
         }
-        if !self.evaluator.holds(&self.machine.algebra.terms, condition) {
+        if !self.evaluator.holds(&self.machine.cx.terms, condition) {
             // A path that fails here has been reported, so only what lies beyond would be left.
             let found = self.model_of(run, condition, span);
             let found = found.map_break(|_| End::LeftAt(run.depth + 1))?;
@@ -164,18 +164,18 @@ impl<V: Visitor> Worker<'_, V> {
 
     fn concretise(&mut self, run: &mut Run, arguments: &[Value], limit: Limit) {
         self.doubts.leave_open(limit.span, limit.reason);
-        let terms = &self.machine.algebra.terms;
+        let terms = &self.machine.cx.terms;
         let applications = run.state.applications();
         let data = Decoder { terms, evaluator: &mut self.evaluator, applications }.data(arguments);
         let values: Vec<Value> = data.iter().map(Value::from).collect();
-        let pinned = self.machine.algebra.all_identical(arguments, &values);
+        let pinned = self.machine.cx.all_identical(arguments, &values);
         let pinned = self.reduce(run, pinned);
         run.state.concretise(&data);
         self.assume(run, true, pinned);
     }
 
     /// A model of the path on which a reduced condition holds too.
-    fn model_of(&mut self, run: &Run, condition: Term, span: Span) -> Step<Option<Model>> {
+    fn model_of(&mut self, run: &Run, condition: Term, span: Span) -> Flow<Option<Model>> {
         let answer = self.ask(run, condition, Effort::Normal);
         self.accept(run, answer, span)
     }
@@ -185,7 +185,7 @@ impl<V: Visitor> Worker<'_, V> {
         let is_futile = self.waste.get(&span).is_some_and(|&waste| waste > MAX_WASTE);
         let calls = self.solver.stats().process_calls;
         let answer =
-            self.ask(run, condition, if is_futile { Effort::Local } else { Effort::Blink });
+            self.ask(run, condition, if is_futile { Effort::Local } else { Effort::Minimal });
         if self.solver.stats().process_calls > calls {
             *self.waste.entry(span).or_default() +=
                 if let Answer::Undecided(_) = answer { 1 } else { -1 };
@@ -194,7 +194,7 @@ impl<V: Visitor> Worker<'_, V> {
     }
 
     fn ask(&mut self, run: &Run, condition: Term, effort: Effort) -> Answer {
-        let terms = &mut self.machine.algebra.terms;
+        let terms = &mut self.machine.cx.terms;
         if self.evaluator.holds(terms, condition) {
             return Answer::Possible(self.evaluator.model().clone());
         }
@@ -202,7 +202,7 @@ impl<V: Visitor> Worker<'_, V> {
         self.solver.solve(terms, &constraints, self.evaluator.model(), effort)
     }
 
-    fn accept(&mut self, run: &Run, answer: Answer, span: Span) -> Step<Option<Model>> {
+    fn accept(&mut self, run: &Run, answer: Answer, span: Span) -> Flow<Option<Model>> {
         match answer {
             Answer::Possible(model) => return Continue(Some(model)),
             Answer::Impossible => {}
@@ -217,28 +217,28 @@ impl<V: Visitor> Worker<'_, V> {
     }
 
     fn reduce(&mut self, run: &Run, condition: Term) -> Term {
-        run.path.reduce(&mut self.machine.algebra.terms, &mut self.memory, condition)
+        run.path.reduce(&mut self.machine.cx.terms, &mut self.memory, condition)
     }
 
     fn assume(&mut self, run: &mut Run, side: bool, condition: Term) {
         (run.depth, run.trail) = (run.depth + 1, run.trail.then(side));
-        run.path.assume(&mut self.machine.algebra.terms, &mut self.memory, condition);
+        run.path.assume(&mut self.machine.cx.terms, &mut self.memory, condition);
     }
 
     /// Counts a decision, and ends a run that has come to the cut in another share's subtree.
-    fn advance(&self, run: &mut Run) -> Step {
+    fn advance(&self, run: &mut Run) -> Flow {
         run.progress = run.progress.saturating_add(1);
         let is_foreign = run.progress == self.part.cut && !self.part.share.owns(run.trail);
         if is_foreign { Break(End::Done) } else { Continue(()) }
     }
 
-    fn report(&mut self, run: &Run, site: Option<&Site>) -> Step {
+    fn report(&mut self, run: &Run, site: Option<&Site>) -> Flow {
         // A failure is the side of its hazard that `insist` does not take.
         let trail = run.trail.then(false);
         if run.progress < self.part.cut && !self.part.share.owns(trail) {
             return Continue(());
         }
-        let terms = &self.machine.algebra.terms;
+        let terms = &self.machine.cx.terms;
         let failure = site.map(|site| site.failure(|term| self.evaluator.holds(terms, term)));
         let candidate = self.unknowns.candidate(
             self.problem,
@@ -254,12 +254,12 @@ impl<V: Visitor> Worker<'_, V> {
         }
     }
 
-    fn stop(&mut self, run: &Run) -> Step {
+    fn stop(&mut self, run: &Run) -> Flow {
         self.result.was_stopped = true;
         Break(End::LeftAt(run.depth))
     }
 
-    fn check_time(&self, run: &Run) -> Step {
+    fn check_time(&self, run: &Run) -> Flow {
         if self.problem.must_stop() { Break(End::LeftAt(run.depth)) } else { Continue(()) }
     }
 }
