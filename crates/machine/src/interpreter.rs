@@ -16,6 +16,9 @@ const MAX_STEPS: u64 = 1 << 30;
 /// A dynamic program may well never end, which its author would rather hear soon.
 const MAX_DYNAMIC_STEPS: u64 = 1 << 28;
 
+/// Enough for every order of a table with six keys.
+const MAX_RERUNS: u32 = 1000;
+
 /// How often, and how hard, to try whether the path to a concern at one place can be taken.
 const MAX_CONCERN_TRIES: u32 = 2;
 const CONCERN_STEPS: u64 = 200_000;
@@ -142,13 +145,40 @@ impl<'p> Interpreter<'p> {
         inputs: &[Datum],
         calls: Rc<[OutputCall]>,
     ) -> (Vec<Datum>, Option<Stop>) {
+        let last_step = self.machine.steps.saturating_add(self.max_steps);
+        self.machine.unspecified.iter_mut().for_each(|open| *open = Default::default());
+        let first = self.run_once(inputs, calls.clone(), last_step);
+        let open = self.machine.unspecified.as_mut().and_then(|open| open.first.take());
+        let Some(Limit { span, reason }) = open else { return first };
+        let (printed, trace) = (self.take_printed(), self.machine.trace.take());
+        let mut runs = 1;
+        let mut is_alike = true;
+        while is_alike && self.machine.unspecified.as_mut().is_some_and(|open| open.advance()) {
+            runs += 1;
+            is_alike = runs <= MAX_RERUNS
+                && self.machine.steps <= last_step
+                && end_alike(&first, &self.run_once(inputs, calls.clone(), last_step));
+        }
+        (self.machine.printed, self.machine.trace) = (printed, trace);
+        if is_alike || matches!(first.1, Some(Stop::Stuck(_))) {
+            return first;
+        }
+        let reason = format!("its outcome may depend on {reason}");
+        (Vec::new(), Some(Stop::Stuck(Limit { span, reason })))
+    }
+
+    fn run_once(
+        &mut self,
+        inputs: &[Datum],
+        calls: Rc<[OutputCall]>,
+        last_step: u64,
+    ) -> (Vec<Datum>, Option<Stop>) {
         self.machine.trace.iter_mut().for_each(Vec::clear);
         let expected = calls.len() + 1;
         let mut state = self.machine.start(inputs.iter().map(Value::from).collect(), calls);
         let program = self.machine.program();
         let span = program.signature.span;
         let stuck = |reason: &str| Stop::Stuck(Limit { span, reason: reason.into() });
-        let last_step = self.machine.steps.saturating_add(self.max_steps);
         let stop = loop {
             let event = self.machine.run(&mut state);
             if let Some(stop) = self.speak() {
@@ -201,4 +231,14 @@ impl<'p> Interpreter<'p> {
         let decoder = Decoder { terms, evaluator, applications: &[] };
         (Reifier::new(program, &state.heap, decoder, false).data(state.results()), stop)
     }
+}
+
+fn end_alike(a: &(Vec<Datum>, Option<Stop>), b: &(Vec<Datum>, Option<Stop>)) -> bool {
+    a.0 == b.0
+        && match (&a.1, &b.1) {
+            (Some(Stop::Failed(a)), Some(Stop::Failed(b))) => (a.span, a.kind) == (b.span, b.kind),
+            (None, None) | (Some(Stop::Excluded), Some(Stop::Excluded)) => true,
+            (Some(Stop::Abandoned), Some(Stop::Abandoned)) => true,
+            _ => false,
+        }
 }

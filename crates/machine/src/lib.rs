@@ -20,6 +20,7 @@ mod summary;
 mod surroundings;
 mod union;
 mod unknown;
+mod unspecified;
 mod value;
 
 pub use choice::{Alternative, Purpose};

@@ -65,6 +65,8 @@ pub struct Machine<'p> {
     /// Whether the run merges symbolic values of the program's own making.
     pub(crate) is_solver_aided: bool,
     pub(crate) concerns: Vec<crate::Concern>,
+    /// Set in a run whose outcome must not depend on what the language leaves open.
+    pub(crate) unspecified: Option<crate::unspecified::Unspecified>,
     /// How many steps have been taken in all runs.
     pub steps: u64,
     program: &'p Program,
@@ -90,6 +92,7 @@ impl<'p> Machine<'p> {
             has_made_floats: false,
             is_solver_aided: mode == Mode::Plain && program.kind.is_solver_aided(),
             concerns: Vec::new(),
+            unspecified: (mode == Mode::Screen).then(Default::default),
             units: [Tag::NIL, Tag::VOID].map(|tag| Value::data(tag, 0, SmallVec::new())),
             program,
             mode,

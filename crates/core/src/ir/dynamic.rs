@@ -148,6 +148,9 @@ pub enum Dynamic {
     Any(Kinds),
     /// Each integer from 0 up to the operand, which is left out. Earlier ones are tried first.
     Choose,
+    /// `count, what`: an integer below the count, where the language leaves the choice open. A plain
+    /// run takes 0. A replay tries each, and is stuck unless all end alike. Not for a search or proof.
+    Unspecified,
     /// An unknown value that this function of no argument gives once it is looked at.
     Delay,
     /// `unknown, function`: an unknown that nothing has looked at is what the function gives.

@@ -218,6 +218,14 @@ impl Machine<'_> {
                     .map_or_else(|| refuse("a variable is used before its definition"), Ok);
             }
             (D::Input, []) => return Ok(self.next_input(state)),
+            (D::Unspecified, [count, Value::Text(_, what)]) if self.purpose == Purpose::Run => {
+                let count = self.inspection(state).small_integer(count)?;
+                let Some(mut open) = self.unspecified.take() else {
+                    return Ok(Value::Number(0.into()));
+                };
+                open.first.get_or_insert_with(|| self.limit(state, point, what.to_string()));
+                return Ok(Value::Number(self.unspecified.insert(open).choose(count).into()));
+            }
             (D::Rewind, []) => state.inputs_read = 0,
             (D::Place, []) => return Ok(Value::Place(self.place(state, point))),
             (D::Print, [text]) => match state.heap.resolve(text) {
