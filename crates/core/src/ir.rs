@@ -375,6 +375,8 @@ pub struct Assumption {
     pub span: Span,
     /// True for an expression from the command line, where a failure is the user's error.
     pub must_not_fail: bool,
+    /// How to list it, where the text of its span is not all of it.
+    pub text: Option<String>,
 }
 
 /// Something that every claim about the program takes for granted, and that no run tests.

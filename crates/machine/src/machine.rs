@@ -61,6 +61,8 @@ pub struct Machine<'p> {
     pub printed: String,
     /// Whether a proof heeds [`casuist_core::ir::Dynamic::Specify`].
     pub uses_stand_ins: bool,
+    /// Whether any run has got to [`casuist_core::ir::Dynamic::Accepted`].
+    pub has_accepted: bool,
     has_made_floats: bool,
     /// Whether the run merges symbolic values of the program's own making.
     pub(crate) is_solver_aided: bool,
@@ -89,6 +91,7 @@ impl<'p> Machine<'p> {
             printed: String::new(),
             steps: 0,
             uses_stand_ins: false,
+            has_accepted: false,
             has_made_floats: false,
             is_solver_aided: mode == Mode::Plain && program.kind.is_solver_aided(),
             concerns: Vec::new(),

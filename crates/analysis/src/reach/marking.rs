@@ -75,7 +75,11 @@ fn truth(program: &mut Program) -> (Atom, BlockId) {
 /// this asks, and excludes nothing.
 fn stop_precomputing(program: &mut Program, truth: BlockId) -> Op {
     let assumption = AssumptionId(program.assumptions.len() as u32);
-    program.assumptions.push(Assumption { span: program.signature.span, must_not_fail: false });
+    program.assumptions.push(Assumption {
+        span: program.signature.span,
+        must_not_fail: false,
+        text: None,
+    });
     Op::Assume { assumption, condition: truth }
 }
 

@@ -121,7 +121,7 @@ impl Lowerer<'_> {
         must_not_fail: bool,
         test: impl FnOnce(&mut Self) -> Var,
     ) {
-        let new = || self.ir.assumption(Assumption { span, must_not_fail });
+        let new = || self.ir.assumption(Assumption { span, must_not_fail, text: None });
         let assumption = *self.assumptions.entry(span).or_insert_with(new);
         let was_repeating = std::mem::replace(&mut self.env.is_repeating, true);
         let condition = self.block(test);

@@ -167,6 +167,9 @@ pub enum Dynamic {
     IsSymbolic,
     /// Ends this path, which stands for no real run.
     Abandon,
+    /// No operand: the entry's domain has accepted the inputs of this run. In a program that uses
+    /// this, a proof in which no path gets here is vacuous, and is refused.
+    Accepted,
     /// Adds a value to those that a witness is written from.
     Note,
     /// Says in a string why the paths that are explored are not all that there are.

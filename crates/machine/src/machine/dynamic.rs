@@ -226,6 +226,7 @@ impl Machine<'_> {
                 open.first.get_or_insert_with(|| self.limit(state, point, what.to_string()));
                 return Ok(Value::Number(self.unspecified.insert(open).choose(count).into()));
             }
+            (D::Accepted, []) => self.has_accepted = true,
             (D::Rewind, []) => state.inputs_read = 0,
             (D::Place, []) => return Ok(Value::Place(self.place(state, point))),
             (D::Print, [text]) => match state.heap.resolve(text) {
