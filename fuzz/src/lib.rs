@@ -22,7 +22,7 @@ pub fn load_and_lower(language: &dyn Language, name: &str, source: &[u8]) {
         Ok(unit) => (0..unit.entries().len())
             .filter_map(|entry| unit.lower(entry, &Framing::default()).err())
             .collect(),
-        Err(diagnostics) => vec![diagnostics],
+        Err(rejection) => vec![rejection.errors],
     };
     for diagnostics in refusals {
         assert!(!diagnostics.is_empty());

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use casuist_core::frontend::{EntryInfo, ExternalModule, Implementation};
-use casuist_core::{Diagnostic, Location, nearest_name, text};
+use casuist_core::{Diagnostic, Location, nearest_name};
 
 pub use self::entries::Settings;
 use self::reader::Reader;
@@ -120,12 +120,18 @@ impl Config {
     fn is_named_in_sources(&self, name: &str) -> bool {
         let sources = self.folder().and_then(|it| files::sources(&it, &Config::default()).ok());
         let is_part_of_name = |c: char| c.is_alphanumeric() || "_'-".contains(c);
-        sources.iter().flatten().filter_map(|path| text::read(path).ok()).any(|text| {
-            text.match_indices(name).any(|(at, _)| {
-                !text[..at].ends_with(is_part_of_name)
-                    && !text[at + name.len()..].starts_with(is_part_of_name)
+        sources
+            .iter()
+            .flatten()
+            .filter_map(|path| {
+                casuist_core::files::FileSystem::read(&casuist_core::files::Disk, path).ok()
             })
-        })
+            .any(|text| {
+                text.match_indices(name).any(|(at, _)| {
+                    !text[..at].ends_with(is_part_of_name)
+                        && !text[at + name.len()..].starts_with(is_part_of_name)
+                })
+            })
     }
 }
 

@@ -61,8 +61,9 @@ impl Loaded {
             include_dirs,
             externals: config.externals.clone(),
             allow_commands: shared.allow_commands,
+            ..LoadOptions::default()
         };
-        let unit: Arc<dyn Unit> = language.load(&path, &options)?.into();
+        let unit: Arc<dyn Unit> = language.load(&path, &options).map_err(|it| it.errors)?.into();
         Ok(Loaded { file: path.display().to_string(), unit, config, flags: loading_flags(shared) })
     }
 

@@ -17,9 +17,10 @@ mod syntax;
 use std::path::{Path, PathBuf};
 
 use casuist_core::condition::Condition;
+use casuist_core::files::FileSystem;
 use casuist_core::frontend::*;
 use casuist_core::ir::{Program, Signature};
-use casuist_core::{Datum, Diagnostic, Shape};
+use casuist_core::{Datum, Diagnostic, Shape, with_stack};
 use serde_json::Value as Json;
 
 use dialect::Dialect;
@@ -39,8 +40,8 @@ impl Language for Catala {
         Dialect::of_path(path).is_some()
     }
 
-    fn load(&self, path: &Path, options: &LoadOptions) -> Result<Box<dyn Unit>, Vec<Diagnostic>> {
-        let (world, root, warnings) = with_deep_stack(|| load::load(path, options))?;
+    fn load(&self, path: &Path, options: &LoadOptions) -> Result<Box<dyn Unit>, Rejection> {
+        let (world, root, warnings) = with_stack(STACK_BYTES, || load::load(path, options))?;
         let all = (0..world.scopes.len()).map(ScopeId);
         let scopes: Vec<ScopeId> = all.filter(|&id| world[id].module == root).collect();
         let entries = scopes.iter().map(|&id| EntryInfo {
@@ -51,20 +52,9 @@ impl Language for Catala {
         Ok(Box::new(Law { entries: entries.collect(), world, root, scopes, warnings }))
     }
 
-    fn includes(&self, path: &Path) -> Vec<PathBuf> {
-        load::includes(path)
+    fn includes(&self, path: &Path, files: &dyn FileSystem) -> Vec<PathBuf> {
+        load::includes(path, files)
     }
-}
-
-fn with_deep_stack<T: Send>(
-    work: impl FnOnce() -> Result<T, Vec<Diagnostic>> + Send,
-) -> Result<T, Vec<Diagnostic>> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let thread =
-            thread.map_err(|e| vec![Diagnostic::new(format!("cannot start a thread: {e}"))])?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
 }
 
 struct Law {
@@ -92,7 +82,7 @@ impl Unit for Law {
     }
 
     fn lower(&self, entry: usize, framing: &Framing) -> Result<Program, Vec<Diagnostic>> {
-        with_deep_stack(|| lower::entry(&self.world, self.scopes[entry], framing))
+        with_stack(STACK_BYTES, || lower::entry(&self.world, self.scopes[entry], framing))
     }
 
     fn read_inputs(

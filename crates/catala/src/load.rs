@@ -4,7 +4,8 @@ mod externals;
 
 use std::path::{Path, PathBuf};
 
-use casuist_core::frontend::LoadOptions;
+use casuist_core::files::FileSystem;
+use casuist_core::frontend::{EntryInfo, LoadOptions, Rejection};
 use casuist_core::{Diagnostic, Source, SourceId, SourceKind, Span, text};
 use rustc_hash::FxHashMap;
 
@@ -26,32 +27,33 @@ const MAX_TOTAL_BYTES: usize = 128 << 20;
 pub fn load(
     path: &Path,
     options: &LoadOptions,
-) -> Result<(World, ModuleId, Vec<Diagnostic>), Vec<Diagnostic>> {
+) -> Result<(World, ModuleId, Vec<Diagnostic>), Rejection> {
     let mut loader = Loader {
         options,
-        project: Project::around(path, &options.include_dirs).map_err(|error| vec![error])?,
+        project: Project::around(path, options).map_err(|error| vec![error])?,
         world: World { root_path: path.to_owned(), ..World::default() },
         library: Library::default(),
         modules: FxHashMap::default(),
         open: Vec::new(),
         bytes_read: 0,
+        entries: Vec::new(),
         problems: Vec::new(),
         unreadable: Vec::new(),
         warnings: Vec::new(),
     };
     let root = loader.module(&tidy(path), Purpose::Root);
-    let Loader { world, problems, mut unreadable, warnings, .. } = loader;
+    let Loader { world, entries, problems, mut unreadable, warnings, .. } = loader;
     unreadable.extend(problem::diagnose(problems, &world.sources));
     let warnings = problem::diagnose(warnings, &world.sources);
     match root {
         Some(root) if unreadable.is_empty() => Ok((world, root, warnings)),
-        _ => Err(unreadable),
+        _ => Err(Rejection { errors: unreadable, entries }),
     }
 }
 
 /// The files that `path` includes directly. What is wrong with it is left for [`load`] to report.
-pub fn includes(path: &Path) -> Vec<PathBuf> {
-    let (Ok(text), Some(dialect)) = (text::read(path), Dialect::of_path(path)) else {
+pub fn includes(path: &Path, files: &dyn FileSystem) -> Vec<PathBuf> {
+    let (Ok(text), Some(dialect)) = (files.read(path), Dialect::of_path(path)) else {
         return Vec::new();
     };
     let (pieces, _) = literate::read(&text, SourceId(0), dialect, &mut Vec::new());
@@ -72,6 +74,8 @@ struct Loader<'a> {
     /// The real paths of the files that are being read, each for the one before.
     open: Vec<PathBuf>,
     bytes_read: usize,
+    /// The root's scopes, as parsed.
+    entries: Vec<EntryInfo>,
     problems: Vec<Problem>,
     unreadable: Vec<Diagnostic>,
     warnings: Vec<Problem>,
@@ -147,6 +151,16 @@ impl Loader<'_> {
     ) -> Option<ModuleId> {
         let (before, mut contents) = (self.complaints(), Contents::default());
         let dialect = self.read(path, asked, false, &mut contents)?;
+        for (item, _) in &contents.items {
+            if let (Purpose::Root, Item::Scope { name, is_test, .. }) = (purpose, item) {
+                let location = self.world.sources.locate(name.span);
+                self.entries.push(EntryInfo {
+                    name: name.to_string(),
+                    location,
+                    is_test: *is_test,
+                });
+            }
+        }
         self.check_name(path, purpose, contents.name.as_ref());
         let is_readable = self.complaints() == before;
         let imports = self.imports(&contents, dialect).filter(|_| is_readable)?;
@@ -188,7 +202,7 @@ impl Loader<'_> {
         contents: &mut Contents,
     ) -> Option<Dialect> {
         let not_catala = || Diagnostic::new(format!("`{}` is not a Catala file", path.display()));
-        let read = text::read(path)
+        let read = (self.options.files.read(path))
             .and_then(|text| Ok((text, Dialect::of_path(path).ok_or_else(not_catala)?)));
         let (text, dialect) = match read {
             Ok(read) => read,

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::path::{Component, Path, PathBuf};
 
-use casuist_core::text::{self, as_spelt_on_disk};
+use casuist_core::frontend::LoadOptions;
+use casuist_core::text::as_spelt_on_disk;
 use casuist_core::{Diagnostic, Location, Source, SourceKind};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -27,10 +28,10 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn around(file: &Path, include_dirs: &[PathBuf]) -> Result<Project, Diagnostic> {
-        let (mut project, mut folders) = (Project::default(), include_dirs.to_vec());
+    pub fn around(file: &Path, options: &LoadOptions) -> Result<Project, Diagnostic> {
+        let (mut project, mut folders) = (Project::default(), options.include_dirs.clone());
         if let Some(root) = root_above(file) {
-            let settings = read_settings(&root.join(FILE_NAME))?;
+            let settings = read_settings(&root.join(FILE_NAME), options)?;
             let paths = |key, default: &[&str]| -> Vec<PathBuf> {
                 let names = match settings.get(key) {
                     Some(toml::Value::Array(all)) => {
@@ -114,8 +115,8 @@ fn root_above(file: &Path) -> Option<PathBuf> {
     Some(tidy(&(0..levels).fold(folder_of(file).to_owned(), |path, _| path.join(".."))))
 }
 
-fn read_settings(path: &Path) -> Result<toml::Table, Diagnostic> {
-    let text = text::read(path)?;
+fn read_settings(path: &Path, options: &LoadOptions) -> Result<toml::Table, Diagnostic> {
+    let text = options.files.read(path)?;
     let mut table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
         let span = error.span().unwrap_or(0..0);
         let source = Source::new(path.display().to_string(), text.clone(), SourceKind::File).into();

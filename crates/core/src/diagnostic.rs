@@ -22,6 +22,19 @@ impl Location {
         self.source.line_of(self.end.saturating_sub(1).max(self.start))
     }
 
+    /// In characters, counted from 1.
+    pub fn column(&self) -> u32 {
+        self.source.column_of(self.start)
+    }
+
+    /// The column after the last character, on [`Location::last_line`].
+    pub fn end_column(&self) -> u32 {
+        match self.text().chars().next_back() {
+            Some(last) => self.source.column_of(self.end - last.len_utf8() as u32) + 1,
+            None => self.column(),
+        }
+    }
+
     pub fn text(&self) -> &str {
         self.source.text.get(self.start as usize..self.end as usize).unwrap_or_default()
     }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
 use crate::condition::Condition;
+use crate::files::{Disk, FileSystem};
 use crate::ir::{Program, Signature};
 use crate::{Datum, Diagnostic, Location, Shape};
 
@@ -14,22 +16,48 @@ pub trait Language: Sync {
     fn claims(&self, path: &Path) -> bool;
 
     /// Reads and checks a file with all that it includes or imports.
-    fn load(&self, path: &Path, options: &LoadOptions) -> Result<Box<dyn Unit>, Vec<Diagnostic>>;
+    fn load(&self, path: &Path, options: &LoadOptions) -> Result<Box<dyn Unit>, Rejection>;
 
     /// The files whose text is part of this one, and which are therefore not loaded alone.
-    fn includes(&self, _path: &Path) -> Vec<PathBuf> {
+    fn includes(&self, _path: &Path, _files: &dyn FileSystem) -> Vec<PathBuf> {
         Vec::new()
     }
 }
 
-#[derive(Clone, Debug, Default)]
+/// The errors of a file that does not load, with what could be read in spite of them.
+#[derive(Clone, Debug)]
+pub struct Rejection {
+    pub errors: Vec<Diagnostic>,
+    /// The entries whose declarations parsed. None of them can be lowered.
+    pub entries: Vec<EntryInfo>,
+}
+
+impl From<Vec<Diagnostic>> for Rejection {
+    fn from(errors: Vec<Diagnostic>) -> Rejection {
+        Rejection { errors, entries: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct LoadOptions {
+    pub files: Arc<dyn FileSystem>,
     /// Further folders in which to look for modules.
     pub include_dirs: Vec<PathBuf>,
     /// By module name. An external module that is not here is an unknown function.
     pub externals: BTreeMap<String, ExternalModule>,
     /// Without this, a module's command is not run: its functions are unknown, with a warning.
     pub allow_commands: bool,
+}
+
+impl Default for LoadOptions {
+    fn default() -> LoadOptions {
+        LoadOptions {
+            files: Arc::new(Disk),
+            include_dirs: Vec::new(),
+            externals: BTreeMap::new(),
+            allow_commands: false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -7,6 +7,7 @@ pub mod condition;
 mod datum;
 mod diagnostic;
 mod failure;
+pub mod files;
 pub mod frontend;
 pub mod ir;
 mod number;
@@ -20,3 +21,8 @@ pub use failure::{Cause, Failure, FailureKind};
 pub use number::{Number, float_to_text};
 pub use shape::{Case, Field, FunctionShape, RecordShape, Shape, VariantShape};
 pub use source::{Heading, Source, SourceId, SourceKind, Sources, Span};
+
+/// Runs deeply recursive work with at least this much stack. Untouched pages cost nothing.
+pub fn with_stack<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(bytes, bytes, work)
+}

@@ -67,6 +67,12 @@ impl Source {
         self.line_starts.partition_point(|&start| start <= offset) as u32
     }
 
+    /// The column of a byte offset, in characters, counted from 1.
+    pub fn column_of(&self, offset: u32) -> u32 {
+        let before = self.text.get(self.line_start(self.line_of(offset))..offset as usize);
+        before.map_or(0, |text| text.chars().count() as u32) + 1
+    }
+
     pub fn line_start(&self, line: u32) -> usize {
         let start = self.line_starts.get(line as usize - 1);
         start.map_or(self.text.len(), |&start| start as usize)

@@ -9,11 +9,13 @@ mod notation;
 mod syntax;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use casuist_core::condition::Condition;
+use casuist_core::files::FileSystem;
 use casuist_core::frontend::*;
 use casuist_core::ir::{Program, Signature};
-use casuist_core::{Datum, Diagnostic, Shape, Source, SourceKind, Sources, text};
+use casuist_core::{Datum, Diagnostic, Shape, Source, SourceKind, Sources, with_stack};
 use serde_json::Value as Json;
 
 use constructors::Constructors;
@@ -32,23 +34,25 @@ impl Language for Jay {
         Dialect::of_path(path).is_some()
     }
 
-    fn load(&self, path: &Path, _: &LoadOptions) -> Checked<Box<dyn Unit>> {
+    fn load(&self, path: &Path, options: &LoadOptions) -> Result<Box<dyn Unit>, Rejection> {
         let dialect = Dialect::of_path(path).unwrap_or(Dialect::Jay);
-        let mut sources = Sources::default();
-        let tree = with_deep_stack(|| read(path, &mut sources))?;
+        let (mut sources, files) = (Sources::default(), options.files.clone());
+        let tree = with_stack(STACK_BYTES, || read(path, &*files, &mut sources))?;
         let mut constructors = Constructors::default();
         constructors.add_those_of(&tree);
         let location = sources.locate(tree[tree.root].span);
         let entry = EntryInfo { name: lower::ENTRY.into(), location, is_test: false };
-        let script = Script { dialect, sources, tree, constructors, entries: [entry] };
+        let script = Script { dialect, files, sources, tree, constructors, entries: [entry] };
         // Only lowering finds names that are not defined.
-        script.lower(0, &Framing::default())?;
-        Ok(Box::new(script))
+        match script.lower(0, &Framing::default()) {
+            Ok(_) => Ok(Box::new(script)),
+            Err(errors) => Err(Rejection { errors, entries: script.entries.into() }),
+        }
     }
 }
 
-fn read(path: &Path, sources: &mut Sources) -> Checked<Tree> {
-    let text = text::read(path).map_err(|error| vec![error])?;
+fn read(path: &Path, files: &dyn FileSystem, sources: &mut Sources) -> Checked<Tree> {
+    let text = files.read(path).map_err(|error| vec![error])?;
     let source = Source::new(path.display().to_string(), text, SourceKind::File);
     parse(source, Dialect::of_path(path).unwrap_or(Dialect::Jay), sources)
 }
@@ -62,17 +66,9 @@ fn placed(Problem { span, message, help }: Problem, sources: &Sources) -> Vec<Di
     vec![Diagnostic { help, ..Diagnostic::new(message).at(sources.locate(span), "") }]
 }
 
-fn with_deep_stack<T: Send>(work: impl FnOnce() -> Checked<T> + Send) -> Checked<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let thread =
-            thread.map_err(|e| vec![Diagnostic::new(format!("cannot start a thread: {e}"))])?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
-
 struct Script {
     dialect: Dialect,
+    files: Arc<dyn FileSystem>,
     sources: Sources,
     tree: Tree,
     constructors: Constructors,
@@ -90,7 +86,7 @@ impl Unit for Script {
 
     fn lower(&self, _: usize, framing: &Framing) -> Checked<Program> {
         framing.refuse_objective().map_err(|error| vec![error])?;
-        with_deep_stack(|| {
+        with_stack(STACK_BYTES, || {
             let mut sources = self.sources.clone();
             let mut added = |flag: &str, texts: &[String]| -> Checked<Vec<Tree>> {
                 let source =
@@ -99,8 +95,11 @@ impl Unit for Script {
             };
             let assume = added("--assume", &framing.assume)?;
             let ensure = added(framing.ensure_flag(), &framing.ensure)?;
-            let rival =
-                framing.rival.as_ref().map(|it| read(&it.path, &mut sources)).transpose()?;
+            let rival = framing
+                .rival
+                .as_ref()
+                .map(|it| read(&it.path, &*self.files, &mut sources))
+                .transpose()?;
             let parts = Parts {
                 program: &self.tree,
                 assume: &assume,

@@ -117,7 +117,7 @@ impl<'t> Lowerer<'t> {
         for done in 0..=bindings.len() {
             for (tree, _) in parts.assume.iter().zip(&places).filter(|(_, at)| **at == done) {
                 let (condition, span) = self.added_condition(tree)?;
-                self.builder.assumption(Assumption { span, must_not_fail: true });
+                self.builder.assumption(Assumption { span, text: None, must_not_fail: true });
                 self.assume(condition, span)?;
                 self.builder.landmark(span, Some("met".into()));
             }

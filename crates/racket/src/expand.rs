@@ -32,7 +32,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use client::{Action, Client, HOLE};
 pub use conditions::ASSUMPTION_MET;
-pub use host::Host;
 pub use modules::Module;
 pub use structures::{Structure, StructureView, structure_names};
 
@@ -92,7 +91,7 @@ pub struct Expander {
     pub views: Vec<StructureView>,
     pub modules: Vec<Module>,
     pub warnings: Vec<Fault>,
-    pub typing: crate::typed::Typing,
+    pub typing: casuist_typed_rosette::Typing,
     /// Whether calls within operands are put off until their values are needed.
     is_lazy: bool,
     /// For each of the user's structures in a search, the export that makes it and how many

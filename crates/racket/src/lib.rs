@@ -8,18 +8,15 @@ mod lower;
 mod outline;
 mod project;
 mod rackunit;
-mod read;
 mod stage;
-mod syntax;
 mod tree;
-mod typed;
 mod unit;
 mod witness;
 
 use std::path::Path;
 
-use casuist_core::Diagnostic;
-use casuist_core::frontend::{Language, LoadOptions, Unit};
+use casuist_core::frontend::{Language, LoadOptions, Rejection, Unit};
+use casuist_racket_syntax::{read, syntax};
 
 pub struct Racket;
 
@@ -28,8 +25,8 @@ impl Language for Racket {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rkt"))
     }
 
-    fn load(&self, path: &Path, _: &LoadOptions) -> Result<Box<dyn Unit>, Vec<Diagnostic>> {
-        let project = project::Project::load(path)?;
+    fn load(&self, path: &Path, options: &LoadOptions) -> Result<Box<dyn Unit>, Rejection> {
+        let project = project::Project::load(path, options)?;
         Ok(Box::new(unit::RacketUnit::new(project)))
     }
 }

@@ -6,8 +6,9 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
+use casuist_core::frontend::LoadOptions;
 use casuist_core::ir::{Program, Signature, Tag};
-use casuist_core::{Diagnostic, Source, SourceId, SourceKind, Sources, text};
+use casuist_core::{Diagnostic, Source, SourceId, SourceKind, Sources, with_stack};
 
 use crate::expand::{Client, Expander};
 use crate::library::LIBRARY;
@@ -37,21 +38,22 @@ pub struct Files {
     pub sources: Sources,
     pub root: SourceId,
     by_path: HashMap<PathBuf, SourceId>,
+    options: LoadOptions,
 }
 
 impl Project {
-    pub fn load(path: &Path) -> Result<Project, Vec<Diagnostic>> {
+    pub fn load(path: &Path, options: &LoadOptions) -> Result<Project, Vec<Diagnostic>> {
         let mut sources = Sources::default();
         for source in &LIBRARY.sources {
             sources.add(source.clone());
         }
         let root = sources.add(Source::new(
             path.display().to_string(),
-            text::read(path).map_err(|problem| vec![problem])?,
+            options.files.read(path).map_err(|problem| vec![problem])?,
             SourceKind::File,
         ));
         let by_path = path.canonicalize().into_iter().map(|path| (path, root)).collect();
-        expanding(Files { sources, root, by_path }, |expander| {
+        expanding(Files { sources, root, by_path, options: options.clone() }, |expander| {
             let expanded = expander.file_module(root);
             // A module with type errors is left empty, which may be why another is refused.
             if !expander.typing.errors.is_empty() {
@@ -84,18 +86,13 @@ impl Project {
     }
 }
 
-fn expanding<T: Send>(
+fn expanding<T>(
     files: Files,
-    work: impl FnOnce(&mut Expander) -> Parsed<T> + Send,
+    work: impl FnOnce(&mut Expander) -> Parsed<T>,
 ) -> Result<T, Diagnostic> {
-    let work = || {
+    with_stack(STACK_BYTES, || {
         let mut expander = Expander::new(files);
         work(&mut expander).map_err(|fault| expander.files.describe(&fault))
-    };
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let thread = thread.map_err(|e| Diagnostic::new(format!("cannot start a thread: {e}")))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
@@ -129,7 +126,7 @@ impl Files {
         if let Some(&known) = self.by_path.get(&identity) {
             return Ok(known);
         }
-        let text = text::read(path).map_err(|problem| problem.message)?;
+        let text = self.options.files.read(path).map_err(|problem| problem.message)?;
         let id = self.sources.add(Source::new(path.display().to_string(), text, SourceKind::File));
         self.by_path.insert(identity, id);
         Ok(id)
@@ -152,7 +149,12 @@ mod tests {
     fn every_definition_of_the_library_expands_to_what_is_supported() {
         let mut sources = Sources::default();
         LIBRARY.sources.iter().for_each(|source| _ = sources.add(source.clone()));
-        let files = Files { sources, root: SourceId(0), by_path: HashMap::new() };
+        let files = Files {
+            sources,
+            root: SourceId(0),
+            by_path: HashMap::new(),
+            options: LoadOptions::default(),
+        };
         let faults = expanding(files, |expander| {
             let mut faults = Vec::new();
             for name in LIBRARY.defined_names() {

@@ -109,7 +109,7 @@ impl Staging {
         let lowered = project.lower(files.clone(), &client, signature.clone())?;
         let assumption = |source| {
             let span = Span { source, start: 0, end: files.sources.get(source).text.len() as u32 };
-            Assumption { span, must_not_fail: client.assume.contains(&source) }
+            Assumption { span, text: None, must_not_fail: client.assume.contains(&source) }
         };
         let assumptions = assumed.into_iter().map(assumption).collect();
         let staging = Staging {

@@ -96,21 +96,26 @@ pub enum Statement {
     Functions(Vec<(VariableId, Expr)>),
 }
 
-impl Syntax {
-    pub fn expr(&self, node: Node) -> Expr {
-        Expr { node, span: self.span, written: self.written }
-    }
+/// Expanded code at the place of a piece of syntax.
+pub trait MakeExpr {
+    fn expr(&self, node: Node) -> Expr;
 
-    pub fn unsupported(&self, what: &str) -> Expr {
+    fn unsupported(&self, what: &str) -> Expr {
         self.expr(Node::Unsupported(format!("{what} is not supported").into()))
     }
 
-    pub fn void(&self) -> Expr {
+    fn void(&self) -> Expr {
         self.expr(Node::Constant(Datum::data(Tag::VOID, Vec::new())))
     }
 
-    pub fn local(&self, variable: VariableId) -> Expr {
+    fn local(&self, variable: VariableId) -> Expr {
         self.expr(Node::Variable(Reference { variable, is_early: false }))
+    }
+}
+
+impl MakeExpr for Syntax {
+    fn expr(&self, node: Node) -> Expr {
+        Expr { node, span: self.span, written: self.written }
     }
 }
 

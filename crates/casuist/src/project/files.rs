@@ -43,7 +43,8 @@ pub fn main_files(folder: &Path, config: &Config) -> Result<Vec<PathBuf>> {
     }
 
     let parts_of = |path: &PathBuf| {
-        let parts = language_of(path).map(|language| language.includes(path));
+        let parts =
+            language_of(path).map(|language| language.includes(path, &casuist_core::files::Disk));
         (path.clone(), parts.into_iter().flatten().map(|part| real(&part)).collect())
     };
     let includes: BTreeMap<PathBuf, Vec<PathBuf>> = files.keys().map(parts_of).collect();
@@ -126,7 +127,9 @@ fn files_below(
 
 /// The folders that clerk writes to, or is told to leave alone, when it runs in this one.
 fn built_by_clerk(folder: &Path) -> Vec<PathBuf> {
-    let text = casuist_core::text::read(&folder.join(CLERK_FILE)).unwrap_or_default();
+    let text =
+        casuist_core::files::FileSystem::read(&casuist_core::files::Disk, &folder.join(CLERK_FILE))
+            .unwrap_or_default();
     // The front end reports a file that does not parse.
     let settings: toml::Table = text.parse().unwrap_or_default();
     let named = ["build_dir", "target_dir", "exclude_dirs"].into_iter().flat_map(|key| {

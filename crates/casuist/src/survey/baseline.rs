@@ -168,7 +168,9 @@ impl Baseline {
             let holds_it = |text: String| {
                 input::composed(&without_spaces(&text)).contains(&without_spaces(&place.text))
             };
-            !path.exists() || casuist_core::text::read(&path).is_ok_and(|text| !holds_it(text))
+            !path.exists()
+                || casuist_core::files::FileSystem::read(&casuist_core::files::Disk, &path)
+                    .is_ok_and(|text| !holds_it(text))
         };
         item.key.places.iter().any(is_rewritten)
             || (!item.entries.is_empty() && item.entries.iter().all(|e| self.is_settled(e, survey)))

@@ -58,7 +58,7 @@ impl Project {
     }
 
     fn outcome(&self) -> Result<String, Vec<Diagnostic>> {
-        let unit = Catala.load(&self.path(&self.main), &self.options)?;
+        let unit = Catala.load(&self.path(&self.main), &self.options).map_err(|it| it.errors)?;
         let Some(entry) = unit.entries().len().checked_sub(1) else { return Ok("no scope".into()) };
         let program = unit.lower(entry, &Framing::default())?;
         let inputs = match unit.read_inputs(&program.signature, &self.input.parse().unwrap(), false)

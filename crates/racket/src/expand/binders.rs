@@ -2,7 +2,7 @@
 
 use super::{Expander, ScopeId};
 use crate::syntax::{Parsed, Syntax};
-use crate::tree::{Expr, Home, Node, Statement};
+use crate::tree::{Expr, Home, MakeExpr, Node, Statement};
 
 impl Expander {
     /// `let`, `let*`, `let-values` or `let*-values`.

@@ -2,7 +2,7 @@
 
 use super::{Binding, Expander, ScopeId};
 use crate::syntax::{Kind, Parsed, Syntax};
-use crate::tree::{Expr, Home, Statement, VariableId};
+use crate::tree::{Expr, Home, MakeExpr, Statement, VariableId};
 
 /// A definition, or without a variable an expression.
 pub struct Item {

@@ -4,7 +4,7 @@ use casuist_core::Datum;
 
 use super::{Expander, ScopeId};
 use crate::syntax::{Kind, Parsed, Syntax};
-use crate::tree::{Expr, Home, Node, Statement};
+use crate::tree::{Expr, Home, MakeExpr, Node, Statement};
 
 fn branch(test: &Syntax, parts: [Expr; 3]) -> Expr {
     test.expr(Node::If(Box::new(parts)))

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Binding, Expander, ScopeId, primitives};
 use crate::library::LIBRARY;
 use crate::syntax::{Fault, Kind, Parsed, Syntax};
-use crate::tree::{Expr, Home, Node, Reference, VariableId};
+use crate::tree::{Expr, Home, MakeExpr, Node, Reference, VariableId};
 
 const FORMS: &str = "
     quote quasiquote if and or when unless cond case lambda case-lambda let let* letrec

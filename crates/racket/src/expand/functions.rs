@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Expander, ScopeId};
 use crate::syntax::{Kind, Name, Numeral, Parsed, Real, Syntax};
-use crate::tree::{Expr, Home, Lambda, Node};
+use crate::tree::{Expr, Home, Lambda, MakeExpr, Node};
 
 /// Arities are bits of a word.
 const MAX_ARITY: usize = 62;

@@ -1,16 +1,16 @@
-//! What the type checker asks of the expander: macros, names that keep their meaning, and modules.
+//! The expander as the host of the Typed Rosette checker.
 
 use casuist_core::Sources;
+use casuist_typed_rosette::{self as typed, NOT_RUN, RUNTIME, Typing};
 
 use super::imports::Provider;
 use super::{Binding, Expander, Meaning, ScopeId};
 use crate::library::LIBRARY;
 use crate::syntax::{Alias, Kind, Name, Parsed, Syntax};
-use crate::typed::{self, NOT_RUN, RUNTIME, Typing};
 
-pub struct Host<'e> {
+struct Host<'e> {
     expander: &'e mut Expander,
-    pub module: usize,
+    module: usize,
     /// Has the names of the untyped language, and none of the program's.
     runtime: ScopeId,
 }
@@ -31,47 +31,46 @@ impl Expander {
             self.scopes[runtime.0].built_in.add(modules);
         }
         let untyped = language.make(Kind::Name(Name::plain(RUNTIME[0])));
-        (untyped, typed::check_module(Host { expander: self, module, runtime }, language, body))
+        (
+            untyped,
+            typed::check_module(&mut Host { expander: self, module, runtime }, language, body),
+        )
     }
 }
 
-impl Host<'_> {
-    pub fn typing(&mut self) -> &mut Typing {
+impl typed::Host for Host<'_> {
+    fn module(&self) -> usize {
+        self.module
+    }
+
+    fn typing(&mut self) -> &mut Typing {
         &mut self.expander.typing
     }
 
-    pub fn sources(&self) -> &Sources {
+    fn sources(&self) -> &Sources {
         &self.expander.files.sources
     }
 
-    pub fn spend(&mut self, site: &Syntax) -> Parsed<()> {
+    fn spend(&mut self, site: &Syntax) -> Parsed<()> {
         self.expander.spend(site)
     }
 
-    /// A name that no other code binds. Unbound, it means what the untyped language says.
-    pub fn fresh(&mut self, symbol: &str) -> Name {
+    fn fresh(&mut self, symbol: &str) -> Name {
         self.expander.alias(Name::plain(symbol), self.runtime)
     }
 
-    /// A name that means, in any module, what this one means at the top of the current one.
-    pub fn global(&mut self, name: &Name) -> Name {
+    fn global(&mut self, name: &Name) -> Name {
         self.expander.alias(name.clone(), self.expander.modules[self.module].scope)
     }
 
-    /// `None` if it is no pattern macro.
-    pub fn define_macro(&mut self, transformer: &Syntax) -> Parsed<Option<usize>> {
+    fn define_macro(&mut self, transformer: &Syntax) -> Parsed<Option<usize>> {
         Ok(match self.expander.transformer(transformer, self.runtime)? {
             Binding::Macro(index) => Some(index),
             _ => None,
         })
     }
 
-    /// The result, and each alias that it introduces with the name that this stands for.
-    pub fn use_macro(
-        &mut self,
-        index: usize,
-        site: &Syntax,
-    ) -> Parsed<(Syntax, Vec<(Alias, Name)>)> {
+    fn use_macro(&mut self, index: usize, site: &Syntax) -> Parsed<(Syntax, Vec<(Alias, Name)>)> {
         let first = self.expander.aliases.len();
         let result = self.expander.apply_macro(index, site, self.runtime)?;
         let made = self.expander.aliases.iter().enumerate().skip(first);
@@ -82,8 +81,7 @@ impl Host<'_> {
         Ok((result, renamed.collect()))
     }
 
-    /// Expands the module that a path names. `None` if it is a library.
-    pub fn load(&mut self, path: &Syntax) -> Parsed<Option<usize>> {
+    fn load(&mut self, path: &Syntax) -> Parsed<Option<usize>> {
         Ok(match self.expander.provider(self.module, path)? {
             Provider::Module(module) => Some(module),
             _ => None,

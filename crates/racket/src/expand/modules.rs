@@ -11,7 +11,7 @@ use super::{Binding, Expander, ScopeId};
 
 use crate::read::Reader;
 use crate::syntax::{Fault, Kind, Parsed, Syntax};
-use crate::tree::{Expr, Home, Node, Statement, VariableId};
+use crate::tree::{Expr, Home, MakeExpr, Node, Statement, VariableId};
 
 const MAX_MODULE_DEPTH: usize = 200;
 
@@ -126,7 +126,7 @@ impl Expander {
             let message = format!("modules require each other over {MAX_MODULE_DEPTH} deep");
             return Err(language.fault(message));
         }
-        let (language, body) = match crate::typed::is_typed_language(language) {
+        let (language, body) = match casuist_typed_rosette::is_typed_language(language) {
             true => self.erase_types(module, language, &body),
             false => (language.clone(), body),
         };

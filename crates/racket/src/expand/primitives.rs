@@ -22,7 +22,7 @@ use casuist_core::ir::{FloatFunction, Kinds, SolverAided as L, Tag};
 
 use super::{Expander, ScopeId};
 use crate::syntax::{Parsed, Syntax};
-use crate::tree::{Expr, Node};
+use crate::tree::{Expr, MakeExpr, Node};
 
 /// With the number of operands.
 const PLAIN: &[(&str, Dynamic, usize)] = &[

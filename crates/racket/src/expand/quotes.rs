@@ -5,7 +5,7 @@ use casuist_core::{Datum, DynamicDatum};
 
 use super::{Expander, ScopeId};
 use crate::syntax::{Kind, Numeral, Parsed, Real, Syntax};
-use crate::tree::{Expr, Node};
+use crate::tree::{Expr, MakeExpr, Node};
 
 /// A constant is a nest of pairs, so one with more parts is built as the program runs.
 const MAX_CONSTANT_PARTS: usize = 400;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{error_lines, module, typecheck};
 use crate::project::install_solver;
 
-const TABLE: &str = include_str!("../../../../racket/library/typed.txt");
+const TABLE: &str = include_str!("../../../../typed-rosette/library/typed.txt");
 
 const PRELUDE: &str = "(define-symbolic b boolean?) (define-symbolic i integer?) \
     (define-symbolic r real?) (define-symbolic w (bitvector 4)) (define model0 (solve #t))";
