@@ -1,6 +1,7 @@
 //! Resolves names, checks types and orders definitions, one module at a time.
 
 mod calls;
+mod consequences;
 mod declarations;
 mod definitions;
 mod exceptions;

@@ -15,7 +15,7 @@ pub enum Dialect {
 macro_rules! vocabulary {
     ($(#[$doc:meta])* $name:ident { $($word:ident $en:literal $fr:literal $pl:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $name { $($word,)* }
 
         impl $name {

@@ -49,7 +49,8 @@ impl Language for Catala {
             location: world.sources.locate(world[id].name.span),
             is_test: world[id].is_test,
         });
-        Ok(Box::new(Law { entries: entries.collect(), world, root, scopes, warnings }))
+        let (entries, options) = (entries.collect(), options.clone());
+        Ok(Box::new(Law { entries, world, root, scopes, warnings, options }))
     }
 
     fn includes(&self, path: &Path, files: &dyn FileSystem) -> Vec<PathBuf> {
@@ -64,6 +65,7 @@ struct Law {
     /// One for each entry.
     scopes: Vec<ScopeId>,
     warnings: Vec<Diagnostic>,
+    options: LoadOptions,
 }
 
 impl Law {
@@ -120,6 +122,6 @@ impl Unit for Law {
         tests: &[TestCase],
         destination: Option<&Path>,
     ) -> Result<String, Diagnostic> {
-        notation::test_file(&self.world, self.scopes[entry], tests, destination)
+        notation::test_file(&self.world, self.scopes[entry], tests, destination, &self.options)
     }
 }

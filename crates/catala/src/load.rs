@@ -28,8 +28,18 @@ pub fn load(
     path: &Path,
     options: &LoadOptions,
 ) -> Result<(World, ModuleId, Vec<Diagnostic>), Rejection> {
+    load_text(path, None, options)
+}
+
+/// As [`load`], with `text`, if there is one, in place of what the file holds.
+pub fn load_text(
+    path: &Path,
+    text: Option<String>,
+    options: &LoadOptions,
+) -> Result<(World, ModuleId, Vec<Diagnostic>), Rejection> {
     let mut loader = Loader {
         options,
+        root_text: text,
         project: Project::around(path, options).map_err(|error| vec![error])?,
         world: World { root_path: path.to_owned(), ..World::default() },
         library: Library::default(),
@@ -53,19 +63,33 @@ pub fn load(
 
 /// The files that `path` includes directly. What is wrong with it is left for [`load`] to report.
 pub fn includes(path: &Path, files: &dyn FileSystem) -> Vec<PathBuf> {
-    let (Ok(text), Some(dialect)) = (files.read(path), Dialect::of_path(path)) else {
-        return Vec::new();
-    };
-    let (pieces, _) = literate::read(&text, SourceId(0), dialect, &mut Vec::new());
-    let included = pieces.into_iter().filter_map(|piece| match piece {
-        Piece::Directive(Directive::Include(name)) => Some(folder_of(path).join(&*name.text)),
+    let included = directives(path, files).into_iter().filter_map(|directive| match directive {
+        Directive::Include(name) => Some(folder_of(path).join(&*name.text)),
         _ => None,
     });
     included.map(|path| text::as_spelt_on_disk(&path)).collect()
 }
 
+fn declares_module(path: &Path, files: &dyn FileSystem) -> bool {
+    directives(path, files).iter().any(|directive| matches!(directive, Directive::Module { .. }))
+}
+
+fn directives(path: &Path, files: &dyn FileSystem) -> Vec<Directive> {
+    let (Ok(text), Some(dialect)) = (files.read(path), Dialect::of_path(path)) else {
+        return Vec::new();
+    };
+    let (pieces, _) = literate::read(&text, SourceId(0), dialect, &mut Vec::new());
+    let directives = pieces.into_iter().filter_map(|piece| match piece {
+        Piece::Directive(directive) => Some(directive),
+        Piece::Code { .. } => None,
+    });
+    directives.collect()
+}
+
 struct Loader<'a> {
     options: &'a LoadOptions,
+    /// Until the first file is read.
+    root_text: Option<String>,
     project: Project,
     world: World,
     library: Library,
@@ -150,7 +174,7 @@ impl Loader<'_> {
         asked: Option<Span>,
     ) -> Option<ModuleId> {
         let (before, mut contents) = (self.complaints(), Contents::default());
-        let dialect = self.read(path, asked, false, &mut contents)?;
+        let dialect = self.read(path, asked, None, &mut contents)?;
         for (item, _) in &contents.items {
             if let (Purpose::Root, Item::Scope { name, is_test, .. }) = (purpose, item) {
                 let location = self.world.sources.locate(name.span);
@@ -198,12 +222,14 @@ impl Loader<'_> {
         &mut self,
         path: &Path,
         asked: Option<Span>,
-        is_included: bool,
+        includer: Option<Dialect>,
         contents: &mut Contents,
     ) -> Option<Dialect> {
         let not_catala = || Diagnostic::new(format!("`{}` is not a Catala file", path.display()));
-        let read = (self.options.files.read(path))
-            .and_then(|text| Ok((text, Dialect::of_path(path).ok_or_else(not_catala)?)));
+        // An included file of any other name is in the dialect of its module.
+        let dialect = Dialect::of_path(path).or(includer);
+        let read = self.root_text.take().map_or_else(|| self.options.files.read(path), Ok);
+        let read = read.and_then(|text| Ok((text, dialect.ok_or_else(not_catala)?)));
         let (text, dialect) = match read {
             Ok(read) => read,
             Err(mut error) => {
@@ -228,11 +254,12 @@ impl Loader<'_> {
                 }
                 Part::Directive(Directive::Include(Name { text, span })) => {
                     let included = tidy(&text::as_spelt_on_disk(&folder_of(path).join(&*text)));
+                    let module = includer.or(Some(dialect));
                     let read =
-                        |loader: &mut Self| loader.read(&included, Some(span), true, contents);
+                        |loader: &mut Self| loader.read(&included, Some(span), module, contents);
                     self.within(&included, Some(span), read);
                 }
-                Part::Directive(Directive::Module { name, .. }) if is_included => {
+                Part::Directive(Directive::Module { name, .. }) if includer.is_some() => {
                     let message = format!("`{name}` is a module, so it is used and not included");
                     self.problems.push(Problem::at(asked.unwrap_or(name.span), message));
                 }
@@ -262,8 +289,19 @@ impl Loader<'_> {
         is_whole.then_some(imports)
     }
 
+    fn is_module(&self, path: &Path) -> bool {
+        let is_loaded =
+            || Some(self.world[(*self.modules.get(&path.canonicalize().ok()?)?)?].name.is_some());
+        is_loaded().unwrap_or_else(|| declares_module(path, &*self.options.files))
+    }
+
     fn import(&mut self, name: &Name, user: &Path) -> Option<ModuleId> {
-        let problem = match &self.project.find(&name.text, user)[..] {
+        // A test may have the name of its module. Failing a module, any such file is the one meant.
+        let mut found = self.project.find(&name.text, user, |path| self.is_module(path));
+        if found.is_empty() {
+            found = self.project.find(&name.text, user, |path| path != user);
+        }
+        let problem = match &found[..] {
             [path] => return self.module(path, Purpose::Import(name)),
             [] => match self.library.module_named(&mut self.world, &name.text) {
                 Some(id) => return Some(id),

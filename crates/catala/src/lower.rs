@@ -2,16 +2,18 @@
 
 mod expressions;
 mod framing;
+mod overflow;
 mod scopes;
 
 use casuist_core::frontend::Framing;
 use casuist_core::ir::*;
 use casuist_core::{Datum, Diagnostic, Field, Shape, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{self, Body, GlobalId, ScopeId, World};
 use crate::syntax::Supply;
 use framing::Frame;
+use overflow::Overflows;
 use scopes::Held;
 
 pub fn entry(world: &World, id: ScopeId, framing: &Framing) -> Result<Program, Vec<Diagnostic>> {
@@ -28,6 +30,7 @@ pub fn entry(world: &World, id: ScopeId, framing: &Framing) -> Result<Program, V
         variables: FxHashMap::default(),
         rules: FxHashMap::default(),
         assumptions: FxHashMap::default(),
+        used_modules: FxHashSet::default(),
         env: Environment::default(),
     };
     for &constant in &world.constants {
@@ -39,6 +42,7 @@ pub fn entry(world: &World, id: ScopeId, framing: &Framing) -> Result<Program, V
         lowerer.define(callee, function);
     }
     let mut signature = signature(world, id);
+    lowerer.state_premises(id, &signature);
     let objective = frame.objective.iter().map(|(_, ty)| world.shape(ty));
     signature.outputs.extend(objective.map(|shape| Field { name: String::new(), shape }));
     Ok(lowerer.ir.finish(ProgramKind::Typed, sources, signature, main))
@@ -47,8 +51,8 @@ pub fn entry(world: &World, id: ScopeId, framing: &Framing) -> Result<Program, V
 pub fn signature(world: &World, id: ScopeId) -> Signature {
     let scope = &world[id];
     let inputs = scope.inputs().map(|input| {
-        let (shape, omissible) = (world.shape(&input.ty), input.supply == Supply::Context);
-        let shape = if omissible { Shape::Optional(shape.into()) } else { shape };
+        let omissible = input.supply == Supply::Context;
+        let shape = if omissible { world.context_shape(&input.ty) } else { world.shape(&input.ty) };
         Input { name: input.key(), shape, omissible }
     });
     let outputs: Vec<Field> = world[scope.output].shape.fields();
@@ -60,7 +64,7 @@ pub fn signature(world: &World, id: ScopeId) -> Signature {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Callee {
     Global(GlobalId),
     Scope(ScopeId),
@@ -79,6 +83,8 @@ struct Lowerer<'a> {
     variables: FxHashMap<String, VariableId>,
     rules: FxHashMap<(Span, VariableId), RuleId>,
     assumptions: FxHashMap<Span, AssumptionId>,
+    /// Those with a function, a constant or a scope that the lowered code names.
+    used_modules: FxHashSet<model::ModuleId>,
     env: Environment,
 }
 
@@ -95,6 +101,11 @@ struct Environment {
 
 impl Lowerer<'_> {
     fn function(&mut self, callee: Callee) -> FunctionId {
+        match callee {
+            Callee::Global(id) if self.world[id].ty.parameters().is_empty() => false,
+            Callee::Global(id) => self.used_modules.insert(self.world[id].module),
+            Callee::Scope(id) => self.used_modules.insert(self.world[id].module),
+        };
         *self.functions.entry(callee).or_insert_with(|| {
             let id = self.ir.declare_function();
             self.waiting.push((callee, id));
@@ -129,6 +140,33 @@ impl Lowerer<'_> {
         let outputs = self.scope(id, &inputs, true);
         self.ir.end_function(outputs, scope.name.span);
         main
+    }
+
+    /// For the code that was lowered.
+    fn state_premises(&mut self, entry: ScopeId, signature: &Signature) {
+        let (world, frame) = (self.world, self.frame);
+        let called = signature.outputs.iter().map(|output| &output.shape);
+        let called = called.filter(|shape| shape.holds(&|it| matches!(it, Shape::Function(_))));
+        let given = signature.inputs.iter().map(|input| &input.shape).chain(called).cloned();
+        let answered = self.externals.keys().map(|&id| world.shape(world[id].ty.result()));
+        let given: Vec<Shape> = given.chain(answered).collect();
+        let mut callees: Vec<Callee> = self.functions.keys().copied().collect();
+        callees.sort();
+        for (stand_in, external) in &world.stand_ins {
+            if self.used_modules.contains(stand_in) {
+                self.ir.premise(external.span, &format!("`{external}` behaves like its stand-in"));
+            }
+        }
+        let mut overflows = Overflows::new(world, &given, &mut self.ir);
+        world.constants.iter().for_each(|&id| overflows.global(id));
+        let objective = frame.objective.iter().map(|(expr, _)| expr);
+        overflows.scope(entry, frame.assumed.iter().chain(&frame.ensured).chain(objective));
+        for callee in callees {
+            match callee {
+                Callee::Global(id) => overflows.global(id),
+                Callee::Scope(id) => overflows.scope(id, []),
+            }
+        }
     }
 
     fn call_global(&mut self, id: GlobalId, arguments: &[Var], span: Span) -> Var {

@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 use crate::dialect::Dialect;
 use crate::syntax::{Name, Supply};
 pub use expr::{Arm, Expr, Form, Visit};
-pub use types::{FunctionType, Type};
+pub use types::{FunctionType, Type, overridden};
 
 pub type Names<T> = IndexMap<Arc<str>, T, rustc_hash::FxBuildHasher>;
 
@@ -27,6 +27,8 @@ macro_rules! tables {
             pub root_path: std::path::PathBuf,
             /// The top-level values that are not functions, each after those that it needs.
             pub constants: Vec<GlobalId>,
+            /// Each with the name of the external module that it replaces.
+            pub stand_ins: Vec<(ModuleId, Name)>,
             $(pub $table: Vec<$item>,)*
         }
         $(
@@ -165,6 +167,8 @@ pub struct Rule {
 
 pub struct Assertion {
     pub block_condition: Option<Arc<Expr>>,
+    /// All the text of that condition.
+    pub guard_span: Option<Span>,
     pub condition: Expr,
     pub span: Span,
 }

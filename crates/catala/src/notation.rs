@@ -6,6 +6,9 @@ mod json_writer;
 mod printer;
 mod test_file;
 
+use casuist_core::{Datum, FunctionShape, Shape};
+
+use crate::model::overridden;
 pub use conditions::show_condition;
 pub use json_reader::JsonReader;
 pub use json_writer::JsonWriter;
@@ -15,6 +18,14 @@ pub use test_file::test_file;
 /// How JSON names the parts of a duration.
 const DURATION_KEYS: [&str; 3] = ["years", "months", "days"];
 const FUNCTION: &str = "<function>";
+
+/// A result in a function's table. None where an override leaves the call to the scope.
+fn given<'a>(function: &'a FunctionShape, result: &'a Datum) -> Option<(&'a Shape, &'a Datum)> {
+    match (overridden(&function.result), result) {
+        (Some(shape), Datum::Variant(_, value)) => Some((shape, value.as_deref()?)),
+        _ => Some((&function.result, result)),
+    }
+}
 
 /// An input's name without the `#state` that follows it in JSON.
 fn stateless(key: &str) -> &str {

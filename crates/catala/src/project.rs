@@ -52,10 +52,10 @@ impl Project {
     }
 
     /// The files that may be the module, from the nearest place that has any.
-    pub fn find(&self, module: &str, user: &Path) -> Vec<PathBuf> {
+    pub fn find(&self, module: &str, user: &Path, is_fit: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let key = module_key(module);
         let matching = |listing: &Listing| {
-            let named = listing.iter().filter(|(known, _)| *known == key);
+            let named = listing.iter().filter(|(known, path)| *known == key && is_fit(path));
             let mut paths: Vec<PathBuf> = named.map(|(_, path)| path.clone()).collect();
             paths.sort_by_cached_key(|path| path.canonicalize().ok());
             paths.dedup_by_key(|path| path.canonicalize().ok());

@@ -6,6 +6,7 @@ mod items;
 mod lexer;
 mod list_expressions;
 pub mod literate;
+mod near_misses;
 
 use std::fmt;
 use std::sync::Arc;
@@ -197,7 +198,7 @@ pub enum Form {
 }
 
 /// The types that have literals, and that an operator's suffix can name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Boolean,
     Integer,

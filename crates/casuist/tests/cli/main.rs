@@ -2,6 +2,7 @@
 
 mod backward;
 mod baseline;
+mod catala_semantics;
 mod check;
 mod config;
 mod contracts;

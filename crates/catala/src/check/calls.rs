@@ -42,26 +42,43 @@ impl Typer<'_> {
         };
         let (mut parts, mut is_spread) = (vec![function], false);
         if let ([only], [_, _, ..]) = (arguments, &explicit[..]) {
-            let (tuple, ty) = self.inferred(only);
+            let (tuple, ty) = self.argument(only);
             if !matches!(ty, Type::Tuple(_) | Type::Error) {
                 return miscounted();
             }
-            self.require(&Type::Tuple(explicit.into()), &ty, only.span)?;
+            self.require(&Type::Tuple(explicit[..].into()), &ty, only.span)?;
             is_spread = tuple.form != Form::Implied(casuist_core::ir::Primitive::Record);
             if is_spread { parts.push(tuple) } else { parts.extend(tuple.parts) }
         } else if arguments.len() == explicit.len() {
-            parts.extend(arguments.iter().zip(&explicit).map(|(e, ty)| self.expression(e, ty)));
+            for (written, wanted) in arguments.iter().zip(&explicit) {
+                let (argument, ty) = self.argument(written);
+                if let Err(problem) = self.require(wanted, &ty, written.span) {
+                    self.problems.push(problem);
+                }
+                parts.push(argument);
+            }
         } else {
             return miscounted();
         }
+        let first = self.vague_operands.len();
+        explicit.iter().for_each(|ty| self.note_operand(ty));
+        self.settle_operands(first);
         self.require(expected, &signature.result, span)?;
         let implicit = signature.implicit.iter().map(|&at| (at, self.location(callee.span)));
         let spread = is_spread.then(|| signature.parameters.len() - signature.implicit.len());
         Ok(Expr::new(Form::Call { spread, implicit: implicit.collect() }, parts, span))
     }
 
+    /// As in Catala, the function says nothing of its type.
+    fn argument(&mut self, written: &syntax::Expr) -> (Expr, Type) {
+        let first = self.vague_operands.len();
+        let checked = self.inferred(written);
+        self.settle_operands(first);
+        checked
+    }
+
     /// The value of type `code_location` for a span.
-    fn location(&self, span: Span) -> Datum {
+    pub(super) fn location(&self, span: Span) -> Datum {
         let source = self.sources.get(span.source);
         let point = |offset: u32| {
             let line = source.line_of(offset);

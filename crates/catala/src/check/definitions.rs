@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use casuist_core::Span;
 
+use super::consequences::Trees;
 use super::exceptions::{self, Labelled};
 use super::{Checker, Typer, graph};
 use crate::model::*;
@@ -56,20 +57,23 @@ impl Checker<'_> {
 
     fn define_scope(&mut self, id: ScopeId, blocks: &[Block]) {
         let mut rules: BTreeMap<Target, Vec<Labelled>> = BTreeMap::new();
+        let mut trees = Trees::default();
         for &(condition, statements) in blocks {
             let block = condition.map(|c| Arc::new(self.typer(id).check(c, &Type::BOOLEAN)));
+            let guard_span = condition.map(|written| written.span);
             for statement in statements {
                 match statement {
                     Statement::Definition(definition) => {
-                        let rule = self.rule(id, definition, block.clone());
+                        let rule = self.rule(id, definition, block.clone(), &mut trees);
                         if let Some((target, rule)) = self.report(rule) {
-                            rules.entry(target).or_default().push(Labelled { definition, rule });
+                            rules.entry(target).or_default().push(rule);
                         }
                     }
                     Statement::Assertion(condition, span) => {
                         let condition = self.typer(id).check(condition, &Type::BOOLEAN);
                         let block_condition = block.clone();
-                        let assertion = Assertion { block_condition, condition, span: *span };
+                        let assertion =
+                            Assertion { block_condition, guard_span, condition, span: *span };
                         self.world[id].assertions.push(assertion);
                     }
                     Statement::Rounding(..) => {}
@@ -110,12 +114,13 @@ impl Checker<'_> {
         }
     }
 
-    fn rule(
+    fn rule<'d>(
         &mut self,
         id: ScopeId,
-        definition: &Definition,
+        definition: &'d Definition,
         block_condition: Option<Arc<Expr>>,
-    ) -> Result<(Target, Rule)> {
+        trees: &mut Trees,
+    ) -> Result<(Target, Labelled<'d>)> {
         let (target, variable) = target_of(self.world, id, definition)?;
         let (declared, written) = (&variable.parameters, &definition.parameters);
         if !declared.iter().map(|name| &name.text).eq(written.iter().map(|name| &name.text)) {
@@ -125,19 +130,19 @@ impl Checker<'_> {
             let problem = Problem::at(at, format!("`{}` takes {takes}", variable.name));
             return Err(problem.also(variable.name.span, "declared here"));
         }
-        let mut check = |expression, expected: &Type| {
-            let typer = Typer::new(self.world, self.module, self.problems).within(id);
-            let typer = typer.defining(target.0).with_parameters(written, variable.ty.parameters());
-            typer.check(expression, expected)
-        };
+        let typer = Typer::new(self.world, self.module, self.problems).within(id);
+        let mut typer = typer.defining(target.0).with_parameters(written, variable.ty.parameters());
+        let condition = definition.condition.as_ref().map(|c| typer.check(c, &Type::BOOLEAN));
+        let (consequence, tree) =
+            typer.check_consequence(&definition.consequence, variable.ty.result(), trees);
         let rule = Rule {
             block_condition,
-            condition: definition.condition.as_ref().map(|c| check(c, &Type::BOOLEAN)),
-            consequence: check(&definition.consequence, variable.ty.result()),
+            condition,
+            consequence,
             is_exception: definition.exception.is_some(),
             span: definition.span,
         };
-        Ok((target, rule))
+        Ok((target, Labelled { definition, rule, consequence: tree }))
     }
 
     fn order_variables(&mut self, id: ScopeId) -> Result<()> {

@@ -4,6 +4,7 @@ use casuist_core::Span;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::consequences::Tree;
 use super::graph;
 use crate::model::{Group, Rule};
 use crate::problem::{Problem, Result};
@@ -14,6 +15,8 @@ const MAX_DEPTH: usize = 500;
 pub struct Labelled<'a> {
     pub definition: &'a Definition,
     pub rule: Rule,
+    /// None if it is the same as no other.
+    pub consequence: Option<Tree>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -115,16 +118,14 @@ fn build(parent: usize, children: &[Vec<usize>], groups: &mut Groups) -> Vec<Gro
 /// Rules with the same consequence stand where the last of them is, and are tried from the last.
 fn merged(group: Vec<Labelled>) -> Vec<Vec<Rule>> {
     let mut alternatives: Vec<Vec<Rule>> = Vec::new();
-    let mut by_outline: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-    for Labelled { rule, .. } in group.into_iter().rev() {
-        let alike = by_outline.entry(rule.consequence.outline()).or_default();
-        match alike.iter().find(|&&index| alternatives[index][0].consequence == rule.consequence) {
-            Some(&index) => alternatives[index].push(rule),
-            None => {
-                alike.push(alternatives.len());
-                alternatives.push(vec![rule]);
-            }
+    let mut positions: FxHashMap<Tree, usize> = FxHashMap::default();
+    for Labelled { rule, consequence, .. } in group.into_iter().rev() {
+        let next = alternatives.len();
+        let position = consequence.map_or(next, |tree| *positions.entry(tree).or_insert(next));
+        if position == next {
+            alternatives.push(Vec::new());
         }
+        alternatives[position].push(rule);
     }
     alternatives.reverse();
     alternatives

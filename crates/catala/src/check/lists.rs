@@ -34,8 +34,7 @@ impl Typer<'_> {
             Goal::Filter(_) | Goal::Sort { .. } => walk.element.list(),
             Goal::Exists(_) | Goal::ForAll(_) => Type::BOOLEAN,
             Goal::Find(_) => walk.element.optional(),
-            Goal::Fold { .. } => expected.clone(),
-            Goal::Extremum { .. } => walk.element.clone(),
+            Goal::Fold { .. } | Goal::Extremum { .. } => expected.clone(),
         };
         self.require(expected, &result, span)?;
         let list = match goal {
@@ -45,7 +44,7 @@ impl Typer<'_> {
             _ => self.zipped(list, &walk.element)?,
         };
         let not = |truth| Expr::implied(P::Not, [truth], span);
-        Ok(match goal {
+        let checked = match goal {
             Goal::Map { filter, result } => {
                 let kept = match filter {
                     Some(test) => visit(Visit::Filter, list, self.passes(&walk, test), span),
@@ -65,14 +64,18 @@ impl Typer<'_> {
                 Expr::new(Form::Fold(expected.clone()), [initial, list, step], span)
             }
             Goal::Sort { descending, keys } => {
-                let (keyed, _) = self.keyed(&walk, list, keys);
+                let (keyed, key_type) = self.keyed(&walk, list, keys);
+                self.note_operand(&key_type);
                 Expr::implied(P::Sort { descending: *descending }, [keyed], span)
             }
             Goal::Extremum { is_maximum, key, fallback } => {
                 let primitive = if *is_maximum { P::Maximum } else { P::Minimum };
-                self.extremum(&walk, list, primitive, key.as_slice(), fallback.as_ref())?
+                self.extremum(&walk, list, primitive, key.as_slice(), fallback.as_ref(), expected)?
             }
-        })
+        };
+        self.note_operand(&walk.element);
+        self.note_operand(&result);
+        Ok(checked)
     }
 
     /// A tuple of lists, written as such, is a list of tuples.
@@ -117,10 +120,14 @@ impl Typer<'_> {
         primitive: P,
         key: &[syntax::Expr],
         fallback: Option<&syntax::Expr>,
+        expected: &Type,
     ) -> Result<Expr> {
         let span = walk.span;
         let (keyed, key_type) = self.keyed(walk, list, key);
-        let extremum = match fallback {
+        // As in Catala, neither the result nor the fallback helps to tell what is compared.
+        self.require_comparable(&key_type, span)?;
+        self.require(expected, &walk.element, span)?;
+        Ok(match fallback {
             None => Expr::implied(primitive, [keyed], span),
             Some(fallback) => self.binding(&[], &Type::Error, |typer, level| {
                 let pairs = || [Expr::leaf(Form::Local(level), span)];
@@ -133,8 +140,7 @@ impl Typer<'_> {
                 let choice = Expr::new(Form::If { is_written: false }, parts, span);
                 Expr::new(Form::Let, [keyed, choice], span)
             }),
-        };
-        self.require_comparable(&key_type, span).map(|()| extremum)
+        })
     }
 
     /// The sought value is evaluated anew for each element, so never for an empty list.

@@ -4,7 +4,7 @@ use casuist_core::ir::Primitive;
 use casuist_core::{Datum, Span};
 
 use super::Typer;
-use crate::dialect::Builtin;
+use crate::dialect::{Builtin, Dialect};
 use crate::model::*;
 use crate::problem::{Problem, Result};
 use crate::syntax::{self, Pattern, Qualified};
@@ -17,18 +17,23 @@ struct Constructor {
 }
 
 impl Typer<'_> {
-    fn resolve_constructor(&mut self, name: &Qualified) -> Result<Constructor> {
-        let builtin = self.world[self.module].dialect.builtin(&name.name.text);
-        if let Some(builtin) = builtin.filter(|_| name.path.is_empty()) {
-            let (present, is_present) = (self.types.fresh(), builtin == Builtin::Present);
-            let ty = present.optional();
-            return Ok(Constructor {
-                ty,
-                case: is_present.into(),
-                payload: is_present.then_some(present),
-            });
+    /// Its enumeration, unless it is a case of an optional, and its index.
+    pub(super) fn resolve_case(&self, name: &Qualified) -> Result<(Option<TypeId>, u32)> {
+        // An included file has the words of its own dialect.
+        let file = Dialect::of_path(self.sources.get(name.name.span.source).path.as_ref());
+        match file.unwrap_or(self.world[self.module].dialect).builtin(&name.name.text) {
+            Some(case) if name.path.is_empty() => Ok((None, (case == Builtin::Present).into())),
+            _ => self.world.find_constructor(self.module, name).map(|(id, case)| (Some(id), case)),
         }
-        let (id, case) = self.world.find_constructor(self.module, name)?;
+    }
+
+    fn resolve_constructor(&mut self, name: &Qualified) -> Result<Constructor> {
+        let (enumeration, case) = self.resolve_case(name)?;
+        let Some(id) = enumeration else {
+            let present = self.types.fresh();
+            let ty = present.optional();
+            return Ok(Constructor { ty, case, payload: (case == 1).then_some(present) });
+        };
         let payload = self.world[id].cases()[case as usize].1.clone();
         Ok(Constructor { ty: Type::Named(id), case, payload })
     }
@@ -82,11 +87,13 @@ impl Typer<'_> {
         self.require(expected, &Type::BOOLEAN, span)?;
         let value = self.expression(scrutinee, &constructor.ty);
         let Some(rest) = rest else {
+            self.note_operand(&constructor.ty);
             return Ok(Expr::implied(Primitive::IsCase(constructor.case), [value], span));
         };
         let tested = scrutinee.span.to(pattern.constructor.name.span);
         let mut arms = vec![self.arm(&constructor, pattern, rest, &Type::BOOLEAN, rest.span)];
-        let cases = self.uncovered(&constructor.ty, &arms);
+        self.note_operand(&constructor.ty);
+        let cases = self.uncovered(&constructor.ty, [constructor.case]);
         let otherwise = Expr::leaf(Form::Constant(Datum::Bool(false), Type::BOOLEAN), span);
         arms.push((Arm::new(cases, false, tested), otherwise));
         Ok(assembled(value, arms, span))
@@ -100,32 +107,46 @@ impl Typer<'_> {
         span: Span,
     ) -> Result<Expr> {
         let (value, found) = self.inferred(scrutinee);
-        let (mut ty, mut arms) = (None, Vec::<(Arm, Expr)>::new());
-        for (position, syntax::Arm { pattern, body, span }) in (1..).zip(written) {
-            let Some(pattern) = pattern else {
-                let ty = ty.as_ref().filter(|_| position == written.len()).ok_or_else(|| {
-                    Problem::at(*span, "the wildcard must come last, after at least one case")
-                })?;
-                let arm = Arm::new(self.uncovered(ty, &arms), false, *span);
-                arms.push((arm, self.expression(body, expected)));
+        let (mut named, mut wildcard) = (Vec::<(Constructor, &Pattern, &syntax::Arm)>::new(), None);
+        for (position, arm) in (1..).zip(written) {
+            let Some(pattern) = &arm.pattern else {
+                if named.is_empty() || position < written.len() {
+                    let message = "the wildcard must come last, after at least one case";
+                    return Err(Problem::at(arm.span, message));
+                }
+                wildcard = Some(arm);
                 break;
             };
             let name = &pattern.constructor.name;
             let constructor = self.resolve_constructor(&pattern.constructor)?;
             self.require(&found, &constructor.ty, name.span)?;
-            if let Some((first, _)) = arms.iter().find(|(arm, _)| arm.cases[0] == constructor.case)
-            {
+            if let Some((.., first)) = named.iter().find(|(it, ..)| it.case == constructor.case) {
                 let problem = Problem::at(name.span, format!("`{name}` is matched twice"));
-                return Err(problem.also(first.at.0, "first here"));
+                return Err(problem.also(first.span, "first here"));
             }
-            arms.push(self.arm(&constructor, pattern, body, expected, *span));
-            ty = Some(constructor.ty);
+            named.push((constructor, pattern, arm));
         }
-        let ty = ty.expect("a match has an arm");
-        if let Some(&missing) = self.uncovered(&ty, &arms).first() {
+        let ty = named[0].0.ty.clone();
+        let others = self.uncovered(&ty, named.iter().map(|(constructor, ..)| constructor.case));
+        if let (Some(&missing), None) = (others.first(), wildcard) {
             let name = self.case_names(&ty)[missing as usize];
             return Err(Problem::at(span, format!("this match has no arm for `{name}`")));
         }
+        // Catala checks the arms in the order of the cases, so one may rely on a later one's type.
+        let mut order: Vec<_> = named.iter().map(|arm| (arm.0.case, Ok(arm))).collect();
+        order.extend(wildcard.map(|arm| (others.first().copied().unwrap_or(u32::MAX), Err(arm))));
+        order.sort_by_key(|(case, _)| *case);
+        let arms = order.into_iter().map(|(_, arm)| match arm {
+            Ok((constructor, pattern, arm)) => {
+                self.arm(constructor, pattern, &arm.body, expected, arm.span)
+            }
+            Err(wildcard) => {
+                let body = self.expression(&wildcard.body, expected);
+                (Arm::new(others.clone(), false, wildcard.span), body)
+            }
+        });
+        let arms = arms.collect();
+        self.note_operand(&ty);
         Ok(assembled(value, arms, span))
     }
 
@@ -147,9 +168,9 @@ impl Typer<'_> {
         (Arm::new(vec![constructor.case], payload.is_some(), span), body)
     }
 
-    fn uncovered(&self, ty: &Type, arms: &[(Arm, Expr)]) -> Vec<u32> {
+    fn uncovered(&self, ty: &Type, covered: impl IntoIterator<Item = u32>) -> Vec<u32> {
         let mut is_covered = vec![false; self.case_names(ty).len()];
-        for &case in arms.iter().flat_map(|(arm, _)| &arm.cases) {
+        for case in covered {
             is_covered[case as usize] = true;
         }
         (0..).zip(is_covered).filter(|(_, is_covered)| !is_covered).map(|(case, _)| case).collect()

@@ -33,7 +33,7 @@ impl World {
         self[module].types.get(name).copied().or_else(|| {
             let import = &self[*self[module].imports.get(name)?];
             let is_unaliased = import.role == Role::Library || import.name.as_deref() == Some(name);
-            import.types.get(name).copied().filter(|&id| is_unaliased && self[id].scope.is_none())
+            import.types.get(name).copied().filter(|_| is_unaliased)
         })
     }
 

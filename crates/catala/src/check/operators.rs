@@ -70,6 +70,7 @@ impl Typer<'_> {
         };
         self.require(expected, &result, span)?;
         let parts = [left, right].map(|operand| self.expression(operand, &operands));
+        self.note_operand(&operands);
         if primitive.is_comparison() {
             self.require_comparable(&operands, operator.span)?;
         }
@@ -132,7 +133,9 @@ impl Typer<'_> {
         if builtin == Builtin::Number {
             self.require(expected, &Type::INTEGER, span)?;
             let list = self.types.fresh().list();
-            return Ok(Expr::implied(P::Length, [self.expression(operand, &list)], span));
+            let operand = self.expression(operand, &list);
+            self.note_operand(&list);
+            return Ok(Expr::implied(P::Length, [operand], span));
         }
         let (value, ty) = self.inferred(operand);
         let apply = |primitive, value| Expr::implied(primitive, [value], span);
@@ -173,6 +176,15 @@ impl Typer<'_> {
 }
 
 /// Where Catala swaps the operands, it also evaluates them in that order.
+pub(super) fn is_swapped(operator: P, left: Scalar, right: Scalar) -> bool {
+    matches!(
+        (operator, left, right),
+        (P::Add, Duration, Date)
+            | (P::Multiply, Integer | Decimal, Money)
+            | (P::Multiply, Integer, Duration)
+    )
+}
+
 fn meaning(
     operator: P,
     (a, left): (Expr, Scalar),
@@ -186,9 +198,7 @@ fn meaning(
     let to_cent = |exact| Expr::implied(P::Round, [exact], span);
     let backwards = |duration| Expr::implied(P::NegateDuration, [duration], span);
     Some(match (operator, left, right) {
-        (P::Add, Duration, Date)
-        | (P::Multiply, Integer | Decimal, Money)
-        | (P::Multiply, Integer, Duration) => {
+        _ if is_swapped(operator, left, right) => {
             meaning(operator, (b, right), (a, left), rounding, span)?
         }
         (P::Add | P::Subtract, Integer | Decimal | Money, _)

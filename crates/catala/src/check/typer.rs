@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use casuist_core::ir::Primitive;
 use casuist_core::{Datum, Shape, Sources, Span};
+use rustc_hash::FxHashMap;
 
+use super::consequences::{Tree, Trees};
 use super::unify::{MAX_INFERRED_PARTS, Unifier};
 use crate::dialect::Builtin;
 use crate::model::*;
@@ -24,6 +26,12 @@ pub struct Typer<'a> {
     defining: Option<usize>,
     reads_inputs_as_given: bool,
     bindings: Vec<Binding>,
+    /// Within a consequence, the type of each expression, by its address.
+    checked: Option<FxHashMap<*const syntax::Expr, Type>>,
+    /// The types of operands that were partly unknown once their operation was checked.
+    pub(super) vague_operands: Vec<Type>,
+    /// Whether Catala leaves the type of some operand partly unknown.
+    has_open_operand: bool,
 }
 
 struct Binding {
@@ -51,6 +59,9 @@ impl<'a> Typer<'a> {
             defining: None,
             reads_inputs_as_given: false,
             bindings: Vec::new(),
+            checked: None,
+            vague_operands: Vec::new(),
+            has_open_operand: false,
         }
     }
 
@@ -74,9 +85,47 @@ impl<'a> Typer<'a> {
         self
     }
 
-    pub fn check(mut self, written: &syntax::Expr, expected: &Type) -> Expr {
+    /// With its tree, unless it is the same as no other consequence. Catala keeps the types of
+    /// operands in the trees that it compares, and no two unknown types are the same.
+    pub(super) fn check_consequence(
+        mut self,
+        written: &syntax::Expr,
+        expected: &Type,
+        trees: &mut Trees,
+    ) -> (Expr, Option<Tree>) {
+        self.checked = Some(FxHashMap::default());
+        let checked = self.check(written, expected);
+        self.settle_operands(0);
+        let is_comparable = self.problems.is_empty() && !self.has_open_operand;
+        (checked, is_comparable.then(|| trees.of(&self, written)))
+    }
+
+    /// Of an expression within the consequence that was checked, known at least at its top.
+    pub(super) fn type_of(&self, written: &syntax::Expr) -> Type {
+        let ty =
+            self.checked.as_ref().and_then(|checked| checked.get(&std::ptr::from_ref(written)));
+        ty.map_or(Type::Error, |ty| self.types.head(ty))
+    }
+
+    /// To be called once the operation that takes an operand of this type is checked.
+    pub(super) fn note_operand(&mut self, ty: &Type) {
+        if self.checked.is_some() && !self.types.unknowns(ty).is_empty() {
+            self.vague_operands.push(ty.clone());
+        }
+    }
+
+    /// From here on, Catala learns nothing more of these operands, except through bound names.
+    pub(super) fn settle_operands(&mut self, first: usize) {
+        let is_bound =
+            |unknown| self.bindings.iter().any(|it| self.types.unknowns(&it.ty).contains(&unknown));
+        let mut unknowns =
+            self.vague_operands[first..].iter().flat_map(|ty| self.types.unknowns(ty));
+        self.has_open_operand |= !unknowns.all(is_bound);
+    }
+
+    pub fn check(&mut self, written: &syntax::Expr, expected: &Type) -> Expr {
         let mut checked = self.expression(written, expected);
-        if self.types.met_oversized {
+        if std::mem::take(&mut self.types.met_oversized) {
             let message = format!("a type in this expression has over {MAX_INFERRED_PARTS} parts");
             self.problems.push(Problem::at(written.span, message));
         }
@@ -95,6 +144,9 @@ impl<'a> Typer<'a> {
     }
 
     pub(super) fn expression(&mut self, written: &syntax::Expr, expected: &Type) -> Expr {
+        if let Some(checked) = &mut self.checked {
+            checked.insert(written, expected.clone());
+        }
         self.attempt(written, expected).unwrap_or_else(|problem| {
             self.problems.push(problem);
             self.types.unify(expected, &Type::Error);
@@ -171,7 +223,10 @@ impl<'a> Typer<'a> {
             }
             Written::Json(name, text) => self.json_literal(name, text, expected, span),
             Written::Name { name, state } => {
-                let (value, ty) = self.named(name, state.as_ref(), span)?;
+                let (value, ty) = self.resolve_name(name, state.as_ref(), span)?;
+                // The `anything` of a function's own parameter is not open to choice.
+                let is_declared = matches!(value.form, Form::Variable(_) | Form::Global(_));
+                let ty = if is_declared { self.types.instance(&ty) } else { ty };
                 self.require(expected, &ty, span).map(|()| value)
             }
             Written::Builtin(Builtin::Impossible) => Ok(Expr::leaf(Form::Impossible, span)),
@@ -207,13 +262,15 @@ impl<'a> Typer<'a> {
                 self.binary(*operator, left, right, expected, span)
             }
             Written::If(condition, then, otherwise) => {
-                let parts = [(condition, &Type::BOOLEAN), (then, expected), (otherwise, expected)];
-                let parts = parts.map(|(written, ty)| self.expression(written, ty));
+                // As in Catala, the condition may rely on types that the branches settle.
+                let [then, otherwise] = [then, otherwise].map(|it| self.expression(it, expected));
+                let parts = [self.expression(condition, &Type::BOOLEAN), then, otherwise];
                 Ok(Expr::new(Form::If { is_written: true }, parts, span))
             }
             Written::Let(names, value, body) => {
                 let (value, ty) = self.inferred(value);
                 let body = self.binding(names, &ty, |typer, _| typer.expression(body, expected));
+                self.note_operand(&ty);
                 Ok(Expr::new(Form::Let, [value, body], span))
             }
             Written::Match(scrutinee, arms) => self.matching(scrutinee, arms, expected, span),
@@ -230,8 +287,9 @@ impl<'a> Typer<'a> {
         }
     }
 
-    fn named(
-        &mut self,
+    /// With the type that it is declared with.
+    pub(super) fn resolve_name(
+        &self,
         name: &Qualified,
         state: Option<&Name>,
         span: Span,
@@ -260,7 +318,7 @@ impl<'a> Typer<'a> {
                     (Form::Global(id), &world[id].ty)
                 }
             };
-        Ok((Expr::leaf(form, span), self.types.instance(declared)))
+        Ok((Expr::leaf(form, span), declared.clone()))
     }
 
     /// The bare name is the state before in the variable's own definitions, and elsewhere the last.

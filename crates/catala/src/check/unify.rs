@@ -33,6 +33,14 @@ impl Unifier {
         self.head(ty).with_parts(|part| self.resolved(part))
     }
 
+    /// What is still to be inferred in it.
+    pub fn unknowns(&self, ty: &Type) -> Vec<usize> {
+        match self.head(ty) {
+            Type::Unknown(index) => vec![index],
+            known => known.parts().flat_map(|part| self.unknowns(part)).collect(),
+        }
+    }
+
     /// With a fresh unknown for each `anything`.
     pub fn instance(&mut self, declared: &Type) -> Type {
         fn replace(ty: &Type, first: usize) -> Type {

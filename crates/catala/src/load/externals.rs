@@ -56,6 +56,7 @@ impl Loader<'_> {
                 // The law is not to blame for what its stand-in lacks.
                 let used = if departures.is_empty() { stand_in } else { id };
                 self.problems.extend(departures);
+                self.world.stand_ins.push((stand_in, name.clone()));
                 Some(used)
             }
             _ => Some(id),

@@ -67,7 +67,8 @@ impl Lowerer<'_> {
             Form::CallScope { scope, given } => self.direct_call(*scope, given, parts, span),
             Form::Assert => {
                 if self.frame.is_assumed_inline(span) {
-                    self.assume(span, false, |lowerer| lowerer.expression(&parts[0]));
+                    let assumption = Assumption { span, must_not_fail: false, text: None };
+                    self.assume(assumption, |lowerer| lowerer.expression(&parts[0]));
                 }
                 let condition = self.operand(&parts[0]);
                 self.written(Op::Assert(condition), span);
@@ -125,6 +126,7 @@ impl Lowerer<'_> {
     }
 
     fn global(&mut self, id: GlobalId, span: Span) -> Var {
+        self.used_modules.insert(self.world[id].module);
         match self.constants.get(&id) {
             Some(constant) => *constant,
             None if self.world[id].ty.parameters().is_empty() => self.call_global(id, &[], span),

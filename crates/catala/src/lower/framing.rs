@@ -6,6 +6,7 @@ use casuist_core::frontend::{AssertionPolicy, Framing, SourceLine};
 use casuist_core::{Diagnostic, Source, SourceKind, Sources, Span, text};
 
 use crate::check::Typer;
+use crate::dialect::{Dialect, Keyword};
 use crate::model::*;
 use crate::problem::{self, Problem};
 use crate::syntax::{self, Scalar, Supply};
@@ -88,17 +89,16 @@ impl<'a> Frame<'a> {
             _ if self.always_checked.contains(&assertion.span) => None,
             _ if self.always_assumed.contains(&assertion.span) => Some(Vec::new()),
             AssertionPolicy::Assume if is_entry => Some(Vec::new()),
-            AssertionPolicy::Auto if is_entry => {
-                self.inputs_named_alone(scope, &assertion.condition)
-            }
+            AssertionPolicy::Auto if is_entry => self.inputs_named_alone(scope, assertion),
             _ => None,
         }
     }
 
-    /// The inputs that a condition names, if it names some and computes nothing of the law's.
-    fn inputs_named_alone(&self, scope: &Scope, condition: &Expr) -> Option<Vec<usize>> {
+    /// The inputs that an assertion names, if it is about some, and if neither it nor the condition
+    /// of its block computes anything of the law's.
+    fn inputs_named_alone(&self, scope: &Scope, assertion: &Assertion) -> Option<Vec<usize>> {
         let is_library = |id: GlobalId| self.world[self.world[id].module].role == Role::Library;
-        let is_plain = condition.all().all(|expr| match expr.form {
+        let is_plain = assertion.expressions().flat_map(Expr::all).all(|expr| match expr.form {
             Form::Variable(index) => {
                 let variable = &scope.variables[index];
                 variable.supply != Supply::Internal && scope.states[&variable.name.text].len() == 1
@@ -107,8 +107,18 @@ impl<'a> Frame<'a> {
             Form::CallScope { .. } => false,
             _ => true,
         });
-        let inputs: Vec<usize> = condition.reads().map(|(index, _)| index).collect();
-        (is_plain && !inputs.is_empty()).then_some(inputs)
+        let inputs = assertion.expressions().flat_map(Expr::reads).map(|(index, _)| index);
+        (is_plain && assertion.condition.reads().next().is_some()).then(|| inputs.collect())
+    }
+}
+
+impl World {
+    /// The text of an assertion after the condition of its block, if that has one.
+    pub(super) fn guarded(&self, assertion: &Assertion) -> Option<String> {
+        let guard = self.sources.locate(assertion.guard_span?);
+        let dialect = Dialect::of_path(guard.source.path.as_ref()).unwrap_or(Dialect::English);
+        let under = Keyword::UnderCondition.spelt(dialect);
+        Some(format!("{under} {}: {}", guard.text(), self.sources.locate(assertion.span).text()))
     }
 }
 

@@ -33,7 +33,9 @@ impl Lowerer<'_> {
         for condition in frame.assumed.iter().filter(|_| is_entry) {
             // A context variable may be left to rules that fail.
             let is_given = |(index, _): (usize, _)| scope.variables[index].supply == Supply::Input;
-            self.assume(condition.span(), condition.reads().all(is_given), |lowerer| {
+            let must_not_fail = condition.reads().all(is_given);
+            let assumption = Assumption { span: condition.span(), must_not_fail, text: None };
+            self.assume(assumption, |lowerer| {
                 lowerer.compute_for(&activation, [condition].into_iter());
                 lowerer.expression(condition)
             });
@@ -41,7 +43,8 @@ impl Lowerer<'_> {
         for assertion in &scope.assertions {
             if let Some(must_be_given) = frame.precondition(scope, assertion, is_entry) {
                 let test = |l: &mut Self| l.precondition(&activation, assertion, &must_be_given);
-                self.assume(assertion.span, false, test);
+                let text = self.world.guarded(assertion);
+                self.assume(Assumption { span: assertion.span, must_not_fail: false, text }, test);
             }
         }
         self.compute(&activation, |_| true);
@@ -78,12 +81,28 @@ impl Lowerer<'_> {
     }
 
     fn overriding_if_present(&mut self, variable: &model::Variable, optional: Var) -> Var {
-        let span = variable.name.span;
+        let (ty, span) = (&variable.ty, variable.name.span);
+        self.unwrapping(optional, span, |lowerer, given| match (ty, given) {
+            (Type::Function(_), Some(function)) => lowerer.closure(ty, span, |lowerer| {
+                let result = lowerer.at_this_call(ty, function, span);
+                lowerer.unwrapping(result, span, |l, value| l.overriding(ty.result(), value, span))
+            }),
+            _ => lowerer.overriding(ty, given, span),
+        })
+    }
+
+    /// Matches a variant whose case 1 alone has a payload.
+    fn unwrapping(
+        &mut self,
+        optional: Var,
+        span: Span,
+        body: impl Fn(&mut Self, Option<Var>) -> Var,
+    ) -> Var {
         let arms = [0, 1].map(|case| {
             self.ir.begin_block();
             let (binder, value) = (case == 1).then(|| self.ir.binder()).unzip();
-            let ruling = self.overriding(&variable.ty, value, span);
-            Arm { cases: [case].into(), binder, body: self.ir.end_block(ruling), span }
+            let result = body(self, value);
+            Arm { cases: [case].into(), binder, body: self.ir.end_block(result), span }
         });
         let op = Op::Match { scrutinee: self.ir.atom(optional), arms: arms.into() };
         self.ir.emit_plumbing(op, span)
@@ -115,13 +134,9 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn assume(
-        &mut self,
-        span: Span,
-        must_not_fail: bool,
-        test: impl FnOnce(&mut Self) -> Var,
-    ) {
-        let new = || self.ir.assumption(Assumption { span, must_not_fail, text: None });
+    pub(super) fn assume(&mut self, assumption: Assumption, test: impl FnOnce(&mut Self) -> Var) {
+        let span = assumption.span;
+        let new = || self.ir.assumption(assumption);
         let assumption = *self.assumptions.entry(span).or_insert_with(new);
         let was_repeating = std::mem::replace(&mut self.env.is_repeating, true);
         let condition = self.block(test);

@@ -1,7 +1,5 @@
 //! Checked expressions. Two are equal if they are the same tree, wherever they are written.
 
-use std::hash::{Hash, Hasher};
-
 use casuist_core::ir::Primitive;
 use casuist_core::{Datum, Span};
 
@@ -130,20 +128,6 @@ impl Expr {
             waiting.extend(&next.parts);
             Some(next)
         })
-    }
-
-    /// The same for equal expressions, and seldom for others.
-    pub fn outline(&self) -> u64 {
-        let mut hasher = rustc_hash::FxHasher::default();
-        for expr in self.all() {
-            std::mem::discriminant(&expr.form).hash(&mut hasher);
-            match &expr.form {
-                Form::Constant(value, _) => value.hash(&mut hasher),
-                Form::Variable(index) | Form::Global(GlobalId(index)) => index.hash(&mut hasher),
-                _ => {}
-            }
-        }
-        hasher.finish()
     }
 
     /// Each read of a scope variable.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use casuist_core::{FunctionShape, Shape};
+use casuist_core::{Case, FunctionShape, Shape, VariantShape};
 
 use super::{TypeId, World};
 use crate::dialect::{Builtin, Dialect, Keyword};
@@ -94,6 +94,17 @@ impl Type {
     }
 }
 
+/// The name of a variant whose case 0 leaves a call to the scope, and whose case 1 gives its result.
+const OVERRIDE: &str = "<override>";
+
+/// If this is the result of a context function's override, the function's own result.
+pub fn overridden(result: &Shape) -> Option<&Shape> {
+    match result {
+        Shape::Variant(variant) if variant.name == OVERRIDE => variant.cases[1].payload.as_ref(),
+        _ => None,
+    }
+}
+
 impl World {
     /// The name of the opaque shape of a place in the source.
     pub const LOCATION: &str = "code_location";
@@ -114,6 +125,23 @@ impl World {
             Type::Function(_) => Shape::Function(self.function_shape(ty)),
             Type::Generic(_) | Type::Unknown(_) | Type::Error => Shape::Any,
         }
+    }
+
+    /// What a caller may give a context variable: nothing, or a value. A function is overridden
+    /// call by call, so each of its results is an override.
+    pub fn context_shape(&self, ty: &Type) -> Shape {
+        let given = match self.shape(ty) {
+            Shape::Function(function) => {
+                let cases = [None, Some(function.result.clone())];
+                let cases = cases.map(|payload| Case { name: String::new(), payload }).into();
+                let result = VariantShape { name: OVERRIDE.into(), module: None, cases };
+                let parameters = function.parameters.clone();
+                let result = Shape::Variant(result.into());
+                Shape::Function(FunctionShape { parameters, result }.into())
+            }
+            plain => plain,
+        };
+        Shape::Optional(given.into())
     }
 
     /// A value that is no function counts as one of no argument.

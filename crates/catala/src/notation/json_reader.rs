@@ -8,6 +8,7 @@ use serde_json::{Map, Value as Json};
 use super::{DURATION_KEYS, FUNCTION, stateless};
 use crate::MAX_DIGITS;
 use crate::dialect::{Builtin, Dialect};
+use crate::model::overridden;
 
 type Read<T> = Result<T, JsonError>;
 
@@ -108,7 +109,8 @@ impl JsonReader {
         let value = match (given, shape) {
             (None | Some(Json::Null), Shape::Optional(_)) => Ok(Datum::ABSENT),
             (None, _) => return Err(complaint(format!("`{name}` is missing"))),
-            (Some(json), Shape::Optional(present)) if self.is_input => {
+            // Catala 1.2.1 writes an optional field bare, and a zero duration as `{}`.
+            (Some(json), Shape::Optional(present)) if self.is_input || is_empty_object(json) => {
                 let bare = self.value(present, json).map(Datum::present);
                 bare.or_else(|error| self.tagged(present, json).unwrap_or(Err(error)))
             }
@@ -121,7 +123,7 @@ impl JsonReader {
     fn tagged(self, present: &Shape, json: &Json) -> Option<Read<Datum>> {
         let is = |case: Builtin, name: &str| Dialect::ALL.iter().any(|&d| case.spelt(d) == name);
         match constructor(json) {
-            None => json.is_null().then_some(Ok(Datum::ABSENT)),
+            None => (json.is_null() || is_empty_object(json)).then_some(Ok(Datum::ABSENT)),
             Some((name, None)) => is(Builtin::Absent, name).then_some(Ok(Datum::ABSENT)),
             Some((name, Some(value))) => is(Builtin::Present, name)
                 .then(|| self.value(present, value).map(Datum::present).map_err(within(name))),
@@ -167,32 +169,42 @@ impl JsonReader {
 
     fn table(self, function: &FunctionShape, json: &Json) -> Read<FunctionTable> {
         let form = r#"{"table": [[arguments, result], ...], "default": value}"#;
-        let (Some(rows), Some(default)) = (json["table"].as_array(), json.get("default")) else {
-            return Err(expected(form, json));
+        let given = overridden(&function.result);
+        let has_default = given.is_some() || json.get("default").is_some();
+        let rows = json["table"].as_array().filter(|_| has_default);
+        let rows = rows.ok_or_else(|| expected(form, json))?;
+        // With no result, an override leaves the call to the scope.
+        let result = |json: Option<&Json>| match (json, given) {
+            (None, _) => Ok(Datum::ABSENT),
+            (Some(json), Some(shape)) => self.value(shape, json).map(Datum::present),
+            (Some(json), None) => self.value(&function.result, json),
         };
         object(json, "key", &["table", "default"])?;
         // The program may compute arguments that could not be given as inputs.
         let keys = JsonReader::OUTPUT;
         let row = |row: &Json| {
-            let [arguments, result] = row.as_array().map_or(&[][..], Vec::as_slice) else {
-                return Err(expected("[arguments, result]", row));
+            let (arguments, value) = match row.as_array().map_or(&[][..], Vec::as_slice) {
+                [arguments, value] => (arguments, Some(value)),
+                [arguments] if given.is_some() => (arguments, None),
+                _ => return Err(expected("[arguments, result]", row)),
             };
             let arguments =
                 match (keys.tuple(&function.parameters, arguments), &function.parameters[..]) {
                     (Err(_), [only]) => keys.value(only, arguments).map(|argument| vec![argument]),
                     (read, _) => read,
                 };
-            Ok((
-                arguments.map_err(within(0))?,
-                self.value(&function.result, result).map_err(within(1))?,
-            ))
+            Ok((arguments.map_err(within(0))?, result(value).map_err(within(1))?))
         };
         let rows = rows.iter().enumerate().map(|(at, json)| row(json).map_err(within(at)));
         Ok(FunctionTable {
             rows: rows.collect::<Read<_>>().map_err(within("table"))?,
-            default: self.value(&function.result, default).map_err(within("default"))?,
+            default: result(json.get("default")).map_err(within("default"))?,
         })
     }
+}
+
+fn is_empty_object(json: &Json) -> bool {
+    json.as_object().is_some_and(Map::is_empty)
 }
 
 fn number(json: &Json) -> Option<Number> {

@@ -1,11 +1,11 @@
 //! Writes values as JSON, in the forms that Catala reads and prints.
 
 use casuist_core::ir::Signature;
-use casuist_core::{Datum, Number, Shape, calendar};
+use casuist_core::{Datum, FunctionShape, FunctionTable, Number, Shape, calendar};
 use serde_json::{Value as Json, json};
 
 use super::printer::fixed_point;
-use super::{DURATION_KEYS, FUNCTION};
+use super::{DURATION_KEYS, FUNCTION, given};
 use crate::dialect::{Builtin, Dialect};
 
 #[derive(Clone, Copy)]
@@ -46,19 +46,24 @@ impl JsonWriter {
             (Shape::Function(function), Datum::Table(table))
                 if matches!(self, JsonWriter::Input) =>
             {
-                let keys = JsonWriter::Output(Dialect::English);
-                let rows = table.rows.iter().map(|(arguments, result)| {
-                    json!([
-                        keys.array(function.parameters.iter(), arguments),
-                        self.value(&function.result, result)
-                    ])
-                });
-                json!({"table": rows.collect::<Json>(), "default": self.value(&function.result, &table.default)})
+                self.table(function, table)
             }
             (_, Datum::Table(_) | Datum::Function) => FUNCTION.into(),
             (_, Datum::Opaque(text)) => text.parse().unwrap_or_default(),
             (_, Datum::Dynamic(_)) => Json::Null,
         }
+    }
+
+    /// An override has no result where it leaves the call to the scope.
+    fn table(self, function: &FunctionShape, table: &FunctionTable) -> Json {
+        let result = |value| given(function, value).map(|(shape, value)| self.value(shape, value));
+        let keys = JsonWriter::Output(Dialect::English);
+        let rows = table.rows.iter().map(|(arguments, value)| {
+            let arguments = keys.array(function.parameters.iter(), arguments);
+            [arguments].into_iter().chain(result(value)).collect::<Json>()
+        });
+        let default = result(&table.default).map(|default| ("default", default));
+        [("table", rows.collect::<Json>())].into_iter().chain(default).collect()
     }
 
     fn array<'s>(self, shapes: impl Iterator<Item = &'s Shape>, values: &[Datum]) -> Json {
@@ -72,8 +77,8 @@ impl JsonWriter {
     ) -> Json {
         let members = fields.zip(values).filter_map(|((name, shape), value)| {
             Some(match (self, shape, value) {
-                (JsonWriter::Input, Shape::Optional(present), Datum::Variant(_, given)) => {
-                    (name, self.value(present, given.as_deref()?))
+                (JsonWriter::Input, Shape::Optional(present), Datum::Variant(_, payload)) => {
+                    (name, self.value(present, payload.as_deref()?))
                 }
                 _ => (name, self.value(shape, value)),
             })

@@ -5,12 +5,15 @@ use std::collections::VecDeque;
 
 use casuist_core::{Datum, FunctionShape, FunctionTable, Number, Shape, calendar};
 
-use super::FUNCTION;
+use super::{FUNCTION, given};
 use crate::dialect::{Builtin, Dialect, Keyword as K};
 use crate::model::{ModuleId, Role, TypeId, World};
 
 /// A decimal with more places is written as a quotient.
 const MAX_PLACES: i64 = 20;
+
+/// The result of a context function for arguments at which it is not overridden.
+const LEFT_TO_SCOPE: &str = "<not overridden>";
 
 pub struct Printer<'a> {
     pub(super) world: &'a World,
@@ -134,15 +137,8 @@ impl<'a> Printer<'a> {
 
     /// Its declared name, or else the expression that gives its result from `x1`, `x2` and so on.
     fn function(&self, shape: &FunctionShape, table: &FunctionTable) -> String {
-        let [when, then, otherwise, and] = [K::If, K::Then, K::Else, K::And].map(|k| self.word(k));
-        let rows = table.rows.iter().map(|(arguments, result)| {
-            let pairs = (1..).zip(shape.parameters.iter().zip(arguments));
-            let tests =
-                pairs.map(|(n, (shape, value))| format!("x{n} = {}", self.operand(shape, value)));
-            let test = tests.collect::<Vec<_>>().join(&format!(" {and} "));
-            format!("{when} {test} {then} {} {otherwise} ", self.value(&shape.result, result))
-        });
-        let body = rows.collect::<String>() + &self.value(&shape.result, &table.default);
+        let names: Vec<String> = (1..=shape.parameters.len()).map(|n| format!("x{n}")).collect();
+        let body = self.table(shape, table, &names);
         let Some(declarations) = &self.declarations else { return body };
         let [declare, content, depends, equals] =
             [K::Declaration, K::Content, K::DependsOn, K::Equals].map(|k| self.word(k));
@@ -153,6 +149,36 @@ impl<'a> Printer<'a> {
         let declaration = format!("{declare} {name} {content} {result} {depends} {parameters}");
         declarations.borrow_mut().push(format!("{declaration}\n  {equals} {body}\n"));
         name
+    }
+
+    /// The expression that gives a function's result from parameters of these names.
+    pub(super) fn table(
+        &self,
+        shape: &FunctionShape,
+        table: &FunctionTable,
+        names: &[String],
+    ) -> String {
+        let [when, then, otherwise] = [K::If, K::Then, K::Else].map(|k| self.word(k));
+        let result = |value| {
+            given(shape, value).map_or(LEFT_TO_SCOPE.into(), |(shape, it)| self.value(shape, it))
+        };
+        let rows = table.rows.iter().map(|(arguments, value)| {
+            let test = self.are_arguments(shape, arguments, names);
+            format!("{when} {test} {then} {} {otherwise} ", result(value))
+        });
+        rows.collect::<String>() + &result(&table.default)
+    }
+
+    pub(super) fn are_arguments(
+        &self,
+        shape: &FunctionShape,
+        arguments: &[Datum],
+        names: &[String],
+    ) -> String {
+        let pairs = names.iter().zip(shape.parameters.iter().zip(arguments));
+        let tests =
+            pairs.map(|(name, (shape, it))| format!("{name} = {}", self.operand(shape, it)));
+        tests.collect::<Vec<_>>().join(&format!(" {} ", self.word(K::And)))
     }
 
     /// Bare where that can mean nothing else.
@@ -197,7 +223,9 @@ impl<'a> Printer<'a> {
             // A stand-in is imported in place of the module that it is named after.
             let is_home = module == ty.module
                 || world[module].name.is_some() && world[module].name == world[ty.module].name;
-            if is_home || world.type_named(module, &ty.name.text) == Some(id) {
+            // Catala 1.2.1 finds a type by the name of its module, but not a scope.
+            if is_home || ty.scope.is_none() && world.type_named(module, &ty.name.text) == Some(id)
+            {
                 // Every file sees its own language's library.
                 let is_seen = world[ty.module].role == Role::Library
                     && self.dialect == world[self.root].dialect

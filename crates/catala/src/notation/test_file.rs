@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use casuist_core::frontend::TestCase;
-use casuist_core::{Datum, Diagnostic, Shape};
+use casuist_core::frontend::{LoadOptions, TestCase};
+use casuist_core::{Datum, Diagnostic, FunctionShape, FunctionTable, Shape, with_stack};
 
-use super::Printer;
+use super::{Printer, given};
 use crate::dialect::{Dialect, Keyword as K};
-use crate::model::{Scope, ScopeId, World};
+use crate::load;
+use crate::model::{Scope, ScopeId, Variable, World};
 use crate::project::folder_of;
 use crate::syntax::Supply;
 
@@ -19,6 +20,7 @@ pub fn test_file(
     id: ScopeId,
     tests: &[TestCase],
     destination: Option<&Path>,
+    options: &LoadOptions,
 ) -> Result<String, Diagnostic> {
     let scope = &world[id];
     let (module, mut printer) = (&world[scope.module], Printer::new(world, scope.module));
@@ -36,9 +38,40 @@ pub fn test_file(
         None => format!("> {}: {}\n", words.include, path_to(&world.root_path, destination)),
     };
     let cases: String = (1..).zip(tests).map(|(n, test)| case(&printer, scope, n, test)).collect();
-    let tables = printer.declarations.unwrap_or_default().into_inner().join("\n");
+    let tables = printer.declarations.take().unwrap_or_default().into_inner().join("\n");
     let tables = if tables.is_empty() { tables } else { format!("\n```catala\n{tables}```\n") };
-    Ok(header + &tables + &cases)
+    let body = tables + &cases;
+    if printer.dialect != module.dialect {
+        require_readable(world, &printer, &body, options)?;
+    }
+    Ok(header + &body)
+}
+
+/// In another dialect, a name may be a keyword, and an included law loses its standard library.
+fn require_readable(
+    world: &World,
+    printer: &Printer,
+    body: &str,
+    options: &LoadOptions,
+) -> Result<(), Diagnostic> {
+    let (law, words) = (&world.root_path, printer.dialect.directives());
+    let header = match printer.through {
+        Some(name) => format!("> {} {name}\n", words.using),
+        None => format!("> {}: {}\n", words.include, law.file_name().unwrap_or_default().display()),
+    };
+    let beside = law.with_file_name(format!("<suite>.{}", printer.dialect.extension()));
+    let errors =
+        with_stack(crate::STACK_BYTES, || load::load_text(&beside, Some(header + body), options));
+    let Some(error) = errors.err().and_then(|it| it.errors.into_iter().next()) else {
+        return Ok(());
+    };
+    let own = Dialect::of_path(law).unwrap_or(printer.dialect).extension();
+    let message = format!(
+        "a `.{}` file cannot test this law: {}",
+        printer.dialect.extension(),
+        error.message
+    );
+    Err(Diagnostic::new(message).with_help(format!("write the tests to a `.{own}` file")))
 }
 
 fn path_to(law: &Path, from_file: Option<&Path>) -> String {
@@ -53,6 +86,10 @@ fn case(printer: &Printer, scope: &Scope, number: usize, test: &TestCase) -> Str
     let (name, title) =
         (format!("{}_case_{number}", scope.name), format!("{} {number}", scope.name));
     let mut prose: String = test.purpose.iter().map(|purpose| format!("- {purpose}\n")).collect();
+    let mut inputs = given_inputs(printer, scope, &test.inputs);
+    if let Some(what) = inputs.find_map(|(_, shape, value)| obstacle(&shape, value, true)) {
+        return format!("\n## {title}\n\n{prose}- Left out, because Catala cannot write {what}.\n");
+    }
     let marks = match &test.expected {
         Ok(_) => format!("#[test]\n#[testcase.testui]\n#[testcase.test_title = \"{title}\"]\n"),
         Err(failure) => {
@@ -75,18 +112,93 @@ fn case(printer: &Printer, scope: &Scope, number: usize, test: &TestCase) -> Str
 
 fn definitions(printer: &Printer, scope: &Scope, values: &[Datum]) -> Vec<String> {
     let [define, of, equals] = [K::Definition, K::Of, K::Equals].map(|k| printer.word(k));
-    let lines = scope.inputs().zip(values).filter_map(|(input, value)| {
-        let value = match (input.supply, value) {
-            (Supply::Context, Datum::Variant(_, given)) => given.as_deref()?,
-            _ => value,
+    let lines = given_inputs(printer, scope, values).filter_map(|(input, shape, value)| {
+        let start = format!("{define} {SUBJECT}.{}", input.name);
+        let (Shape::Function(function), Datum::Table(table)) = (&shape, value) else {
+            return Some(format!("{start} {equals} {}", printer.value(&shape, value)));
         };
-        let names: Vec<&str> = input.parameters.iter().map(|name| &*name.text).collect();
-        let applied =
-            if names.is_empty() { String::new() } else { format!(" {of} {}", names.join(", ")) };
-        let value = printer.value(&printer.world.shape(&input.ty), value);
-        Some(format!("{define} {SUBJECT}.{}{applied} {equals} {value}{applied}", input.name))
+        let names: Vec<String> = input.parameters.iter().map(ToString::to_string).collect();
+        let (condition, table) = overriding(printer, function, table, &names)?;
+        let body = printer.table(function, &table, &names);
+        Some(format!("{start} {of} {}{condition} {equals} {body}", names.join(", ")))
     });
     lines.collect()
+}
+
+/// Those that the case does not leave out.
+fn given_inputs<'a>(
+    printer: &'a Printer,
+    scope: &'a Scope,
+    values: &'a [Datum],
+) -> impl Iterator<Item = (&'a Variable, Shape, &'a Datum)> {
+    scope.inputs().zip(values).filter_map(|(input, value)| match (input.supply, value) {
+        (Supply::Context, Datum::Variant(_, given)) => {
+            let shape = printer.world.context_shape(&input.ty).payloads()[1]?.clone();
+            Some((input, shape, given.as_deref()?))
+        }
+        _ => Some((input, printer.world.shape(&input.ty), value)),
+    })
+}
+
+/// The clause that says where a table gives a result, and a table that gives one everywhere. None if
+/// it gives none anywhere.
+fn overriding(
+    printer: &Printer,
+    function: &FunctionShape,
+    table: &FunctionTable,
+    names: &[String],
+) -> Option<(String, FunctionTable)> {
+    let is_given = |result| given(function, result).is_some();
+    let (mut rows, left): (Vec<_>, Vec<_>) = table.rows.iter().partition(|row| is_given(&row.1));
+    let tests = |rows: &[&(Vec<Datum>, Datum)]| {
+        let test = |row: &&(Vec<Datum>, _)| printer.are_arguments(function, &row.0, names);
+        let tests: Vec<String> = rows.iter().map(|row| format!("({})", test(row))).collect();
+        tests.join(&format!(" {} ", printer.word(K::Or)))
+    };
+    let (condition, default) = match is_given(&table.default) {
+        true if left.is_empty() => return Some((String::new(), table.clone())),
+        true => (format!("{} ({})", printer.word(K::Not), tests(&left)), &table.default),
+        false => (tests(&rows), &rows.pop()?.1),
+    };
+    let [under, consequence] = [K::UnderCondition, K::Consequence].map(|k| printer.word(k));
+    let table =
+        FunctionTable { rows: rows.into_iter().cloned().collect(), default: default.clone() };
+    Some((format!(" {under} {condition} {consequence}"), table))
+}
+
+/// Why Catala has no expression for this value, if it has none.
+fn obstacle(shape: &Shape, value: &Datum, is_input: bool) -> Option<&'static str> {
+    let within = |shape: &Shape, value| obstacle(shape, value, false);
+    match (shape, value) {
+        (Shape::Function(function), Datum::Table(table)) => {
+            // Comparing two durations may fail, and takes 12 months for a year.
+            let is_unsafe = |it: &Shape| matches!(it, Shape::Duration | Shape::Function(_));
+            if !table.rows.is_empty() && function.parameters.iter().any(|it| it.holds(&is_unsafe)) {
+                return Some("a function that tells durations or functions apart");
+            }
+            if !is_input && matches!(function.parameters[..], [Shape::Tuple(_)]) {
+                return Some("a field that is a function of one tuple");
+            }
+            let keys = table.rows.iter().flat_map(|row| function.parameters.iter().zip(&row.0));
+            let results = table.rows.iter().map(|row| &row.1).chain([&table.default]);
+            let results = results.map(|result| (&function.result, result));
+            keys.chain(results).find_map(|(shape, value)| within(shape, value))
+        }
+        (Shape::Opaque(name), _) if **name == *World::LOCATION => Some("a place in the source"),
+        (Shape::Record(_), Datum::Record(values)) if values.is_empty() => {
+            Some("a structure with no field")
+        }
+        (_, Datum::Record(values)) => {
+            shape.fields().iter().zip(values).find_map(|(field, value)| within(&field.shape, value))
+        }
+        (Shape::List(element), Datum::List(values)) => {
+            values.iter().find_map(|value| within(element, value))
+        }
+        (_, Datum::Variant(case, Some(payload))) => {
+            within((*shape.payloads().get(*case as usize)?)?, payload)
+        }
+        _ => None,
+    }
 }
 
 fn assertions(printer: &Printer, scope: &Scope, test: &TestCase) -> Vec<String> {

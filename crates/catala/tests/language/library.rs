@@ -170,3 +170,17 @@ fn french_has_its_own_names() {
     french("entier", "Integer.max de 1, 2", "loi.catala_fr:3: unknown …`Integer`…");
     value("date", "Native.date_from_parts of 1, 1, 1", "law.catala_en:3: unknown …`Native`…");
 }
+
+#[test]
+fn a_count_too_large_for_a_machine_word_is_answered_at_once() {
+    let big = "18446744073709551617";
+    value("money", &format!("Money.round_to_decimal of $12.34, {big}"), "$12.34");
+    value("money", &format!("Money.round_to_decimal of $12.34, -{big}"), "$0.00");
+    value("decimal", &format!("Decimal.round_to_decimal of 12.34, {big}"), "12.34");
+    value("decimal", &format!("Decimal.round_to_decimal of 12.34, -{big}"), "0.0");
+    value("boolean", "(Decimal.round_to_decimal of (1 / 3), 200) < 1 / 3", "true");
+    value("optional of integer", &format!("List.nth_element of [7; 8], {big}"), "Absent");
+    value("list of integer", &format!("List.remove_nth_element of [7; 8], {big}"), "[7; 8]");
+    value("date", &format!("Date.of_year_month_day of 2020, {big}, 1"), "date at …");
+    value("list of integer", &format!("List.sequence of 0, {big}"), "stuck: …");
+}

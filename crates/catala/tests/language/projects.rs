@@ -118,3 +118,40 @@ fn further_folders_can_be_given() {
     project.options.include_dirs.push(project.path("elsewhere"));
     project.gives("1");
 }
+
+#[test]
+fn an_included_file_may_have_any_name() {
+    Project::new("law.catala_en", giving("> Include: n.txt", "n"))
+        .with("n.txt", fenced("declaration n content integer equals 4"))
+        .gives("4");
+}
+
+#[test]
+fn an_included_file_spells_optionals_in_its_own_dialect() {
+    let body = "match (Present content 4) with pattern -- Present content n: n -- Absent: 0";
+    Project::new("loi.catala_fr", "> Inclusion: law.catala_en\n")
+        .with("law.catala_en", giving("", body))
+        .gives("4");
+}
+
+#[test]
+fn a_test_may_have_the_name_of_its_module() {
+    for main in ["tests/Tax.catala_en", "tests/other.catala_en"] {
+        Project::new(main, giving("> Using Tax", "Tax.n"))
+            .with("tests/Tax.catala_en", giving("> Using Tax", "Tax.n"))
+            .with("src/Tax.catala_en", module("Tax", 3))
+            .with("clerk.toml", "[project]\ninclude_dirs = [\"src\"]")
+            .gives("3");
+    }
+}
+
+#[test]
+fn a_scope_may_have_the_name_of_its_module() {
+    let rebate =
+        "> Module Rebate\n```catala-metadata\ndeclaration scope Rebate: output due content money
+                  scope Rebate: definition due equals $5\n```";
+    let user = scope_text("output r content Rebate", "definition r equals output of Rebate.Rebate");
+    Project::new("law.catala_en", format!("> Using Rebate\n{}", fenced(&user)))
+        .with("rebate.catala_en", rebate)
+        .gives("Rebate.Rebate { -- due: $5.00 }");
+}

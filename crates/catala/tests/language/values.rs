@@ -168,3 +168,14 @@ fn json_that_does_not_fit_is_refused_with_its_place() {
     read("integer", r#"{"a": 1, "b": 2}"#, "bad input at …`b`…");
     read("integer", "{}", "bad input at …`a`…");
 }
+
+#[test]
+fn an_empty_object_is_an_absent_optional_unless_it_is_a_bare_field() {
+    let variables = "input output l content list of optional of duration
+                     input output n content optional of integer
+                     input output d content optional of duration";
+    let mut project =
+        Project::new("law.catala_en", fenced(&format!("declaration scope S: {variables}")));
+    project.input = r#"{"l": [{}, {"Present": {}}], "n": {}, "d": {}}"#;
+    project.gives("[Absent; Present content 0 day], Absent, Present content 0 day");
+}
