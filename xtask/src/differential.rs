@@ -1,5 +1,7 @@
 //! `cargo xtask differential`: generated programs, each judged by something other than the search.
 
+mod catala;
+
 use std::ops::Range;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -15,6 +17,8 @@ use crate::section::Section;
 pub enum Kind {
     /// Catala laws: both strategies of `check` against a run of every input
     Laws,
+    /// Catala laws: acceptance, values and failures against the `catala` on PATH, if there is one
+    Catala,
     /// Racket modules with contracts: `check` against Racket
     Modules,
     /// Calls of Racket's library: `run` against Racket
@@ -28,8 +32,9 @@ impl Kind {
     fn share(self) -> u64 {
         match self {
             Kind::Laws => 10,
+            Kind::Catala => 10,
             Kind::Modules => 4,
-            Kind::Calls => 70,
+            Kind::Calls => 60,
             Kind::Terms => 16,
         }
     }
@@ -47,6 +52,7 @@ pub fn run(binary: &Binary, programs: u64, seed: u64, only: &[Kind]) -> Result<b
         let seeds = seed..seed + programs * kind.share() / whole;
         let outcome = match kind {
             Kind::Laws => property("both_strategies_find_the_failures", &seeds),
+            Kind::Catala => catala::compare(binary, &seeds),
             Kind::Terms => property("simplifying_keeps_the_meaning", &seeds),
             Kind::Modules => in_racket("modules.rkt", binary, None, &seeds),
             Kind::Calls => in_racket("calls.rkt", binary, Some("../crates/racket/library"), &seeds),

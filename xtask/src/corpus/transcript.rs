@@ -74,13 +74,10 @@ impl<'a> Block<'a> {
     }
 
     pub fn expected(&self) -> Expected<'a> {
-        let flat = self.printed.replace('│', " ").split_whitespace().collect::<Vec<_>>().join(" ");
-        let error = flat.split_once("[ERROR]").map_or("", |(_, error)| error);
-        let error = error.split(['├', '└']).next().unwrap_or_default();
-        let at_run_time = error.contains("During evaluation") || error.contains("Assertion failed");
-        let failure = FAILURE_WORDS.iter().find(|(words, _)| at_run_time && error.contains(words));
-        match (self.printed.contains("#return code"), self.evaluates(), failure) {
-            (true, true, Some((_, kind))) => Expected::Failure(kind),
+        let flat = flattened(self.printed);
+        let error = first_error(&flat);
+        match (self.printed.contains("#return code"), self.evaluates(), failure(self.printed)) {
+            (true, true, Some(kind)) => Expected::Failure(kind),
             (true, true, None) if error.contains("JSON") => Expected::InputRefused,
             (true, ..) => Expected::Rejected,
             (false, false, _) => Expected::Accepted,
@@ -94,6 +91,24 @@ impl<'a> Block<'a> {
             ),
         }
     }
+}
+
+fn flattened(printed: &str) -> String {
+    printed.replace('│', " ").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn first_error(flat: &str) -> &str {
+    let error = flat.split_once("[ERROR]").map_or("", |(_, error)| error);
+    error.split(['├', '└']).next().unwrap_or_default()
+}
+
+/// The kind of the first error that was printed, if it is one of evaluation.
+pub fn failure(printed: &str) -> Option<&'static str> {
+    let flat = flattened(printed);
+    let error = first_error(&flat);
+    let at_run_time = error.contains("During evaluation") || error.contains("Assertion failed");
+    let known = FAILURE_WORDS.iter().find(|(words, _)| at_run_time && error.contains(words));
+    known.map(|(_, kind)| *kind)
 }
 
 /// The lines within each `[RESULT]` box, without their border.
