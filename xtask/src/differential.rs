@@ -28,13 +28,13 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// In hundredths of all programs. The dearer kinds get fewer.
+    /// Its weight among the kinds that are run. The dearer kinds get fewer.
     fn share(self) -> u64 {
         match self {
             Kind::Laws => 10,
             Kind::Catala => 10,
             Kind::Modules => 4,
-            Kind::Calls => 60,
+            Kind::Calls => 70,
             Kind::Terms => 16,
         }
     }

@@ -50,7 +50,7 @@ enum Task {
         #[arg(long, value_name = "N", default_value_t = 186_390)]
         cases: u64,
     },
-    /// Compare with brute force, with Racket and with Z3, on generated programs; needs `racket`
+    /// Compare with brute force, Catala, Racket and Z3, on generated programs; needs `racket`
     Differential {
         /// About how many programs to generate in all
         #[arg(long, value_name = "N", default_value_t = 1000)]
