@@ -44,7 +44,11 @@ pub fn derive(program: &Program, case: &Case) -> Derivation {
     let functions = function_outputs(&program.signature);
     let calls = case.calls.iter().filter_map(|call| {
         let fields = functions.iter().find(|known| known.name == call.function)?.fields.clone();
-        Some(OutputCall { fields, arguments: call.arguments.iter().map(Value::from).collect() })
+        Some(OutputCall {
+            fields,
+            arguments: call.arguments.iter().map(Value::from).collect(),
+            guard: true.into(),
+        })
     });
     interpreter.run_with_calls(&case.inputs, calls.collect());
     let (mut order, mut tried) = (Vec::new(), BTreeMap::<_, BTreeMap<RuleId, bool>>::new());
@@ -162,7 +166,7 @@ impl<'p> Flow<'p> {
         let point = &self.program[id];
         let operands: Vec<Reads> = point.op.atoms().iter().map(|&a| self.atom(a, frame)).collect();
         let binders = match &point.op {
-            Op::Assume { .. } => return Reads::new(),
+            Op::Assume { .. } | Op::Repeat { .. } => return Reads::new(),
             Op::Closure { function, .. } => return self.function(*function, operands),
             Op::Match { arms, .. } => arms.iter().filter_map(|arm| arm.binder).collect(),
             Op::Loop { element, kind: LoopKind::Fold { accumulator, .. }, .. } => {

@@ -1,17 +1,23 @@
 //! The points that a suite can cover, and when a trace covers them.
 
 use casuist_core::ir::{Atom, BlockId, Op, PointId, Primitive, Program};
-use casuist_core::{Number, Shape, Span};
+use casuist_core::{Location, Number, Shape, Span};
 use casuist_machine::{Observation, Scalar, TermContext, Value};
 use casuist_smt::Term;
 use rustc_hash::FxHashMap;
 
-use crate::Goal;
+/// Something that a suite can cover.
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub at: Location,
+    /// Such as "the rule applies" or "the condition is false".
+    pub what: String,
+}
 
 /// Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Wanted {
-    /// Each rule applying.
+    /// Each rule giving its variable a value.
     Rules,
     /// Each side of each condition and match.
     Sides,
@@ -231,6 +237,9 @@ fn collect(
                     Some((span, Aspect::Applies)),
                     has_condition.then_some((span, Aspect::DoesNotApply)),
                 ];
+            }
+            Op::Repeat { rule, .. } if wanted > Wanted::Rules => {
+                at.keys = vec![Some((program[*rule].span, Aspect::Applies))];
             }
             Op::If { .. } if wanted >= Wanted::Sides => {
                 at.keys = vec![key(Aspect::Is(true)), key(Aspect::Is(false))]

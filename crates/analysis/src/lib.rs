@@ -1,22 +1,23 @@
-//! The questions that Casuist answers, each from a program to plain data.
+//! The questions that Casuist answers, each from a program to a typed report.
 //!
 //! Internal to Casuist: nothing here is a stable API.
 
+mod chances;
 mod check;
 mod derivation;
 mod diff;
+mod error;
 mod figures;
 mod goals;
-mod jobs;
-mod ladder;
 mod mutate;
 mod options;
+mod outcome;
 mod prefer;
+mod question;
+mod queue;
 mod reach;
-mod report;
-mod rerun;
+mod replay;
 mod rules;
-mod run;
 mod sites;
 mod solve;
 mod strategy;
@@ -25,22 +26,24 @@ mod sweep;
 
 pub use casuist_machine::{Listener, Surroundings};
 pub use casuist_search::concolic::{Share, Trail};
-pub use casuist_search::{Monitor, Progress};
-pub use casuist_smt::{Refutations, SolverSetup};
-pub use check::check;
+pub use casuist_search::merge::When;
+pub use casuist_search::{Assumed, Bound, Conditions, Monitor, Open, Progress, Proof};
+pub use casuist_smt::{Refutations, SolverSetup, Solvers};
+pub use check::{CheckReport, DeadRule, Finding, RepeatedRule, Witness};
 pub use derivation::{Applied, Derivation, Step, derive};
-pub use diff::{diff, diff_joined};
+pub use diff::{DiffReport, Difference, diff, diff_joined};
+pub use error::{Error, Remedy};
 pub use figures::figure_names;
-pub use mutate::{mutate, mutate_share};
+pub use goals::Goal;
+pub use mutate::{Fate, Mutant, MutateReport};
 pub use options::{Cover, Options, Strategy};
-pub use prefer::{Polisher, Preference, preferred_start};
-pub use reach::{
-    Arrival, Place, ReachReport, ReachVerdict, Target, lines_with_code, names_with_code, reach,
-};
-pub use report::*;
+pub use outcome::{Outcome, Stats, Verdict};
+pub use prefer::Preference;
+pub use question::Analysis;
+pub use reach::{Arrival, Place, ReachReport, Target, lines_with_code, names_with_code};
+pub use replay::{Call, Case, Fault, Run, Runner, function_outputs};
 pub use rules::{ExceptionTree, Rank, exception_trees, rules_applied, rules_ruled_out};
-pub use run::{Runner, function_outputs};
-pub use solve::{Direction, Optimum, Solution, SolveReport, SolveVerdict, Standing, solve};
+pub use solve::{Direction, Optimum, Solution, SolveReport, Standing};
 pub use strategy::unsuited;
-pub use suite::{Bookmark, PathSink, PathsReport, Status, paths, tests};
+pub use suite::{Bookmark, PathSink, PathsReport, Status, TestsReport};
 pub use sweep::{Sweep, sweep};

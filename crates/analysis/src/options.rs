@@ -1,16 +1,17 @@
 //! How a question is to be answered.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use casuist_core::Datum;
-use casuist_core::ir::Program;
-use casuist_search::{Monitor, Problem};
+use casuist_search::Monitor;
+use casuist_smt::Solvers;
+
+use crate::Preference;
 
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// The solver's program and arguments. It reads SMT-LIB 2 from standard input.
-    pub solver: Vec<String>,
+    pub solvers: Arc<Solvers>,
     pub timeout: Duration,
     pub max_list: Option<u32>,
     /// For `tests`, cases; for `mutate`, a seeded sample of so many mutants.
@@ -22,6 +23,8 @@ pub struct Options {
     pub fixed: Vec<Option<Datum>>,
     /// The case to explore from, in the signature's order. May be empty.
     pub start: Vec<Option<Datum>>,
+    /// The values that reported cases are moved toward. They change no verdict.
+    pub preferences: Vec<Preference>,
     /// Reports progress, and stops the search when asked.
     pub monitor: Arc<Monitor>,
 }
@@ -42,21 +45,4 @@ pub enum Cover {
     Rules,
     Boundaries,
     Paths,
-}
-
-impl Options {
-    /// The time limit starts now.
-    pub(crate) fn problem<'a>(&'a self, program: &'a Program) -> Problem<'a> {
-        // A longer limit is as good as none, and may not fit in an `Instant`.
-        const A_CENTURY: Duration = Duration::from_secs(100 * 365 * 86_400);
-        Problem {
-            program,
-            fixed: &self.fixed,
-            start: &self.start,
-            solver: &self.solver,
-            deadline: Instant::now() + self.timeout.min(A_CENTURY),
-            jobs: self.jobs.max(1),
-            monitor: &self.monitor,
-        }
-    }
 }

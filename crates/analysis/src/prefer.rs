@@ -1,11 +1,14 @@
 //! Moving a case toward the values that a user prefers, as far as it stays the same case.
 
-use casuist_core::ir::{Program, Signature};
-use casuist_core::{Datum, FailureKind, Location, Number, Shape};
+use casuist_core::ir::Signature;
+use casuist_core::{Datum, Failure, Number, Shape};
+use casuist_search::Problem;
 
 use crate::figures::{self, Figure};
-use crate::goals::{Goals, Wanted};
-use crate::{Case, Fault, Runner};
+use crate::goals::Goals;
+use crate::replay::Replay;
+use crate::sites::FindingKey;
+use crate::{Case, Options, Runner};
 
 /// A wish about one number or date among the inputs. It never changes a verdict.
 #[derive(Clone, Debug, Default)]
@@ -54,113 +57,92 @@ impl Preference {
     }
 }
 
-/// What a search may start from: a preferred value for each input that is itself a figure.
-pub fn preferred_start(signature: &Signature, preferences: &[Preference]) -> Vec<Option<Datum>> {
-    let start = |input: &casuist_core::ir::Input| {
-        let wish = preferences.iter().find(|wish| wish.name == input.name)?;
-        let is_plain = !matches!(input.shape, Shape::List(_) | Shape::Optional(_));
-        let best = wish.improvements(&Number::ZERO, &input.shape).into_iter().next();
-        best.filter(|_| is_plain).map(Datum::Number)
+/// What a search starts from: the user's case, or else a preferred value for each plain input.
+pub(crate) fn start(signature: &Signature, options: &Options) -> Vec<Option<Datum>> {
+    let start = |(index, input): (usize, &casuist_core::ir::Input)| {
+        options.start.get(index).cloned().flatten().or_else(|| {
+            let wish = options.preferences.iter().find(|wish| wish.name == input.name)?;
+            let is_plain = !matches!(input.shape, Shape::List(_) | Shape::Optional(_));
+            let best = wish.improvements(&Number::ZERO, &input.shape).into_iter().next();
+            best.filter(|_| is_plain).map(Datum::Number)
+        })
     };
-    signature.inputs.iter().map(start).collect()
+    signature.inputs.iter().enumerate().map(start).collect()
 }
 
 /// Replays nearby inputs, and keeps those that meet the preconditions and do as the case did.
-pub struct Polisher<'a> {
-    program: &'a Program,
-    runner: Runner<'a>,
-    goals: Goals<'a>,
+pub(crate) struct Polisher<'a> {
+    problem: Problem<'a>,
     preferences: &'a [Preference],
-    /// As [`crate::Options::fixed`].
-    fixed: &'a [Option<Datum>],
+    runner: Runner<'a>,
 }
 
 impl<'a> Polisher<'a> {
-    pub fn new(
-        program: &'a Program,
-        preferences: &'a [Preference],
-        fixed: &'a [Option<Datum>],
-    ) -> Polisher<'a> {
-        let (runner, goals) = (Runner::tracing(program), Goals::new(program, Wanted::Boundaries));
-        Polisher { program, runner, goals, preferences, fixed }
+    /// `None` if nothing is preferred.
+    pub(crate) fn new(problem: Problem<'a>, preferences: &'a [Preference]) -> Option<Polisher<'a>> {
+        let runner = || Runner::tracing(problem.program);
+        (!preferences.is_empty()).then(|| Polisher { problem, preferences, runner: runner() })
     }
 
-    /// A case with the same failure.
-    pub fn witness(&mut self, case: &Case) -> Case {
-        let Some(fault) = case.fault() else { return case.clone() };
-        self.polish(case, |polisher, inputs| {
-            let mut moved = polisher.runner.rerun(case, inputs)?;
-            if !recurs_in(fault, moved.fault()?) {
-                return None;
-            }
-            // Of several rules that conflict, a finding names its own two.
-            match moved.calls.last_mut() {
-                Some(call) => call.result = Err(fault.clone()),
-                None => moved.outcome = Err(fault.clone()),
-            }
-            Some(moved)
-        })
+    /// A case with the same finding, if a better one is found.
+    pub(crate) fn witness(&mut self, case: &Case, key: FindingKey) -> Option<(Case, Failure)> {
+        let has_key = |failure: &Failure| FindingKey::all_of(failure).contains(&key);
+        let (case, failure) = self.polish(case, |_, failure| failure.is_some_and(has_key))?;
+        Some((case, failure?))
     }
 
-    /// A case that covers all that this one does; with `boundaries`, its thresholds too.
-    pub fn test(&mut self, case: &Case, boundaries: bool) -> Case {
-        let narrower = (!boundaries).then(|| Goals::new(self.program, Wanted::Operands));
-        let covered = |polisher: &Self| {
-            narrower.as_ref().unwrap_or(&polisher.goals).covered_by(polisher.runner.trace())
-        };
-        self.runner.rerun(case, &case.inputs);
-        let before = covered(self);
-        self.polish(case, |polisher, inputs| {
-            let moved = polisher.runner.rerun(case, inputs)?;
-            let ends_alike = match (case.fault(), moved.fault()) {
-                (Some(before), Some(after)) => recurs_in(before, after),
-                (before, after) => before.is_none() && after.is_none(),
-            };
-            let after = covered(polisher);
-            (ends_alike && before.iter().all(|goal| after.binary_search(goal).is_ok()))
-                .then(|| Case { covers: case.covers.clone(), ..moved })
-        })
+    /// A case that ends as this one does, and covers all that it does.
+    pub(crate) fn test(&mut self, case: Case, goals: &Goals) -> Case {
+        let Replay::Ran(_, failure) = self.runner.rerun(&case, &case.inputs) else { return case };
+        let (keys, covered) =
+            (failure.as_ref().map(FindingKey::all_of), goals.covered_by(self.runner.trace()));
+        let moved = self.polish(&case, |runner, failure| {
+            let after = goals.covered_by(runner.trace());
+            failure.map(FindingKey::all_of) == keys
+                && covered.iter().all(|goal| after.binary_search(goal).is_ok())
+        });
+        moved.map_or(case.clone(), |(moved, _)| moved.covering(case.covers.clone()))
     }
 
-    fn polish(
+    /// The best nearby case whose run `is_alike`, if any is better than this one.
+    pub(crate) fn polish(
         &mut self,
         case: &Case,
-        attempt: impl Fn(&mut Self, &[Datum]) -> Option<Case>,
-    ) -> Case {
+        is_alike: impl Fn(&Runner, Option<&Failure>) -> bool,
+    ) -> Option<(Case, Option<Failure>)> {
         let moves: Vec<(Vec<usize>, Vec<Number>)> =
-            figures::of_inputs(&self.program.signature, &case.inputs)
+            figures::of_inputs(&self.problem.program.signature, &case.inputs)
                 .into_iter()
-                .filter(|figure| !matches!(self.fixed.get(figure.path[0]), Some(Some(_))))
+                .filter(|figure| self.problem.fixed_input(figure.path[0]).is_none())
                 .filter_map(|Figure { name, shape, value, path }| {
                     let wish = self.preferences.iter().find(|wish| wish.name == name)?;
                     Some((path, wish.improvements(&value, &shape)))
                 })
                 .filter(|(_, better)| !better.is_empty())
                 .collect();
+        let mut attempt = |inputs: &[Datum]| match self.runner.rerun(case, inputs) {
+            Replay::Ran(moved, failure) if is_alike(&self.runner, failure.as_ref()) => {
+                Some((moved, failure))
+            }
+            _ => None,
+        };
         // Inputs that are compared with each other may only be able to move together.
         let mut together = case.inputs.clone();
         for (path, better) in &moves {
             figures::set(&mut together, path, better[0].clone());
         }
-        if let Some(moved) = (moves.len() > 1).then(|| attempt(self, &together)).flatten() {
-            return moved;
+        if let Some(moved) = (moves.len() > 1).then(|| attempt(&together)).flatten() {
+            return Some(moved);
         }
-        moves.into_iter().fold(case.clone(), |best, (path, better)| {
+        let mut best: Option<(Case, Option<Failure>)> = None;
+        for (path, better) in moves {
+            let mut inputs = best.as_ref().map_or(case, |(case, _)| case).inputs.clone();
             let moved = better.into_iter().find_map(|value| {
-                let mut inputs = best.inputs.clone();
                 figures::set(&mut inputs, &path, value);
-                attempt(self, &inputs)
+                attempt(&inputs)
             });
-            moved.unwrap_or(best)
-        })
+            best = moved.or(best);
+        }
+        best
     }
-}
-
-fn recurs_in(fault: &Fault, other: &Fault) -> bool {
-    let is_same = |a: &Location, b: &Location| {
-        (&a.source.path, a.start, a.end) == (&b.source.path, b.start, b.end)
-    };
-    fault.kind == other.kind
-        && (fault.kind == FailureKind::Conflict || fault.message == other.message)
-        && fault.at.iter().all(|at| other.at.iter().any(|other| is_same(at, other)))
 }

@@ -3,39 +3,27 @@
 pub(crate) mod assumptions;
 mod by_merging;
 mod by_paths;
-mod by_search;
+mod dynamic;
 mod marking;
 mod target;
 
 use std::hash::{Hash, Hasher};
-use std::time::Instant;
 
-use casuist_core::Datum;
 use casuist_core::ir::Program;
 use casuist_machine::Observation;
-use casuist_search::list_bounds;
+use casuist_search::Evidence;
 use rustc_hash::FxHasher;
 
-use crate::{Case, Error, Options, Preference, Scope, Strategy, Witness};
+use crate::question::{Cache, Question};
+use crate::{Case, Error, Options, Outcome, Strategy, Verdict, Witness};
 pub use target::{Place, Target, lines_with_code, names_with_code};
 
 #[derive(Clone, Debug)]
 pub struct ReachReport {
-    pub verdict: ReachVerdict,
+    /// It is complete if no other path gets there.
+    pub outcome: Outcome,
     /// Each on a path of its own.
     pub arrivals: Vec<Arrival>,
-    /// Whether it is known that no other path gets there, within `scope.bounds`.
-    pub is_complete: bool,
-    pub scope: Scope,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReachVerdict {
-    Reached,
-    Unreachable,
-    /// Unreachable within `scope.bounds`.
-    Bounded,
-    Unknown,
 }
 
 /// An input whose replay got to the target.
@@ -47,27 +35,19 @@ pub struct Arrival {
 }
 
 impl Arrival {
-    fn new(case: Case, unfinished: Option<String>) -> Arrival {
-        let inputs_that_matter = (0..case.inputs.len()).collect();
-        Arrival { witness: Witness { case, when: None, inputs_that_matter }, unfinished }
-    }
-
-    fn cut_short(inputs: Vec<Datum>, why: String) -> Arrival {
-        let case = Case { inputs, outcome: Ok(Vec::new()), calls: Vec::new(), covers: Vec::new() };
-        Arrival::new(case, Some(why))
+    fn new((case, unfinished): (Case, Option<String>)) -> Arrival {
+        Arrival { witness: Witness::unexplained(case), unfinished }
     }
 }
 
-/// Looks for so many inputs that get to the target, each by another path.
-pub fn reach(
+pub(crate) fn reach(
     program: &Program,
     target: &Target,
     wanted: usize,
-    preferences: &[Preference],
     options: &Options,
 ) -> Result<ReachReport, Error> {
-    let report = search(program, target, wanted, preferences, options)?;
-    if report.verdict == ReachVerdict::Unreachable {
+    let report = search(program, target, wanted, options)?;
+    if let Verdict::Proved(_) = report.outcome.verdict() {
         assumptions::refuse_vacuous(program, options)?;
     }
     assumptions::refuse_unmet(program, &report.arrivals)?;
@@ -78,36 +58,26 @@ fn search(
     program: &Program,
     target: &Target,
     wanted: usize,
-    preferences: &[Preference],
     options: &Options,
 ) -> Result<ReachReport, Error> {
-    let started = Instant::now();
     let marked = marking::mark(program, target);
-    let problem = options.problem(&marked);
-    problem.monitor.begin(None);
-    let (arrivals, mut account) = if program.kind.is_dynamic() {
-        by_search::reach(&problem, program, target.span, wanted, options.strategy)
-    } else {
-        let bounds = list_bounds(&problem, options.max_list);
-        match options.strategy {
-            Strategy::Concolic => by_paths::reach(&problem, &bounds, target.span, wanted)?,
-            _ => by_merging::reach(&problem, &bounds, target.span, wanted, preferences)?,
+    Question::ask(&marked, options, &mut Cache::default(), true, |question| {
+        question.problem.monitor.begin(None);
+        let (arrivals, mut evidence) = match options.strategy {
+            _ if program.kind.is_dynamic() => {
+                dynamic::reach(question, program, target.span, wanted)
+            }
+            // No path tells the inputs for which a rule applies beside its twin from the others.
+            Strategy::Concolic if !marking::has_twin(&marked, target.span) => {
+                by_paths::reach(question, target.span, wanted)?
+            }
+            _ => by_merging::reach(question, target.span, wanted)?,
+        };
+        if arrivals.len() >= wanted {
+            evidence = Evidence::none(&question.problem);
         }
-    };
-    let has_enough = arrivals.len() >= wanted;
-    if has_enough {
-        account.doubts = Default::default();
-    } else {
-        crate::check::doubt_hidden_functions(program, &mut account.doubts);
-    }
-    let scope = account.into_scope(program, started);
-    let verdict = match () {
-        _ if !arrivals.is_empty() => ReachVerdict::Reached,
-        _ if !scope.open.is_empty() => ReachVerdict::Unknown,
-        _ if !scope.bounds.is_empty() => ReachVerdict::Bounded,
-        _ => ReachVerdict::Unreachable,
-    };
-    Ok(ReachReport { verdict, arrivals, is_complete: !has_enough && scope.open.is_empty(), scope })
+        Ok(ReachReport { outcome: question.outcome(!arrivals.is_empty(), evidence), arrivals })
+    })
 }
 
 /// A digest of the sides that a concrete run took.

@@ -59,7 +59,7 @@ pub fn exception_trees(program: &Program) -> Vec<ExceptionTree> {
 pub fn rules_applied(program: &Program, cases: &[Case]) -> Vec<Vec<Location>> {
     let mut runner = Runner::tracing(program);
     let applied = |case: &Case| {
-        runner.rerun(case, &case.inputs);
+        let _ = runner.rerun(case, &case.inputs);
         let spans: BTreeSet<_> = outcomes_of_rules(program, runner.trace())
             .filter(|&(rule, applies)| applies && program.is_users(program[rule].span))
             .map(|(rule, _)| program[rule].span)
@@ -85,7 +85,7 @@ pub(crate) fn outcomes_of_rules(
 ) -> impl Iterator<Item = (RuleId, bool)> {
     trace.iter().filter_map(|observation| match observation {
         Observation::Took { point, side, .. } => match program[*point].op {
-            Op::Rule { rule, .. } => Some((rule, *side == 0)),
+            Op::Rule { rule, .. } | Op::Repeat { rule, .. } => Some((rule, *side == 0)),
             _ => None,
         },
         _ => None,

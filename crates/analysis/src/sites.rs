@@ -30,7 +30,7 @@ impl SiteKey {
     pub(crate) fn of(program: &Program, hazard: &Hazard) -> Option<SiteKey> {
         Some(match hazard {
             Hazard::TooLong(_) => return None,
-            Hazard::Unknown(limit) => SiteKey::Unknown(limit.clone()),
+            Hazard::MayFail(limit) | Hazard::Unknown(limit) => SiteKey::Unknown(limit.clone()),
             Hazard::Fails(Site { kind, span, cause }) => match cause {
                 SiteCause::Gap(variable) => SiteKey::Gap(*variable),
                 SiteCause::Conflict(competitors) => match competitors.iter().flatten().next() {

@@ -3,42 +3,28 @@
 //! The wanted condition is among the program's properties, so a solution is a run that succeeds.
 
 mod by_merging;
-mod by_narrowing;
+mod dynamic;
 mod optimum;
 
-use std::time::Instant;
-
 use casuist_core::Datum;
-use casuist_core::ir::Program;
-use casuist_search::list_bounds;
+use casuist_search::{Evidence, Proof};
 
-use crate::jobs::Account;
-use crate::{Case, Error, Options, Scope};
+use crate::question::Question;
+use crate::{Case, Error, Outcome};
 
 #[derive(Clone, Debug)]
 pub struct SolveReport {
-    pub verdict: SolveVerdict,
+    /// It is complete if there is no other solution.
+    pub outcome: Outcome,
     pub solutions: Vec<Solution>,
-    /// Whether it is known that there is no other, within `scope.bounds`.
-    pub is_complete: bool,
     pub optimum: Option<Optimum>,
-    pub scope: Scope,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SolveVerdict {
-    Solved,
-    None,
-    /// None within `scope.bounds`.
-    Bounded,
-    Unknown,
 }
 
 /// A replayed input, which stands for all that differ from it only where nothing matters.
 #[derive(Clone, Debug)]
 pub struct Solution {
     pub case: Case,
-    /// The indices of the inputs whose values do not matter.
+    /// The indices of the inputs of which every value is proved to give a solution.
     pub free_inputs: Vec<usize>,
     /// The inputs with `_` for each part that does not matter, if there is such a part.
     pub pattern: Option<Vec<Datum>>,
@@ -58,46 +44,37 @@ pub struct Optimum {
     pub standing: Standing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Standing {
-    /// No solution is better, within `scope.bounds`.
-    Proved,
+    /// No solution is better.
+    Proved(Proof),
     /// Some solution is better by more than 10^30.
     Unbounded,
     /// The best that was found.
     Unproved,
 }
 
-#[derive(Default)]
 struct Found {
     solutions: Vec<Solution>,
-    is_complete: bool,
     optimum: Option<Optimum>,
-    account: Account,
+    /// That there is no other solution.
+    evidence: Evidence,
 }
 
-pub fn solve(
-    program: &Program,
+pub(crate) fn solve(
+    question: &mut Question,
     wanted: usize,
     direction: Option<Direction>,
-    options: &Options,
 ) -> Result<SolveReport, Error> {
-    let (started, problem) = (Instant::now(), options.problem(program));
-    problem.monitor.begin(None);
-    let Found { solutions, is_complete, optimum, account } = match program.kind.is_dynamic() {
-        true => by_narrowing::solve(&problem, wanted),
-        false => {
-            let bounds = list_bounds(&problem, options.max_list);
-            by_merging::solve(&problem, &bounds, wanted, direction)?
-        }
+    question.problem.monitor.begin(None);
+    let Found { solutions, optimum, evidence } = if question.problem.program.kind.is_dynamic() {
+        dynamic::solve(question, wanted)
+    } else {
+        question.with_encodings(|encodings| by_merging::solve(encodings, wanted, direction))?
     };
-    let scope = account.into_scope(program, started);
-    let verdict = match () {
-        _ if !solutions.is_empty() => SolveVerdict::Solved,
-        _ if !scope.open.is_empty() => SolveVerdict::Unknown,
-        _ if !scope.bounds.is_empty() => SolveVerdict::Bounded,
-        _ => SolveVerdict::None,
-    };
-    let is_complete = is_complete && scope.open.is_empty();
-    Ok(SolveReport { verdict, solutions, is_complete, optimum, scope })
+    Ok(SolveReport {
+        outcome: question.outcome(!solutions.is_empty(), evidence),
+        solutions,
+        optimum,
+    })
 }

@@ -2,8 +2,8 @@
 
 use casuist_core::Diagnostic;
 use casuist_core::ir::Program;
-use casuist_search::Problem;
-use casuist_search::backward::{StaticFacts, unhandled};
+use casuist_search::backward::unhandled;
+use casuist_search::failures::Plan;
 
 use crate::{Options, Strategy};
 
@@ -28,12 +28,14 @@ pub fn unsuited(program: &Program, options: &Options) -> Option<Diagnostic> {
     Some(Diagnostic::new(message))
 }
 
-/// What backward search starts from, if it is to take part.
-pub(crate) fn survey<'p>(problem: &Problem<'p>, strategy: Strategy) -> Option<StaticFacts<'p>> {
-    let takes_part = matches!(strategy, Strategy::Auto | Strategy::Backward)
-        && problem.program.stage.is_none()
-        && !is_fixed(problem.fixed);
-    takes_part.then(|| StaticFacts::new(*problem).ok()).flatten()
+/// The searches that look for a dynamic program's failures.
+pub(crate) fn plan(strategy: Strategy) -> Plan {
+    Plan {
+        backward: matches!(strategy, Strategy::Auto | Strategy::Backward),
+        forward: strategy != Strategy::Backward,
+        is_aimed: false,
+        wants_every_path: false,
+    }
 }
 
 fn is_fixed<T>(inputs: &[Option<T>]) -> bool {

@@ -47,7 +47,8 @@ pub fn sweep(programs: [&Program; 2], difference: &Difference) -> Option<Sweep> 
             let outputs = [0, 1].map(|side| {
                 let mut inputs = cases[side].inputs.clone();
                 figures::set(&mut inputs, &axis[side].path, input.clone());
-                let outputs = runners[side].rerun(cases[side], &inputs)?.outcome.ok()?;
+                let outputs =
+                    runners[side].rerun(cases[side], &inputs).into_case()?.outcome.clone().ok()?;
                 let figures = figures::of_outputs(&programs[side].signature, &outputs);
                 let is_it = |f: &Figure| f.name == output.name && f.path[1..] == output.path[1..];
                 figures.into_iter().find(is_it).map(|figure| figure.value)

@@ -296,6 +296,14 @@ pub enum Op {
         first: Atom,
         fallback: BlockId,
     },
+    /// Shows a trace that `rule` applies where `earlier`, the ruling of rules with the same
+    /// consequence, keeps it from being tried. It cannot fail, and a run without a trace skips it.
+    Repeat {
+        rule: RuleId,
+        twins: Box<[RuleId]>,
+        earlier: Atom,
+        condition: BlockId,
+    },
     /// The value of a ruling. An empty one is a gap in `variable`.
     Require {
         ruling: Atom,

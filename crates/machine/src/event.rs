@@ -65,7 +65,9 @@ pub enum Hazard {
     Fails(Site),
     /// A list grows past the bound on lists; or, with no bound, cannot be summarised.
     TooLong(Limit),
-    /// What the program does is not known.
+    /// An external function may fail. If it does not, the run goes on as the machine has it.
+    MayFail(Limit),
+    /// What the program does from here on is not known.
     Unknown(Limit),
 }
 
@@ -73,7 +75,7 @@ impl Hazard {
     pub fn span(&self) -> Span {
         match self {
             Hazard::Fails(site) => site.span,
-            Hazard::TooLong(limit) | Hazard::Unknown(limit) => limit.span,
+            Hazard::TooLong(limit) | Hazard::MayFail(limit) | Hazard::Unknown(limit) => limit.span,
         }
     }
 }

@@ -72,7 +72,7 @@ impl<'p> Interpreter<'p> {
 
     /// From now on, keeps what the last run observed.
     pub fn keep_trace(&mut self) {
-        self.machine.trace = Some(Vec::new());
+        self.machine.keep_trace();
     }
 
     /// From now on, a run that takes about so many steps is stuck.
@@ -173,7 +173,6 @@ impl<'p> Interpreter<'p> {
         calls: Rc<[OutputCall]>,
         last_step: u64,
     ) -> (Vec<Datum>, Option<Stop>) {
-        self.machine.trace.iter_mut().for_each(Vec::clear);
         let expected = calls.len() + 1;
         let mut state = self.machine.start(inputs.iter().map(Value::from).collect(), calls);
         let program = self.machine.program();
@@ -202,7 +201,8 @@ impl<'p> Interpreter<'p> {
                     break Some(Stop::Failed(site.failure(|term| term == Term::TRUE)));
                 }
                 Event::Hazard {
-                    hazard: Hazard::TooLong(limit) | Hazard::Unknown(limit), ..
+                    hazard: Hazard::TooLong(limit) | Hazard::MayFail(limit) | Hazard::Unknown(limit),
+                    ..
                 } => {
                     break Some(Stop::Stuck(limit));
                 }

@@ -3,6 +3,7 @@
 //! Internal to Casuist: nothing here is a stable API.
 
 mod choice;
+mod condition;
 mod context;
 mod convert;
 mod event;
@@ -31,7 +32,7 @@ pub use heap::{Cell, Heap, Knowledge, Open};
 pub use instance::{Fault, Instance};
 pub use interpreter::{Interpreter, Stop};
 pub use machine::{Machine, Mode, OutputCall};
-pub use primitive::kinds_of;
+pub use primitive::{COMPUTED_SEQUENCE, kinds_of};
 pub use reify::Reifier;
 pub use reshape::{Overlap, common_shape};
 pub use scalar::Scalar;

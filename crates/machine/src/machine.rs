@@ -50,11 +50,13 @@ pub struct OutputCall {
     /// The fields that lead from the record of outputs to the function.
     pub fields: Vec<usize>,
     pub arguments: Rc<[Value]>,
+    /// Where the call is made. Elsewhere its result is [`Value::Nothing`].
+    pub guard: Term,
 }
 
 pub struct Machine<'p> {
     pub cx: TermContext,
-    /// Filled if it is `Some`.
+    /// Filled if it is `Some`. See [`Machine::keep_trace`].
     pub trace: Option<Vec<Observation>>,
     pub purpose: Purpose,
     /// What a plain run has printed.
@@ -78,6 +80,8 @@ pub struct Machine<'p> {
     constants: Vec<Value>,
     /// The first globals, as far as they are the same in every run.
     globals: Rc<Vec<Value>>,
+    /// What was observed as those were computed, which every trace begins with.
+    trace_of_globals: Vec<Observation>,
     rule_orders: rustc_hash::FxHashMap<PointId, Box<[BlockId]>>,
     troubles: Vec<(Term, Trouble)>,
 }
@@ -101,6 +105,7 @@ impl<'p> Machine<'p> {
             mode,
             constants: program.constants.iter().map(|constant| (&constant.value).into()).collect(),
             globals: Rc::default(),
+            trace_of_globals: Vec::new(),
             rule_orders: Default::default(),
             troubles: Vec::new(),
         };
@@ -112,8 +117,16 @@ impl<'p> Machine<'p> {
         self.program
     }
 
+    /// From now on, each run leaves in [`Machine::trace`] what it observed.
+    pub fn keep_trace(&mut self) {
+        self.trace = Some(Vec::new());
+        (self.globals, self.trace_of_globals) = Default::default();
+        self.precompute_globals();
+    }
+
     /// A run of the entry, and then of the calls.
-    pub fn start(&self, inputs: Rc<[Value]>, calls: Rc<[OutputCall]>) -> State {
+    pub fn start(&mut self, inputs: Rc<[Value]>, calls: Rc<[OutputCall]>) -> State {
+        self.trace.iter_mut().for_each(|trace| trace.clone_from(&self.trace_of_globals));
         let mut state = State {
             globals: self.globals.clone(),
             guard: (self.mode == Mode::Merge).then_some(Term::TRUE),
@@ -265,6 +278,13 @@ impl<'p> Machine<'p> {
                 self.fail_if(state, Term::TRUE, point, *kind, cause);
                 Value::Nothing
             }
+            Op::Repeat { earlier, .. }
+                if self.trace.is_none()
+                    || state.assumption_failure.is_some()
+                    || self.atom(state, *earlier).applies() == Term::FALSE =>
+            {
+                Value::Empty
+            }
             // What holds of each real element need not hold of an arbitrary one.
             Op::Assume { .. }
                 if self.mode == Mode::Plain
@@ -344,6 +364,13 @@ impl<'p> Machine<'p> {
             Op::Assume { condition, .. } => {
                 state.frames.push(Frame::Assume { point, guard: state.guard });
                 state.guard = Some(state.guard());
+                state.assumption_failure = Some(Term::FALSE);
+                self.open(state, *condition);
+            }
+            Op::Repeat { earlier, condition, .. } => {
+                let applies = self.atom(state, *earlier).applies();
+                state.frames.push(Frame::Repeat { point, guard: state.guard });
+                state.guard = Some(self.cx.terms.and(state.guard(), applies));
                 state.assumption_failure = Some(Term::FALSE);
                 self.open(state, *condition);
             }
@@ -466,6 +493,12 @@ impl<'p> Machine<'p> {
             Some(Frame::Assume { point, guard }) => {
                 return Some(self.end_assumption(state, point, guard, &value));
             }
+            Some(Frame::Repeat { point, guard }) => self.end_repeat(state, point, guard, &value),
+            // One call of an output does not keep the next from being made.
+            Some(Frame::Entry { inputs, calls }) if !state.results.is_empty() => {
+                state.results.push(value);
+                self.continue_entry(state, inputs, calls);
+            }
             Some(_) if matches!(value, Value::Nothing) => state.control = Control::Return(value),
             Some(Frame::Catch(_)) => state.control = Control::Return(value),
             Some(Frame::Force { unknown, resume, pins }) => {
@@ -568,7 +601,11 @@ impl<'p> Machine<'p> {
     /// Hazards raised in one step reach the driver last first.
     fn raise(&mut self, state: &mut State, condition: Term, hazard: Hazard) {
         let condition = self.cx.terms.and(state.guard(), condition);
-        match &mut state.assumption_failure {
+        // Whether a repeated rule applies must not be guessed.
+        let is_lost = self.mode == Mode::Merge
+            && matches!(hazard, Hazard::Unknown(_) | Hazard::TooLong(_))
+            && state.frames.iter().any(|frame| matches!(frame, Frame::Repeat { .. }));
+        match state.assumption_failure.as_mut().filter(|_| !is_lost) {
             Some(failure) => *failure = self.cx.terms.or(*failure, condition),
             None if condition == Term::FALSE => {}
             None => state.hazards.push((condition, hazard)),

@@ -19,6 +19,7 @@ use crate::{Hazard, Heap, Limit, Purpose, Scalar, Site, SiteCause, TermContext, 
 
 pub use dynamic::kinds_of;
 pub(crate) use dynamic::{Inspection, is_symbolic};
+pub use lists::COMPUTED_SEQUENCE;
 
 /// A larger product is refused, before it takes all memory.
 const MAX_NUMBER_BITS: usize = 1 << 20;

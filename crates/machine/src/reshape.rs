@@ -16,12 +16,12 @@ pub enum Overlap {
 }
 
 /// `None` if the two are of different kinds. `unshared` is told each part that only one side has,
-/// with whether that side is the second.
+/// with whether it is a case, and whether that side is the second.
 pub fn common_shape(
     a: &Shape,
     b: &Shape,
     overlap: Overlap,
-    unshared: &mut dyn FnMut(String, bool),
+    unshared: &mut dyn FnMut(String, bool, bool),
 ) -> Option<Shape> {
     Some(match (a, b) {
         _ if a == b => a.clone(),
@@ -44,7 +44,11 @@ pub fn common_shape(
                         shape: common_shape(&ours.shape, &theirs.shape, overlap, unshared)?,
                     }),
                     None => {
-                        unshared(format!("the field `{}` of `{}`", ours.name, b.name), is_second);
+                        unshared(
+                            format!("the field `{}` of `{}`", ours.name, b.name),
+                            false,
+                            is_second,
+                        );
                         fields.extend((overlap == Overlap::Source).then(|| ours.clone()));
                     }
                 }
@@ -62,7 +66,11 @@ pub fn common_shape(
                     }),
                     (_, Some(_)) => return None,
                     (_, None) => {
-                        unshared(format!("the case `{}` of `{}`", ours.name, b.name), is_second);
+                        unshared(
+                            format!("the case `{}` of `{}`", ours.name, b.name),
+                            true,
+                            is_second,
+                        );
                         cases.extend((overlap == Overlap::Target).then(|| ours.clone()));
                     }
                 }
@@ -70,8 +78,37 @@ pub fn common_shape(
             cases.first()?;
             Shape::Variant(Arc::new(VariantShape { name: b.name.clone(), module: None, cases }))
         }
+        (Shape::Function(_), Shape::Function(_)) if have_one_layout(a, b) => b.clone(),
         _ => return None,
     })
+}
+
+/// Whether values of one are values of the other as they stand, whatever the types are called.
+fn have_one_layout(a: &Shape, b: &Shape) -> bool {
+    let all = |a: &[Shape], b: &[Shape]| {
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| have_one_layout(a, b))
+    };
+    match (a, b) {
+        (Shape::List(a), Shape::List(b)) | (Shape::Optional(a), Shape::Optional(b)) => {
+            have_one_layout(a, b)
+        }
+        (Shape::Tuple(a), Shape::Tuple(b)) => all(a, b),
+        (Shape::Function(a), Shape::Function(b)) => {
+            all(&a.parameters, &b.parameters) && have_one_layout(&a.result, &b.result)
+        }
+        (Shape::Record(a), Shape::Record(b)) => {
+            let is_alike =
+                |(a, b): (&Field, &Field)| a.name == b.name && have_one_layout(&a.shape, &b.shape);
+            a.fields.len() == b.fields.len() && a.fields.iter().zip(&b.fields).all(is_alike)
+        }
+        (Shape::Variant(a), Shape::Variant(b)) => {
+            let is_alike = |(a, b): (&Case, &Case)| {
+                a.name == b.name && all(a.payload.as_slice(), b.payload.as_slice())
+            };
+            a.cases.len() == b.cases.len() && a.cases.iter().zip(&b.cases).all(is_alike)
+        }
+        _ => a == b,
+    }
 }
 
 /// Each part of the first with its namesake, if any; then the parts that only the second has.

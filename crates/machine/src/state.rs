@@ -163,6 +163,10 @@ pub(crate) enum Frame {
         rulings: SmallVec<[Value; 1]>,
     },
     Loop(Box<Looping>),
+    Repeat {
+        point: PointId,
+        guard: Option<Term>,
+    },
     Assume {
         point: PointId,
         guard: Option<Term>,
@@ -213,11 +217,6 @@ impl State {
     /// The record of outputs, then the result of each call, as far as the run has got.
     pub fn results(&self) -> &[Value] {
         &self.results
-    }
-
-    /// Whether the code that is running has been given up, so that what follows it is never seen.
-    pub fn is_unwinding(&self) -> bool {
-        matches!(self.control, Control::Return(Value::Nothing))
     }
 
     pub fn applications(&self) -> &[Application] {

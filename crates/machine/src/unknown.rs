@@ -9,13 +9,22 @@ use casuist_smt::{Domain, Term};
 use crate::value::{UnknownFunction, Variant};
 use crate::{Item, List, Scalar, TermContext, Value};
 
-#[derive(Clone, Debug, Default)]
-pub enum ListBounds {
-    /// Lists have any length, and are summarised.
-    #[default]
-    None,
-    /// Lists are no longer than `usual`, or than what `by_name` says.
-    AtMost { usual: u32, by_name: BTreeMap<String, u32> },
+/// How long unknown lists may be. A list without a bound has any length, and is summarised.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ListBounds {
+    pub usual: Option<u32>,
+    /// Without `usual`, these bound only the lists that lie within no other list and no variant.
+    pub by_name: BTreeMap<String, u32>,
+}
+
+impl ListBounds {
+    pub fn at_most(length: u32) -> ListBounds {
+        ListBounds { usual: Some(length), by_name: BTreeMap::new() }
+    }
+
+    pub fn has_summaries(&self) -> bool {
+        self.usual.is_none()
+    }
 }
 
 /// What an unknown value stands for.
@@ -41,8 +50,8 @@ impl TermContext {
 
     /// How long a list of this name may be, noting that it was bounded; `None` for any length.
     pub(crate) fn bound_list(&mut self, name: &str) -> Option<u32> {
-        let ListBounds::AtMost { usual, by_name } = &self.list_bounds else { return None };
-        let bound = *by_name.get(name).unwrap_or(usual);
+        let ListBounds { usual, by_name } = &self.list_bounds;
+        let bound = by_name.get(name).copied().or(*usual)?;
         if !self.bounded_lists.contains_key(name) {
             self.bounded_lists.insert(name.into(), bound);
         }
@@ -77,7 +86,7 @@ impl TermContext {
                 let shapes = shape.payloads();
                 let case = self.fresh_number(Domain::Cases(shapes.len() as u32));
                 let unknown = |(case, shape): (u32, Option<&Shape>)| {
-                    Some((case, self.unknown(shape?, name, role)))
+                    Some((case, self.nested_unknown(shape?, name, role)))
                 };
                 let payloads = (0..).zip(shapes).filter_map(unknown).collect();
                 Value::Variant(Rc::new(Variant { case, payloads }))
@@ -91,6 +100,17 @@ impl TermContext {
         }
     }
 
+    /// An element or a payload, which has the name of what holds it.
+    fn nested_unknown(&mut self, shape: &Shape, name: &str, role: Role) -> Value {
+        if !self.list_bounds.has_summaries() {
+            return self.unknown(shape, name, role);
+        }
+        let outer = std::mem::take(&mut self.list_bounds);
+        let value = self.unknown(shape, name, role);
+        self.list_bounds = outer;
+        value
+    }
+
     fn unknown_list(&mut self, element: &Shape, name: &str, role: Role) -> Value {
         let bound = self.bound_list(name);
         let length = self.fresh_number(Domain::Length(bound));
@@ -98,12 +118,13 @@ impl TermContext {
             self.list_names.insert(self.next_unknown - 1, name.into());
             let begun = self.begin_member();
             let role = if role == Role::Input { Role::InputMember } else { role };
-            let member = Item { present: Term::TRUE, value: self.unknown(element, name, role) };
+            let value = self.nested_unknown(element, name, role);
+            let member = Item { present: Term::TRUE, value };
             return self.end_member(begun, length, member);
         };
         let item = |position: u32| Item {
             present: self.less(&Scalar::from(i64::from(position)), &length),
-            value: self.unknown(element, name, role),
+            value: self.nested_unknown(element, name, role),
         };
         let items = (0..bound).map(item).collect();
         Value::List(Rc::new(List { items, length, is_dense: true }))

@@ -3,7 +3,7 @@
 //! values that failing there depends on.
 //!
 //! A *context* is the stack of calls under way at the target. It grows outward by one caller at a
-//! time, from a conservative call graph, and is dropped as soon as a [`sketch`] of its conditions
+//! time, from a conservative call graph, and is dropped as soon as a necessary [`precondition`] of it
 //! cannot hold. Once it reaches the entry, [`lookup`] decides those conditions exactly. Code whose
 //! value is not needed is skipped, until a candidate fails to get past it.
 //!
@@ -25,27 +25,6 @@ mod thread;
 mod value;
 mod world;
 
-use casuist_core::{Datum, FailureKind, Span};
-
 pub use scope::unhandled;
-pub use search::Search;
-pub use world::StaticFacts;
-
-/// A way to fail.
-pub type Site = (Span, FailureKind);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Replayed {
-    Hit,
-    Missed,
-    TooLong,
-}
-
-/// Runs candidates on the machine, and keeps those that are witnesses.
-pub trait Judge {
-    /// Whether this stream of inputs fails at the site, within so many steps.
-    fn replay(&self, stream: Datum, site: Site, max_steps: u64) -> Replayed;
-
-    /// Whether nothing, or nothing more, is wanted of a site.
-    fn is_settled(&self, site: Site) -> bool;
-}
+pub(crate) use search::Search;
+pub(crate) use world::StaticFacts;

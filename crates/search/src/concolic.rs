@@ -15,7 +15,7 @@ use casuist_core::ir::AssumptionId;
 use casuist_machine::{ListBounds, Mode};
 use casuist_smt::SolverStats;
 
-use crate::{Candidate, Doubts, Problem, on_threads};
+use crate::{Candidate, Doubts, Evidence, Problem, on_threads};
 pub use cut::cut_depth;
 use pool::Pool;
 pub use pool::{Frontier, Subtree};
@@ -59,14 +59,19 @@ impl Aim {
     }
 }
 
-#[derive(Default)]
 pub struct Exploration {
+    pub tally: Tally,
+    /// That the visitors have been given every path.
+    pub evidence: Evidence,
+}
+
+#[derive(Default)]
+pub struct Tally {
     pub paths: u64,
     /// Whether a visitor ended the search while paths may have been left.
     pub was_stopped: bool,
     /// An assumption that must not fail, and can.
     pub failing_assumption: Option<AssumptionId>,
-    pub doubts: Doubts,
     pub stats: SolverStats,
 }
 
@@ -99,7 +104,7 @@ pub fn explore_from<V: Visitor>(
 ) -> (Exploration, Frontier) {
     let pool = Pool::new(frontier);
     let search = Search { problem, bounds, aim, part, pool: &pool };
-    let mut whole = Exploration::default();
+    let mut whole = Tally::default();
     for own in on_threads(problem.jobs, || worker::work(search, new_visitor())) {
         whole.paths += own.paths;
         whole.was_stopped |= own.was_stopped;
@@ -107,12 +112,17 @@ pub fn explore_from<V: Visitor>(
         whole.stats += own.stats;
     }
     let left = pool.into_frontier();
-    whole.doubts = left.doubts.clone();
-    if !left.is_empty() && !whole.was_stopped {
+    let outputs = &problem.program.signature.outputs;
+    let evidence = if whole.was_stopped {
+        Evidence::partial(problem, &left.doubts)
+    } else if left.is_empty() {
+        Evidence::exhausted(problem, &left.doubts).but_for_functions_within(problem, outputs)
+    } else {
         let reason = format!("{} with paths left to explore", problem.stop_reason());
-        whole.doubts.leave_open(problem.program.signature.span, reason);
-    }
-    (whole, left)
+        let open = Evidence::open(problem, problem.program.signature.span, reason);
+        Evidence::partial(problem, &left.doubts).and(open)
+    };
+    (Exploration { tally: whole, evidence }, left)
 }
 
 /// What the threads of one search have in common.

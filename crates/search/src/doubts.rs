@@ -1,17 +1,16 @@
-//! What stands between a search that found nothing and a proof.
+//! What a search path by path has skipped so far.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use casuist_core::Span;
 use casuist_machine::Limit;
 
-/// Can only grow. Every negative answer is worded from one of these.
+/// Can only grow. Having none is no proof: the search must also run out of paths.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Doubts {
     open: BTreeSet<Limit>,
     bounded_lists: BTreeMap<String, u32>,
-    other_bounds: BTreeSet<String>,
 }
 
 impl Doubts {
@@ -24,17 +23,7 @@ impl Doubts {
         self.bounded_lists.extend(lists.iter().map(|(name, bound)| (name.clone(), *bound)));
     }
 
-    /// Notes that something was decided only within a bound, given in a few words.
-    pub fn bound_by(&mut self, bound: impl Into<String>) {
-        self.other_bounds.insert(bound.into());
-    }
-
-    pub fn other_bounds(&self) -> &BTreeSet<String> {
-        &self.other_bounds
-    }
-
     pub fn absorb(&mut self, other: Doubts) {
-        self.other_bounds.extend(other.other_bounds);
         self.open.extend(other.open);
         self.bound(&other.bounded_lists);
     }

@@ -1,24 +1,21 @@
-//! The four strategies: concolic, merge, narrow and backward.
+//! The searches over a program's inputs, and the evidence that they give.
 //!
 //! Internal to Casuist: nothing here is a stable API.
 
 pub mod backward;
-mod bounds;
 pub mod concolic;
 mod doubts;
-mod explain;
-mod formula;
+mod evidence;
+pub mod failures;
+pub mod merge;
 mod monitor;
 pub mod narrow;
 mod problem;
-mod prover;
+pub mod scheduler;
 mod threads;
 
-pub use bounds::list_bounds;
 pub use doubts::Doubts;
-pub use explain::{Explanation, explain};
-pub use formula::{Formula, Guarded};
-pub use monitor::{Monitor, Progress};
+pub use evidence::{Assumed, Bound, Conditions, Evidence, Open, Proof};
+pub use monitor::{Monitor, Progress, Work};
 pub use problem::{Candidate, FunctionOutput, Problem, Unknowns, function_outputs};
-pub use prover::Prover;
-pub use threads::on_threads;
+pub use threads::{beside_threads, on_threads};

@@ -1,9 +1,9 @@
 //! What a running search shares with whoever watches it.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 
-use casuist_smt::Refutations;
+use casuist_smt::SolverStats;
 
 #[derive(Debug, Default)]
 pub struct Monitor {
@@ -11,7 +11,6 @@ pub struct Monitor {
     done: AtomicU64,
     total: AtomicU64,
     findings: AtomicU64,
-    refutations: OnceLock<Arc<dyn Refutations>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,16 +54,22 @@ impl Monitor {
         self.findings.fetch_add(1, Relaxed);
     }
 
-    /// Hands over, from now on, each query that is found unsatisfiable.
-    pub fn keep_refutations(&self, refutations: Arc<dyn Refutations>) {
-        let _ = self.refutations.set(refutations);
-    }
-
-    pub fn refutations(&self) -> Option<Arc<dyn Refutations>> {
-        self.refutations.get().cloned()
-    }
-
     pub fn interruption(&self) -> Arc<AtomicBool> {
         self.interrupted.clone()
+    }
+}
+
+/// What a search cost.
+#[derive(Clone, Debug, Default)]
+pub struct Work {
+    pub solver: SolverStats,
+    /// Such as "paths", in the order in which to show them.
+    pub counts: Vec<(&'static str, u64)>,
+}
+
+impl std::ops::AddAssign for Work {
+    fn add_assign(&mut self, other: Work) {
+        self.solver += other.solver;
+        self.counts.extend(other.counts);
     }
 }

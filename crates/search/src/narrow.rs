@@ -1,6 +1,6 @@
 //! The narrow strategy, for dynamic programs: an unknown takes shape only as it is looked at.
 //!
-//! A [`Explorer`] lists real paths, fairly and small ones first. A [`AbstractInterpreter`] covers every run with
+//! An [`Explorer`] lists real paths, fairly and small ones first. An [`AbstractInterpreter`] covers every run with
 //! finitely many paths, by summarising recursion and mutable state.
 
 mod abstract_interpreter;

@@ -7,7 +7,7 @@ use std::time::Instant;
 use casuist_core::ir::{Program, Signature};
 use casuist_core::{Datum, Field, FunctionShape, Number, Shape};
 use casuist_machine::{Application, Decoder, OutputCall, Scalar, TermContext, Value};
-use casuist_smt::{Evaluator, Model, Solver, SolverSetup, Term, Terms};
+use casuist_smt::{Domain, Evaluator, Model, Solver, SolverSetup, Solvers, Term, Terms};
 
 use crate::Monitor;
 
@@ -18,7 +18,9 @@ pub struct Problem<'a> {
     pub fixed: &'a [Option<Datum>],
     /// Where to begin, likewise.
     pub start: &'a [Option<Datum>],
-    pub solver: &'a [String],
+    /// Whether a run ends with a call of one of the outputs that are functions.
+    pub calls_outputs: bool,
+    pub solvers: &'a Arc<Solvers>,
     pub deadline: Instant,
     pub jobs: usize,
     pub monitor: &'a Monitor,
@@ -39,12 +41,12 @@ impl Problem<'_> {
     }
 
     pub(crate) fn new_solver(&self) -> Solver {
-        Solver::new(SolverSetup {
-            command: self.solver.to_vec(),
-            deadline: self.deadline,
-            interrupted: self.monitor.interruption(),
-            refutations: self.monitor.refutations(),
-        })
+        Solver::new(self.solver_setup())
+    }
+
+    pub(crate) fn solver_setup(&self) -> SolverSetup {
+        let interrupted = self.monitor.interruption();
+        SolverSetup { solvers: self.solvers.clone(), deadline: self.deadline, interrupted }
     }
 
     pub fn fixed_input(&self, index: usize) -> Option<&Datum> {
@@ -78,7 +80,9 @@ pub fn function_outputs(signature: &Signature) -> Vec<FunctionOutput> {
     found
 }
 
-/// An entry's inputs, and the arguments that its function outputs are applied to.
+/// An entry's inputs, and the calls of its outputs.
+///
+/// A run makes at most one call, which an unknown chooses, so the failure of one hides no other.
 #[derive(Clone)]
 pub struct Unknowns {
     pub inputs: Rc<[Value]>,
@@ -94,7 +98,9 @@ pub struct Candidate {
 }
 
 impl Unknowns {
-    pub fn new(cx: &mut TermContext, problem: &Problem) -> Unknowns {
+    /// With `may_call_none`, a run may also make no call. A query that avoids every failure then
+    /// still finds the inputs for which a call fails.
+    pub(crate) fn new(cx: &mut TermContext, problem: &Problem, may_call_none: bool) -> Unknowns {
         let signature = &problem.program.signature;
         let inputs = signature.inputs.iter().enumerate().map(|(index, input)| {
             match problem.fixed_input(index) {
@@ -103,31 +109,60 @@ impl Unknowns {
             }
         });
         let inputs = inputs.collect();
-        let calls =
-            function_outputs(signature).iter().map(|output| Unknowns::call(cx, output)).collect();
-        Unknowns { inputs, calls }
+        let mut outputs = function_outputs(signature);
+        outputs.retain(|_| problem.calls_outputs);
+        Unknowns { inputs, calls: Unknowns::calls(cx, &outputs, may_call_none).into() }
     }
 
-    pub fn call(cx: &mut TermContext, output: &FunctionOutput) -> OutputCall {
-        let name = format!("an argument of {}", output.name);
-        let arguments = output.shape.parameters.iter().map(|shape| cx.unknown_input(shape, &name));
-        OutputCall { fields: output.fields.clone(), arguments: arguments.collect() }
+    pub(crate) fn calls(
+        cx: &mut TermContext,
+        outputs: &[FunctionOutput],
+        may_call_none: bool,
+    ) -> Vec<OutputCall> {
+        let chosen =
+            cx.fresh_number(Domain::Cases(outputs.len() as u32 + u32::from(may_call_none)));
+        let call = |(index, output): (u32, &FunctionOutput)| {
+            let name = format!("an argument of {}", output.name);
+            let parameters = output.shape.parameters.iter();
+            let arguments = parameters.map(|shape| cx.unknown_input(shape, &name)).collect();
+            OutputCall {
+                fields: output.fields.clone(),
+                arguments,
+                guard: cx.among(&chosen, &[index]),
+            }
+        };
+        (0..).zip(outputs).map(call).collect()
     }
 
-    pub fn candidate(
+    /// Where a run makes just the call that the candidate does.
+    pub(crate) fn calls_as(&self, cx: &mut TermContext, candidate: &Candidate) -> Term {
+        let mut parts = Vec::new();
+        for call in self.calls.iter() {
+            let made = candidate.calls.iter().find(|(fields, _)| *fields == call.fields);
+            parts.push(call.guard.signed(made.is_some()));
+            let arguments = made.iter().flat_map(|(_, arguments)| arguments);
+            let arguments: Vec<Value> = arguments.map(Value::from).collect();
+            parts.push(cx.all_identical(&call.arguments, &arguments));
+        }
+        cx.terms.all(&parts)
+    }
+
+    pub(crate) fn candidate(
         &self,
         problem: &Problem,
         terms: &Terms,
         evaluator: &mut Evaluator,
         applications: &[Application],
     ) -> Candidate {
+        let made: Vec<_> =
+            self.calls.iter().filter(|it| evaluator.holds(terms, it.guard)).collect();
         let mut decoder = Decoder { terms, evaluator, applications };
         let input = |(index, value)| {
             problem.fixed_input(index).cloned().unwrap_or_else(|| decoder.datum(value))
         };
         let inputs = self.inputs.iter().enumerate().map(input).collect();
         let calls =
-            self.calls.iter().map(|call| (call.fields.clone(), decoder.data(&call.arguments)));
+            made.into_iter().map(|call| (call.fields.clone(), decoder.data(&call.arguments)));
         Candidate { inputs, calls: calls.collect() }
     }
 
@@ -138,6 +173,25 @@ impl Unknowns {
             datum.iter().for_each(|datum| assign(terms, &mut model, value, datum));
         }
         model
+    }
+
+    /// Gives the inputs and the call the candidate's values, as far as unknowns stand for them.
+    pub fn assign(&self, terms: &Terms, model: &mut Model, candidate: &Candidate) {
+        for (value, datum) in self.inputs.iter().zip(&candidate.inputs) {
+            assign(terms, model, value, datum);
+        }
+        let is_made = |call: &OutputCall| candidate.calls.iter().any(|it| it.0 == call.fields);
+        let chosen = self.calls.iter().position(is_made).unwrap_or(self.calls.len());
+        if let Some(choice) =
+            self.calls.first().and_then(|it| terms.as_unknown(terms.subject(it.guard)))
+        {
+            model.set(choice, (chosen as i64).into());
+        }
+        for (call, (_, arguments)) in self.calls.get(chosen).into_iter().zip(&candidate.calls) {
+            for (value, datum) in call.arguments.iter().zip(arguments) {
+                assign(terms, model, value, datum);
+            }
+        }
     }
 }
 
@@ -170,6 +224,10 @@ fn assign(terms: &Terms, model: &mut Model, value: &Value, datum: &Datum) {
         (Value::List(list), Datum::List(data)) => {
             set_scalar(&list.length, (data.len().min(list.items.len()) as i64).into());
             list.items.iter().map(|item| &item.value).zip(data).collect()
+        }
+        (Value::Summary(summary), Datum::List(data)) => {
+            set_scalar(&summary.length, (data.len() as i64).into());
+            data.first().map(|first| (&summary.member.value, first)).into_iter().collect()
         }
         _ => return,
     };

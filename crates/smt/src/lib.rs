@@ -17,6 +17,6 @@ pub use model::Model;
 pub use path::{Path, PathMemory};
 pub use solver::{
     Answer, Assignment, Effort, ExactSolver, Query, Refutations, Solver, SolverSetup, SolverStats,
-    Undecided, smt_lib,
+    Solvers, Undecided, smt_lib,
 };
 pub use term::{Application, Comparison, Node, Range, SYMBOL, Sort, Term, Terms, Unknown};

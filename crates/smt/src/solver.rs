@@ -1,10 +1,12 @@
 //! The stack that a query goes down: a cache, nearby models, and only then the solver's process.
 
+mod connection;
 mod cores;
 mod exact;
 mod local_search;
 mod months;
 mod polish;
+mod pool;
 mod process;
 mod refine;
 mod refutation;
@@ -13,16 +15,16 @@ mod session;
 mod smtlib;
 
 use std::fmt;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use casuist_core::Number;
 use rustc_hash::FxHashMap;
 
 use crate::{Evaluator, Model, Term, Terms, Unknown};
+pub use connection::SolverSetup;
 use cores::Cores;
 pub use exact::{Assignment, ExactSolver, Query};
+pub use pool::Solvers;
 pub use refutation::{Refutations, smt_lib};
 use repair::Repairer;
 use session::{Allowance, Session};
@@ -30,16 +32,6 @@ use session::{Allowance, Session};
 /// Nodes to compute in looking for a model near the last one.
 const REPAIR_BUDGET: u64 = 3000;
 const LOCAL_SEARCH_BUDGET: u64 = 1_000_000;
-
-#[derive(Clone, Debug)]
-pub struct SolverSetup {
-    /// A program and its arguments. It reads SMT-LIB 2 from standard input.
-    pub command: Vec<String>,
-    /// No call is made or awaited past this.
-    pub deadline: Instant,
-    pub interrupted: Arc<AtomicBool>,
-    pub refutations: Option<Arc<dyn Refutations>>,
-}
 
 #[derive(Clone, Debug)]
 pub enum Answer {
@@ -71,14 +63,14 @@ impl fmt::Display for Undecided {
 /// How hard to try before giving up on a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effort {
-    /// As [`Effort::Minimal`], without the solver's process.
+    /// Tries the cache and local search only; never starts the solver.
     Local,
-    /// For what can be asked again later. It gives no model that reads worse than the one at hand.
+    /// For a query that can be asked again later. Gives no less plausible model than the one at hand.
     Minimal,
-    /// For what is only nice to have.
+    /// For a query that no verdict depends on, such as one that shortens a condition.
     Low,
     Normal,
-    /// For what is left once all else is done.
+    /// For the queries that are still open when all others are answered.
     Maximal,
 }
 
@@ -153,9 +145,21 @@ impl Solver {
     pub fn stats(&self) -> SolverStats {
         SolverStats {
             process_calls: self.session.calls,
-            process_time: self.session.time,
+            process_time: self.session.connection.time,
             ..self.stats
         }
+    }
+
+    /// Hands back the process, and starts the counts again. The answers are kept.
+    pub fn suspend(&mut self) {
+        self.session = Session::new(self.session.connection.setup.clone());
+        self.stats = SolverStats::default();
+        self.given_up.clear();
+    }
+
+    /// Goes on under another time limit.
+    pub fn resume(&mut self, setup: SolverSetup) {
+        self.session = Session::new(setup);
     }
 
     /// How many answers are remembered.
@@ -253,7 +257,9 @@ impl Solver {
         effort: Effort,
     ) -> Result<bool, Undecided> {
         let answer = self.find_or_refute(terms, constraints, near, effort);
-        if let (Ok(false), Some(refutations)) = (&answer, &self.session.setup.refutations) {
+        if let (Ok(false), Some(refutations)) =
+            (&answer, &self.session.connection.setup.solvers.refutations)
+        {
             refutations.keep(&format!(
                 "{}{}(check-sat)\n",
                 refutation::HEADER,

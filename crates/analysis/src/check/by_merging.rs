@@ -1,252 +1,238 @@
 //! Deciding every failure site of a merged program: a replayed witness, or a proof.
 
-mod causes;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, OnceLock};
 
-use std::collections::BTreeSet;
-use std::sync::Mutex;
+use casuist_core::ir::Program;
+use casuist_search::merge::{Chance, Decision, Encoding, Encodings, Guarded, ListBound};
+use casuist_search::{Evidence, Problem, Proof};
+use casuist_smt::{Effort, Undecided};
 
-use casuist_core::Location;
-use casuist_machine::ListBounds;
-use casuist_search::{Guarded, Problem, on_threads};
-use casuist_smt::{Answer, Effort, Model, Term, Undecided};
-
-use super::Findings;
-use crate::goals::{Goals, Wanted};
-use crate::jobs::{Account, Queue, lock};
-use crate::ladder::{Ladder, Missing, Rung, Stage};
-use crate::run::Replay;
+use super::causes::{self, Lead};
+use super::{Findings, IdleRules};
+use crate::question::{Question, undecided};
+use crate::queue::{Queue, lock};
+use crate::replay::Replay;
 use crate::sites::{FindingKey, SiteKey, condition_for};
-use crate::suite::reach::{Reach, Reacher};
 use crate::{Error, Runner};
 
 enum Job {
     /// The cheap attempts: a proof for any length, or a witness with short lists.
-    Glance(SiteKey),
+    Try(SiteKey),
     Decide(SiteKey, Effort),
 }
 
-/// A finding to explain, with the model of its witness.
-type Lead = (FindingKey, Rung, Model);
-
 #[derive(Default)]
 struct Shared {
+    /// Every site, with the evidence that there is no other.
+    sites: OnceLock<(Vec<SiteKey>, Evidence)>,
     jobs: Queue<Job>,
+    /// For each site, that it has no finding but those recorded.
+    decided: Mutex<BTreeMap<SiteKey, Evidence>>,
     leads: Queue<Lead>,
-    rules: Queue<usize>,
-    dead_rules: Mutex<Vec<(usize, bool)>>,
 }
 
-/// Why a search of one site on one rung may have missed something.
+/// Why a search of one site in one encoding may have missed something.
 enum Doubt {
     Solver(Undecided),
     Other(String),
 }
 
 struct Checker<'a> {
-    problem: &'a Problem<'a>,
+    problem: Problem<'a>,
     findings: &'a Findings<'a>,
     shared: &'a Shared,
     runner: Runner<'a>,
 }
 
-/// With `in_full`, also explains the findings and gives the rules that never apply.
+/// With `idle`, also explains the findings and looks for rules that never give a value.
 pub(super) fn check(
-    problem: &Problem,
-    bounds: &ListBounds,
+    question: &mut Question,
     findings: &Findings,
-    in_full: bool,
-) -> Result<(Account, Vec<(Location, bool)>), Error> {
-    let (shared, rules) = (Shared::default(), Goals::new(problem.program, Wanted::Rules));
-    shared.rules.seed(|| (0..rules.len()).collect());
-    let parts = on_threads(problem.jobs, || {
-        let mut ladder = Ladder::<Stage>::new(problem, problem, bounds)?;
-        let mut checker = Checker {
-            problem,
-            findings,
-            shared: &shared,
-            runner: Runner::screening(problem.program),
-        };
-        checker.decide_sites(&mut ladder);
-        if in_full {
-            while let Some((key, rung, model)) = shared.leads.pop() {
-                ladder.rung(rung).into_iter().for_each(|stage| checker.explain(stage, key, &model));
+    idle: Option<&IdleRules>,
+) -> Result<Evidence, Error> {
+    let (problem, shared) = (question.problem, Shared::default());
+    question.on_each_thread(|encodings| {
+        let runner = Runner::screening(problem.program);
+        let mut checker = Checker { problem, findings, shared: &shared, runner };
+        checker.decide_sites(encodings);
+        if let Some(idle) = idle {
+            while let Some(lead) = shared.leads.pop() {
+                causes::explain(encodings, findings, &mut checker.runner, lead);
             }
-            let mut reacher = Reacher::new(&rules);
-            while let Some(rule) = shared.rules.pop().filter(|_| !problem.must_stop()) {
-                if let Reach::Never { is_bounded } = reacher.rule_out(&mut ladder, rule) {
-                    lock(&shared.dead_rules).push((rule, is_bounded));
-                }
-            }
+            idle.look(encodings);
         }
-        Ok::<_, Error>(ladder.take_account())
-    });
-    let mut dead_rules = std::mem::take(&mut *lock(&shared.dead_rules));
-    dead_rules.sort_unstable();
-    let locate = |(rule, is_bounded)| (rules.describe(problem.program, rule).at, is_bounded);
-    Ok((Account::total(parts)?, dead_rules.into_iter().map(locate).collect()))
+    })?;
+    let (sites, evidence) = shared.sites.get().cloned().expect("the sites are listed first");
+    let mut decided = lock(&shared.decided);
+    let unsettled = sites.iter().filter(|site| !is_settled(findings, site));
+    Ok(unsettled.fold(evidence, |evidence, site| {
+        let open = || Evidence::open(&problem, site.span(problem.program), problem.stop_reason());
+        evidence.and(decided.remove(site).unwrap_or_else(open))
+    }))
+}
+
+/// Whether the site has its one finding. A conflict may always have another pair.
+fn is_settled(findings: &Findings, site: &SiteKey) -> bool {
+    match *site {
+        SiteKey::Gap(variable) => findings.has(FindingKey::Gap(variable)),
+        SiteKey::Operation(kind, span) => findings.has(FindingKey::Operation(kind, span)),
+        SiteKey::Conflict(_) | SiteKey::Unknown(_) => false,
+    }
+}
+
+/// Each time that a run may fail at the site with a finding that is wanted.
+pub(super) fn chances(
+    encoding: &mut Encoding,
+    program: &Program,
+    site: &SiteKey,
+    is_wanted: impl Fn(FindingKey) -> bool,
+) -> Vec<Chance> {
+    let hazards = encoding.formula.hazards.iter().enumerate();
+    let at_site = hazards.filter(|(_, it)| SiteKey::of(program, &it.hazard).as_ref() == Some(site));
+    let chance = |(index, Guarded { condition, hazard, .. }): (usize, &Guarded)| Chance {
+        guard: condition_for(&mut encoding.prover.cx.terms, *condition, hazard, &is_wanted),
+        hazards_before: index,
+    };
+    at_site.map(chance).collect()
 }
 
 impl Checker<'_> {
-    fn decide_sites(&mut self, ladder: &mut Ladder<Stage>) {
-        let program = self.problem.program;
-        // Only these two rungs hold every site that matters.
-        let rung = if ladder.rung(Rung::AnyLength).is_ok() { Rung::AnyLength } else { Rung::Full };
-        let mut hazards = ladder.rung(rung).map(|stage| stage.formula.hazards.clone());
-        if let Err(missing) = &hazards {
-            ladder.doubts.leave_open(program.signature.span, missing.reason());
-            hazards = ladder.rung(Rung::Short).map(|stage| stage.formula.hazards.clone());
-        } else if rung == Rung::Full {
-            ladder.note_bounds();
-        }
+    fn decide_sites(&mut self, encodings: &mut Encodings) {
+        let (sites, _) = self.shared.sites.get_or_init(|| self.sites(encodings));
         self.shared.jobs.seed(|| {
-            let mut seen = BTreeSet::new();
-            let keys = hazards
-                .iter()
-                .flatten()
-                .filter_map(|guarded| SiteKey::of(program, &guarded.hazard));
-            let jobs: Vec<Job> =
-                keys.filter(|key| seen.insert(key.clone())).map(Job::Glance).collect();
-            self.problem.monitor.begin(Some(jobs.len()));
-            jobs
+            self.problem.monitor.begin(Some(sites.len()));
+            sites.iter().cloned().map(Job::Try).collect()
         });
-        while let Some(job) = self.shared.jobs.pop() {
-            match self.work_on(ladder, job) {
+        while let Some(job) = self.shared.jobs.pop().filter(|_| !self.problem.must_stop()) {
+            match self.work_on(encodings, job) {
                 Some(next) => self.shared.jobs.push(next),
                 None => self.problem.monitor.advance(),
             }
         }
     }
 
-    /// Gives what is still to be done for the site.
-    fn work_on(&mut self, ladder: &mut Ladder<Stage>, job: Job) -> Option<Job> {
-        let (Job::Glance(key) | Job::Decide(key, _)) = &job;
-        let span = key.span(self.problem.program);
-        if self.is_settled(key) {
-            return None;
-        }
-        if self.problem.must_stop() {
-            ladder.doubts.leave_open(span, self.problem.stop_reason());
-            return None;
-        }
-        let effort = match job {
-            Job::Glance(key) => {
-                if !ladder.is_exact() {
-                    if ladder
-                        .rung(Rung::AnyLength)
-                        .is_ok_and(|stage| self.is_impossible(stage, &key))
-                    {
-                        return None;
-                    }
-                    let _ =
-                        self.search(ladder.rung(Rung::Short), Rung::Short, &key, Effort::Normal);
-                }
-                return Some(Job::Decide(key, Effort::Normal));
+    fn sites(&self, encodings: &mut Encodings) -> (Vec<SiteKey>, Evidence) {
+        let program = self.problem.program;
+        // Short lists may leave out a site that longer ones get to.
+        let widest =
+            if encodings.get(ListBound::Any).is_ok() { ListBound::Any } else { ListBound::Full };
+        let (bound, evidence) = match encodings.get(widest) {
+            Ok(encoding) => (widest, encoding.has_every_hazard()),
+            Err(why) => {
+                (ListBound::Short, Evidence::open(&self.problem, program.signature.span, why))
             }
-            Job::Decide(_, effort) => effort,
         };
-        match self.search(ladder.rung(Rung::Full), Rung::Full, key, effort) {
-            _ if self.is_settled(key) => {}
-            Ok(()) => ladder.note_bounds(),
-            Err(Doubt::Solver(Undecided::GaveUp)) if effort < Effort::Maximal => {
-                return Some(Job::Decide(key.clone(), Effort::Maximal));
-            }
-            Err(Doubt::Solver(Undecided::OutOfTime)) => {
-                ladder.doubts.leave_open(span, self.problem.stop_reason())
-            }
-            Err(Doubt::Solver(why)) => ladder.doubts.leave_open(span, why),
-            Err(Doubt::Other(why)) => ladder.doubts.leave_open(span, why),
+        let hazards = encodings.get(bound).into_iter().flat_map(|it| &it.formula.hazards);
+        let mut seen = BTreeSet::new();
+        let sites = hazards.filter_map(|guarded| SiteKey::of(program, &guarded.hazard));
+        (sites.filter(|site| seen.insert(site.clone())).collect(), evidence)
+    }
+
+    /// Gives what is still to be done for the site.
+    fn work_on(&mut self, encodings: &mut Encodings, job: Job) -> Option<Job> {
+        let (Job::Try(site) | Job::Decide(site, _)) = &job;
+        if is_settled(self.findings, site) {
+            return None;
         }
+        let evidence = match job {
+            Job::Try(_) if encodings.is_exact() => {
+                return Some(Job::Decide(site.clone(), Effort::Normal));
+            }
+            Job::Try(_) => match self.prove_at_any_size(encodings, site) {
+                Some(proof) => proof.into(),
+                None => {
+                    let _ = self.search(encodings, ListBound::Short, site, Effort::Normal);
+                    return Some(Job::Decide(site.clone(), Effort::Normal));
+                }
+            },
+            Job::Decide(_, effort) => match self.search(encodings, ListBound::Full, site, effort) {
+                _ if is_settled(self.findings, site) => return None,
+                // With its pairs found, a conflict may now be shown to have no other.
+                Ok(bounded) if !encodings.is_exact() && self.has_finding_at(site) => {
+                    self.prove_at_any_size(encodings, site).map_or(bounded, Evidence::from)
+                }
+                Ok(evidence) => evidence,
+                Err(Doubt::Solver(Undecided::GaveUp)) if effort < Effort::Maximal => {
+                    return Some(Job::Decide(site.clone(), Effort::Maximal));
+                }
+                Err(doubt) => {
+                    let why = match doubt {
+                        Doubt::Solver(why) => undecided(&self.problem, why),
+                        Doubt::Other(why) => why,
+                    };
+                    Evidence::open(&self.problem, site.span(self.problem.program), why)
+                }
+            },
+        };
+        lock(&self.shared.decided).insert(site.clone(), evidence);
         None
     }
 
-    /// Whether the site has its one finding. A conflict may always have another pair.
-    fn is_settled(&self, key: &SiteKey) -> bool {
-        let finding = match *key {
-            SiteKey::Gap(variable) => FindingKey::Gap(variable),
-            SiteKey::Operation(kind, span) => FindingKey::Operation(kind, span),
-            SiteKey::Conflict(_) | SiteKey::Unknown(_) => return false,
-        };
-        lock(&self.findings.by_key).contains_key(&finding)
+    fn has_finding_at(&self, site: &SiteKey) -> bool {
+        self.findings.keys().into_iter().any(|key| key.site(self.problem.program) == *site)
     }
 
-    /// The indices of the site's hazards.
-    fn instances(&self, stage: &Stage, key: &SiteKey) -> Vec<usize> {
-        let is_at_site = |guarded: &Guarded| {
-            SiteKey::of(self.problem.program, &guarded.hazard).as_ref() == Some(key)
-        };
-        let hazards = &stage.formula.hazards;
-        (0..hazards.len()).filter(|&index| is_at_site(&hazards[index])).collect()
+    /// Where the site gives a finding that is not yet known.
+    fn news(&self, encoding: &mut Encoding, site: &SiteKey) -> Vec<Chance> {
+        let known = self.findings.keys();
+        chances(encoding, self.problem.program, site, |key| !known.contains(&key))
     }
 
-    /// Where a hazard gives a finding that is not yet known.
-    fn news(&self, stage: &mut Stage, index: usize) -> Term {
-        let known: BTreeSet<FindingKey> = lock(&self.findings.by_key).keys().copied().collect();
-        let Guarded { condition, hazard, .. } = &stage.formula.hazards[index];
-        condition_for(&mut stage.prover.cx.terms, *condition, hazard, |key| !known.contains(&key))
+    fn prove_at_any_size(&self, encodings: &mut Encodings, site: &SiteKey) -> Option<Proof> {
+        let summarised = encodings.get(ListBound::Any).ok()?;
+        let news = self.news(summarised, site);
+        summarised.roughly(Effort::Normal, |it| it.decide_chances(&news, &[])).into_proof()
     }
 
-    fn is_impossible(&self, stage: &mut Stage, key: &SiteKey) -> bool {
-        self.instances(stage, key).into_iter().all(|index| {
-            let (goal, earlier) =
-                ([stage.formula.hazards[index].condition], &stage.formula.hazards[..index]);
-            matches!(
-                stage.prover.roughly(Effort::Normal, |prover| prover.find_avoiding(&goal, earlier)),
-                Answer::Impossible
-            )
-        })
-    }
-
-    /// Records every finding that the site has on one rung.
+    /// Records every finding that the site has in one encoding.
     fn search(
         &mut self,
-        stage: Result<&mut Stage, Missing>,
-        rung: Rung,
-        key: &SiteKey,
+        encodings: &mut Encodings,
+        bound: ListBound,
+        site: &SiteKey,
         effort: Effort,
-    ) -> Result<(), Doubt> {
-        let stage = stage.map_err(|missing| Doubt::Other(missing.reason()))?;
-        stage.prover.effort = effort;
-        let results: Vec<_> = self
-            .instances(stage, key)
-            .into_iter()
-            .map(|index| self.search_instance(stage, rung, key, index))
-            .collect();
-        stage.prover.effort = Effort::Normal;
-        results.into_iter().collect()
+    ) -> Result<Evidence, Doubt> {
+        let encoding = encodings.get(bound).map_err(|why| Doubt::Other(why.to_string()))?;
+        encoding.prover.effort = effort;
+        let result = self.search_in(encoding, bound, site);
+        encoding.prover.effort = Effort::Normal;
+        result
     }
 
-    fn search_instance(
+    fn search_in(
         &mut self,
-        stage: &mut Stage,
-        rung: Rung,
-        key: &SiteKey,
-        index: usize,
-    ) -> Result<(), Doubt> {
-        let (mut goals, mut doubt) = (vec![Term::TRUE], None);
+        encoding: &mut Encoding,
+        bound: ListBound,
+        site: &SiteKey,
+    ) -> Result<Evidence, Doubt> {
+        let (mut goals, mut doubt) = (Vec::new(), None);
+        let mut news = self.news(encoding, site);
         loop {
-            goals[0] = self.news(stage, index);
-            let model = match stage.prover.find_avoiding(&goals, &stage.formula.hazards[..index]) {
-                Answer::Possible(model) => model,
-                Answer::Impossible => return doubt.map_or(Ok(()), Err),
-                Answer::Undecided(why) => return Err(Doubt::Solver(why)),
+            let model = match encoding.decide_chances(&news, &goals) {
+                Decision::Found(model) => model,
+                Decision::Refuted(evidence) => return doubt.map_or(Ok(evidence), Err),
+                Decision::Undecided(why) => return Err(Doubt::Solver(why)),
             };
-            if let SiteKey::Unknown(limit) = key {
+            if let SiteKey::Unknown(limit) = site {
                 return Err(Doubt::Other(limit.reason.clone()));
             }
-            let replay = self.runner.replay(stage.candidate(self.problem));
+            let replay = self.runner.replay(encoding.candidate(&self.problem, None));
             if let Replay::Ran(case, Some(failure)) = &replay {
-                for key in self.findings.record(case, failure) {
-                    self.shared.leads.push((key, rung, model.clone()));
+                for (key, case) in self.findings.record(case, failure) {
+                    self.shared.leads.push(Lead { key, case, bound, model: model.clone() });
                 }
             }
-            let is_still_news = self.news(stage, index);
-            if stage.prover.holds(is_still_news) {
+            let hazards = &encoding.formula.hazards;
+            let first = hazards.iter().position(|guarded| encoding.prover.holds(guarded.condition));
+            news = self.news(encoding, site);
+            let is_missed =
+                |it: &Chance| Some(it.hazards_before) == first && encoding.prover.holds(it.guard);
+            if news.iter().any(is_missed) {
                 // The input may rest on what an external function answers: look for one that does not.
+                let made = encoding.external_call_made(self.problem.program);
+                goals.push(!made.ok_or_else(|| Doubt::Other(replay.doubt()))?);
                 doubt = Some(Doubt::Other(replay.doubt()));
-                match stage.external_call_made(self.problem.program) {
-                    Some(made) => goals.push(!made),
-                    None => return doubt.map_or(Ok(()), Err),
-                }
             }
         }
     }

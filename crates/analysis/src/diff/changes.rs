@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use casuist_core::ir::{Op, Program, RuleId};
 use casuist_machine::Observation;
+use casuist_search::merge::Encoding;
 use casuist_smt::Term;
-
-use super::pair::Pair;
 
 /// For each side.
 pub(super) struct Changes([BTreeSet<RuleId>; 2]);
@@ -27,12 +26,13 @@ impl Changes {
     /// The changed rules of one side that may apply, each with when it does.
     pub(super) fn applying(
         &self,
-        pair: &mut Pair,
+        encoding: &mut Encoding,
         program: &Program,
         side: usize,
     ) -> Vec<(RuleId, Term)> {
         let mut guards: BTreeMap<RuleId, Vec<Term>> = BTreeMap::new();
-        for observation in &pair.formulas[side].trace {
+        let old = encoding.old.as_ref().filter(|_| side == 0);
+        for observation in &old.map_or(&encoding.formula, |old| &old.formula).trace {
             if let Observation::Took { point, side: 0, guard } = observation
                 && let Op::Rule { rule, .. } = program[*point].op
                 && self.0[side].contains(&rule)
@@ -40,7 +40,10 @@ impl Changes {
                 guards.entry(rule).or_default().push(*guard);
             }
         }
-        guards.into_iter().map(|(rule, guards)| (rule, pair.prover.cx.terms.any(&guards))).collect()
+        guards
+            .into_iter()
+            .map(|(rule, guards)| (rule, encoding.prover.cx.terms.any(&guards)))
+            .collect()
     }
 }
 
@@ -51,7 +54,8 @@ fn wordings(program: &Program) -> BTreeMap<RuleId, String> {
         let mut before = Vec::new();
         for point in program.points_of(block).map(|point| &program[point]) {
             let Op::Rule { rule, .. } = point.op else {
-                before.extend(point.written.then_some(point.span));
+                let is_copy = matches!(point.op, Op::Repeat { .. });
+                before.extend((point.written && !is_copy).then_some(point.span));
                 continue;
             };
             let span = program[rule].span;

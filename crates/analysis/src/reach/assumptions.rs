@@ -7,11 +7,12 @@ use std::time::Duration;
 use casuist_core::ir::{AssumptionId, Program};
 use casuist_core::{Diagnostic, Location};
 use casuist_search::Candidate;
+use casuist_search::merge::BadPreconditions;
 
 use super::marking::{ARRIVAL, mark};
-use super::{Arrival, Place, ReachVerdict, Target, search};
-use crate::run::Replay;
-use crate::{Error, Finding, Options, Runner, ladder};
+use super::{Arrival, Place, Target, search};
+use crate::replay::Replay;
+use crate::{Error, Finding, Options, Runner, Verdict};
 
 /// How long to look for a run that meets an assumption, once an answer rests on it.
 const VACUITY_TIME: Duration = Duration::from_secs(2);
@@ -29,8 +30,9 @@ fn tested_midway(program: &Program) -> impl Iterator<Item = (AssumptionId, Targe
 pub(crate) fn refuse_vacuous(program: &Program, options: &Options) -> Result<(), Error> {
     let options = Options { timeout: options.timeout.min(VACUITY_TIME), ..options.clone() };
     for (_, met) in tested_midway(program) {
-        if search(program, &met, 1, &[], &options)?.verdict == ReachVerdict::Unreachable {
-            return Err(ladder::vacuous(program, false));
+        if let Verdict::Proved(_) = search(program, &met, 1, &options)?.outcome.verdict() {
+            let fault = BadPreconditions::Vacuous { may_need_longer_lists: false };
+            return Err(Error::of_preconditions(program, fault));
         }
     }
     Ok(())
@@ -43,7 +45,7 @@ pub(crate) fn refuse_failing(program: &Program, findings: &[Finding]) -> Result<
         let text = program.sources.get(met.span.source);
         let is_within = |at: &Location| std::sync::Arc::ptr_eq(&at.source, text);
         if faults().any(|fault| fault.at.iter().any(is_within)) {
-            return Err(ladder::failing_assumption(program, id));
+            return Err(Error::of_preconditions(program, BadPreconditions::Failing(id)));
         }
     }
     Ok(())

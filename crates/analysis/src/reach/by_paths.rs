@@ -5,15 +5,14 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use casuist_core::{Failure, Span};
-use casuist_machine::ListBounds;
 use casuist_search::concolic::{self, Aim, Trail, Visitor};
-use casuist_search::{Candidate, Doubts, Problem};
+use casuist_search::{Candidate, Doubts, Evidence, Problem};
 
 use super::marking::passage;
 use super::{Arrival, path_of};
-use crate::check::account_of;
-use crate::jobs::{Account, lock};
-use crate::run::Replay;
+use crate::question::Question;
+use crate::queue::lock;
+use crate::replay::Replay;
 use crate::{Error, Runner};
 
 struct ArrivalVisitor<'a> {
@@ -26,17 +25,17 @@ struct ArrivalVisitor<'a> {
 }
 
 pub(super) fn reach(
-    problem: &Problem,
-    bounds: &ListBounds,
+    question: &mut Question,
     target: Span,
     wanted: usize,
-) -> Result<(Vec<Arrival>, Account), Error> {
+) -> Result<(Vec<Arrival>, Evidence), Error> {
+    let (problem, bounds) = (&question.problem.clone(), &question.bounds());
     let arrivals = &Mutex::default();
     let runner = || Runner::tracing(problem.program);
     let visitor = || ArrivalVisitor { problem, target, wanted, runner: runner(), arrivals };
     let exploration = concolic::explore(problem, bounds, Aim::Failures, visitor);
-    let account = account_of(problem.program, exploration)?;
-    Ok((std::mem::take(&mut lock(arrivals).0), account))
+    let evidence = question.explored(exploration, true)?;
+    Ok((std::mem::take(&mut lock(arrivals).0), evidence))
 }
 
 impl Visitor for ArrivalVisitor<'_> {
@@ -57,7 +56,7 @@ impl Visitor for ArrivalVisitor<'_> {
             && trace.iter().any(|it| passage(self.problem.program, self.target, it).is_some())
             && paths.insert(path_of(trace))
         {
-            arrivals.push(Arrival::new(case, None));
+            arrivals.push(Arrival::new((case, None)));
             self.problem.monitor.count_finding();
         }
         if arrivals.len() < self.wanted {

@@ -1,4 +1,4 @@
-//! A copy of a program that gives itself away when it gets to a target.
+//! A copy of a program, instrumented to show when a run gets to a target.
 //!
 //! A dynamic program fails there, in a way that no handler catches: what it would do afterwards
 //! may never end, and every search can look for a failure. A typed one takes a side of a branch
@@ -8,8 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use casuist_core::ir::{
-    Assumption, AssumptionId, Atom, Block, BlockId, Constant, ConstantId, Op, Point, PointId,
-    Program, Slot, Stage,
+    Atom, Block, BlockId, Constant, ConstantId, Op, Point, PointId, Program, Slot, Stage,
 };
 use casuist_core::{Datum, Diagnostic, FailureKind, Shape, Span};
 use casuist_machine::Observation;
@@ -29,14 +28,16 @@ pub(super) fn mark(program: &Program, target: &Target) -> Program {
         Op::Fail(ARRIVAL)
     } else {
         let (condition, nothing) = truth(&mut marked);
-        if let Some(&first) = program.globals.first() {
-            let op = stop_precomputing(&mut marked, nothing);
-            insertions.entry(program[first].body).or_default().push((0, op));
-        }
         Op::If { condition, then: nothing, otherwise: nothing }
     };
-    let spots: BTreeSet<_> =
-        target.spots(program).iter().map(|it| (it.block, it.position)).collect();
+    let spots = target.spots(program);
+    for point in &mut marked.points {
+        if matches!(point.op, Op::Repeat { rule, .. } if spots.iter().any(|it| it.rule == Some(rule)))
+        {
+            point.span = marker_span(target.span);
+        }
+    }
+    let spots: BTreeSet<_> = spots.iter().map(|it| (it.block, it.position)).collect();
     for (block, position) in spots {
         insertions.entry(block).or_default().push((position, marker.clone()));
     }
@@ -46,6 +47,14 @@ pub(super) fn mark(program: &Program, target: &Target) -> Program {
         .clone()
         .map(|inner| Arc::new(MarkedStage { inner, target: target.clone() }) as Arc<dyn Stage>);
     marked
+}
+
+/// Whether the target is a rule that may apply where a twin has already given the value.
+pub(super) fn has_twin(marked: &Program, target: Span) -> bool {
+    marked
+        .points
+        .iter()
+        .any(|it| matches!(it.op, Op::Repeat { .. }) && it.span == marker_span(target))
 }
 
 /// Empty, which the span of no written branch is.
@@ -69,18 +78,6 @@ fn truth(program: &mut Program) -> (Atom, BlockId) {
     program.constants.push(Constant { value: Datum::Bool(true), shape: Shape::Bool });
     program.blocks.push(Block { first: PointId(0), end: PointId(0), result });
     (result, BlockId(program.blocks.len() as u32 - 1))
-}
-
-/// The machine computes globals ahead of any trace, until one asks something of its driver. So
-/// this asks, and excludes nothing.
-fn stop_precomputing(program: &mut Program, truth: BlockId) -> Op {
-    let assumption = AssumptionId(program.assumptions.len() as u32);
-    program.assumptions.push(Assumption {
-        span: program.signature.span,
-        must_not_fail: false,
-        text: None,
-    });
-    Op::Assume { assumption, condition: truth }
 }
 
 /// Each function that gains a point gains one slot, which nothing reads.

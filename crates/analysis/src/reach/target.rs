@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use casuist_core::ir::{BlockId, Op, Program};
+use casuist_core::ir::{BlockId, Op, Program, RuleId};
 use casuist_core::{SourceId, Span};
 
 #[derive(Clone, Debug)]
@@ -29,7 +29,8 @@ pub(super) struct Spot<'p> {
     span: Span,
     lines: Option<RangeInclusive<u32>>,
     names: Vec<&'p str>,
-    is_rule: bool,
+    /// The rule whose consequence begins here.
+    pub rule: Option<RuleId>,
 }
 
 impl Target {
@@ -38,7 +39,7 @@ impl Target {
         let first = spots_at(program, source, place)
             .into_iter()
             .min_by_key(|spot| (spot.span.start, std::cmp::Reverse(spot.span.end)))?;
-        Some(Target { span: first.span, is_rule: first.is_rule, place: place.clone() })
+        Some(Target { span: first.span, is_rule: first.rule.is_some(), place: place.clone() })
     }
 
     /// In this program, or in another that was made from the same sources.
@@ -62,8 +63,8 @@ fn spots_at<'p>(program: &'p Program, source: SourceId, place: &Place) -> Vec<Sp
         Place::Name(name) => spot.names.contains(&name.as_str()),
     });
     // A rule's condition is evaluated for everyone; the question is for whom it holds.
-    if found.iter().any(|spot| spot.is_rule) {
-        found.retain(|spot| spot.is_rule);
+    if found.iter().any(|spot| spot.rule.is_some()) {
+        found.retain(|spot| spot.rule.is_some());
     }
     found
 }
@@ -73,7 +74,7 @@ fn spots(program: &Program, source: SourceId) -> Vec<Spot<'_>> {
     let text = program.sources.get(source);
     let on_its_line = |span: Span, block, position| {
         let line = text.line_of(span.start);
-        Spot { block, position, span, lines: Some(line..=line), names: Vec::new(), is_rule: false }
+        Spot { block, position, span, lines: Some(line..=line), names: Vec::new(), rule: None }
     };
     let blocks = program.functions.iter().flat_map(|it| program.blocks_within(it.body));
     let blocks: BTreeSet<BlockId> = blocks.collect();
@@ -91,16 +92,17 @@ fn spots(program: &Program, source: SourceId) -> Vec<Spot<'_>> {
             Op::Match { arms, .. } => {
                 spots.extend(arms.iter().map(|arm| on_its_line(arm.span, arm.body, 0)));
             }
-            &Op::Rule { rule, consequence, .. } => {
-                let (rule, variable) = (&program[rule], &program[program[rule].variable].name);
+            &Op::Rule { rule: id, consequence, .. } => {
+                let (rule, variable) = (&program[id], &program[program[id].variable].name);
                 let suffixes = variable.match_indices('.').map(|(dot, _)| &variable[dot + 1..]);
-                let headings = text.headings_at(rule.span.start).iter().map(AsRef::as_ref);
+                let headings =
+                    text.headings_at(rule.span.start).iter().flat_map(|it| [it, label(it)]);
                 spots.push(Spot {
                     lines: Some(
                         text.line_of(rule.span.start)..=text.line_of(rule.consequence.start),
                     ),
                     names: suffixes.chain([variable.as_str()]).chain(headings).collect(),
-                    is_rule: true,
+                    rule: Some(id),
                     ..on_its_line(rule.span, consequence, 0)
                 });
             }
@@ -108,4 +110,11 @@ fn spots(program: &Program, source: SourceId) -> Vec<Spot<'_>> {
         }
     }
     spots
+}
+
+/// What a heading is cited by: "Article 3" of "Article 3: Low incomes".
+fn label(heading: &str) -> &str {
+    let ends =
+        [":", ". ", ", ", " - ", " – ", " — ", " ("].iter().filter_map(|it| heading.find(it));
+    heading[..ends.min().unwrap_or(heading.len())].trim_end()
 }

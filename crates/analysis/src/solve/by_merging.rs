@@ -1,147 +1,162 @@
 //! `solve` in a merged program: queries for an input that meets no hazard.
 
-use casuist_core::{Datum, Shape};
-use casuist_machine::{ListBounds, Value};
-use casuist_search::{Problem, explain};
-use casuist_smt::{Answer, Effort, Model, Term, Undecided};
+use casuist_core::{Datum, Number, Shape};
+use casuist_machine::Value;
+use casuist_search::merge::{Decision, Encoding, Encodings, Example, ListBound};
+use casuist_search::{Evidence, Problem};
+use casuist_smt::{Effort, Model, Term};
 
 use super::optimum::{self, Objective};
 use super::{Direction, Found, Optimum, Solution, Standing};
-use crate::ladder::{Ladder, Rung, Stage, unknown_behaviour};
-use crate::run::Replay;
-use crate::{Error, Runner};
+use crate::Runner;
+use crate::question::undecided;
+use crate::replay::Replay;
 
 struct Lister<'a> {
-    problem: &'a Problem<'a>,
+    problem: Problem<'a>,
     wanted: usize,
-    direction: Option<Direction>,
     runner: Runner<'a>,
-    found: Found,
+    /// If there is an objective, the value that every solution is to have.
+    best: Option<(Objective, Number)>,
+    solutions: Vec<Solution>,
 }
 
 pub(super) fn solve(
-    problem: &Problem,
-    bounds: &ListBounds,
+    encodings: &mut Encodings,
     wanted: usize,
     direction: Option<Direction>,
-) -> Result<Found, Error> {
-    let mut ladder = Ladder::<Stage>::new(problem, problem, bounds)?;
+) -> Found {
+    let problem = encodings.subject.problem;
+    let open = |why| Evidence::open(&problem, problem.program.signature.span, why);
     let runner = Runner::screening(problem.program);
-    let mut lister = Lister { problem, wanted, direction, runner, found: Found::default() };
-    if direction.is_none() && !ladder.is_exact() {
-        let _ = ladder.rung(Rung::Short).map(|stage| lister.list(stage));
-    }
-    if lister.found.solutions.len() < wanted {
-        lister.found.solutions.clear();
-        let full = ladder.rung(Rung::Full).map_err(|missing| missing.reason());
-        let result = full.and_then(|stage| lister.list(stage));
-        let found = &mut lister.found;
-        let rests_on_bounds = found.is_complete || found.optimum.is_some();
-        if rests_on_bounds && !(found.solutions.is_empty() && has_none_at_any_length(&mut ladder)) {
-            ladder.note_bounds();
+    let mut lister = Lister { problem, wanted, runner, best: None, solutions: Vec::new() };
+    let mut standing = None;
+    if let Some(direction) = direction {
+        let objective = Objective::new(problem.program, direction);
+        match optimum::search(encodings, &mut lister.runner, objective) {
+            Ok(Some(best)) => {
+                lister.best = Some((objective, best.value));
+                standing = Some((best.is_unbounded, best.evidence));
+            }
+            Ok(None) => {}
+            Err(why) => return Found { solutions: Vec::new(), optimum: None, evidence: open(why) },
         }
-        if let Err(why) = result {
-            ladder.doubts.leave_open(problem.program.signature.span, why);
-        }
+    } else if !encodings.is_exact() {
+        let _ = lister.list(encodings, ListBound::Short);
     }
-    Ok(Found { account: ladder.take_account(), ..lister.found })
+    let mut evidence = Evidence::none(&problem);
+    if lister.solutions.len() < wanted {
+        lister.solutions.clear();
+        evidence = lister.list(encodings, ListBound::Full).unwrap_or_else(open);
+    }
+    if lister.solutions.is_empty() && !encodings.is_exact() {
+        evidence = optimum::rule_out_at_any_size(encodings, |_| Ok(Term::TRUE))
+            .map_or(evidence, Evidence::from);
+    }
+
+    let mut solutions = lister.solutions;
+    let mut optimum = None;
+    if let Some((is_unbounded, no_better)) = standing {
+        let standing = match no_better.proof() {
+            _ if is_unbounded => Standing::Unbounded,
+            Some(proof) => Standing::Proved(proof),
+            None => Standing::Unproved,
+        };
+        let values: Vec<Datum> =
+            solutions.iter_mut().filter_map(|it| it.case.take_objective()).collect();
+        optimum = values.into_iter().next().map(|value| Optimum { value, standing });
+        evidence = evidence.and(no_better);
+    }
+    Found { solutions, optimum, evidence }
 }
 
-fn has_none_at_any_length(ladder: &mut Ladder<Stage>) -> bool {
-    ladder.rung(Rung::AnyLength).is_ok_and(|Stage { prover, formula, .. }| {
-        let ask = |prover: &mut casuist_search::Prover| prover.find_avoiding(&[], &formula.hazards);
-        !formula.has_unknowns() && matches!(prover.roughly(Effort::Normal, ask), Answer::Impossible)
-    })
-}
-
-/// A model of a run that succeeds and meets the goals, if there is one.
+/// Looks for a run that succeeds and meets the goals. Gives its model, or else the evidence that
+/// there is none.
 pub(super) fn find(
     problem: &Problem,
-    stage: &mut Stage,
+    encoding: &mut Encoding,
     goals: &[Term],
-) -> Result<Option<Model>, String> {
-    stage.prover.effort = Effort::Maximal;
-    match stage.prover.find_avoiding(goals, &stage.formula.hazards) {
+) -> Result<Result<Model, Evidence>, String> {
+    let effort = std::mem::replace(&mut encoding.prover.effort, Effort::Maximal);
+    let decision = encoding.decide(goals, encoding.formula.hazards.len());
+    encoding.prover.effort = effort;
+    match decision {
         _ if problem.must_stop() => Err(problem.stop_reason().into()),
-        Answer::Possible(model) => Ok(Some(model)),
-        Answer::Impossible => Ok(None),
-        Answer::Undecided(Undecided::OutOfTime) => Err(problem.stop_reason().into()),
-        Answer::Undecided(why) => Err(why.to_string()),
+        Decision::Found(model) => Ok(Ok(model)),
+        Decision::Refuted(evidence) => Ok(Err(evidence)),
+        Decision::Undecided(why) => Err(undecided(problem, why)),
     }
 }
 
 impl Lister<'_> {
-    fn list(&mut self, stage: &mut Stage) -> Result<(), String> {
-        let (mut goals, mut best) = (Vec::new(), None);
-        self.found.is_complete = false;
-        if let Some(direction) = self.direction {
-            let objective = Objective::new(self.problem, stage, direction)?;
-            best = optimum::search(self.problem, stage, &objective)?;
-            goals.push(best.as_ref().map_or(Term::FALSE, |best| objective.is(stage, &best.value)));
-        }
-        let doubt = unknown_behaviour(&mut stage.prover, &stage.formula)
-            .or(best.as_mut().and_then(|it| it.doubt.take()));
-        let standing = best.map(|best| match (best.is_unbounded, &doubt) {
-            (true, _) => Standing::Unbounded,
-            (_, None) => Standing::Proved,
-            _ => Standing::Unproved,
-        });
-        let wanted_value = stage.prover.cx.terms.all(&goals);
-        while self.found.solutions.len() < self.wanted {
-            let Some(model) = find(self.problem, stage, &goals)? else {
+    /// Gives the evidence that the encoding has no other solution.
+    fn list(&mut self, encodings: &mut Encodings, bound: ListBound) -> Result<Evidence, String> {
+        let mut goals = Vec::new();
+        while self.solutions.len() < self.wanted {
+            let encoding = encodings.get(bound).map_err(|why| why.to_string())?;
+            goals.push(self.is_best(encoding));
+            goals.extend(self.solutions.last().map(|last| !is_like(encoding, last)));
+            let model = match find(&self.problem, encoding, &goals)? {
+                Ok(model) => model,
                 // Two functions are never told apart.
-                let is_function = |shape: &Shape| matches!(shape, Shape::Function(_));
-                let mut inputs = self.problem.program.signature.inputs.iter();
-                self.found.is_complete = self.found.solutions.is_empty()
-                    || !inputs.any(|input| input.shape.holds(&is_function));
-                return doubt.map_or(Ok(()), Err);
+                Err(_) if self.solutions.iter().any(|it| self.names_a_function(it)) => break,
+                Err(evidence) => return Ok(evidence),
             };
-            let mut solution = self.confirm(stage, &model, wanted_value)?;
-            goals.push(!is_like(stage, &solution));
-            if let (Some(standing), Ok(outputs)) = (standing, &mut solution.case.outcome) {
-                self.found.optimum = outputs.pop().map(|value| Optimum { value, standing });
-            }
-            self.found.solutions.push(solution);
+            let solution = self.confirm(encodings, bound, &model)?;
+            self.solutions.push(solution);
             self.problem.monitor.count_finding();
         }
-        doubt.filter(|_| standing == Some(Standing::Unproved)).map_or(Ok(()), Err)
+        Ok(Evidence::none(&self.problem))
+    }
+
+    fn names_a_function(&self, solution: &Solution) -> bool {
+        let mut inputs = self.problem.program.signature.inputs.iter().enumerate();
+        inputs.any(|(index, input)| {
+            !solution.free_inputs.contains(&index)
+                && self.problem.fixed_input(index).is_none()
+                && input.shape.holds(&|part| matches!(part, Shape::Function(_) | Shape::Opaque(_)))
+        })
+    }
+
+    fn is_best(&self, encoding: &mut Encoding) -> Term {
+        let is_it = |(objective, value): &(Objective, Number)| objective.is(encoding, value);
+        self.best.as_ref().map_or(Ok(Term::TRUE), is_it).unwrap_or(Term::FALSE)
     }
 
     fn confirm(
         &mut self,
-        stage: &mut Stage,
+        encodings: &mut Encodings,
+        bound: ListBound,
         model: &Model,
-        goal: Term,
     ) -> Result<Solution, String> {
-        let case = match self.runner.replay(stage.candidate(self.problem)) {
+        let encoding = encodings.get(bound).map_err(|why| why.to_string())?;
+        let candidate = encoding.candidate(&self.problem, None);
+        let case = match self.runner.replay(candidate.clone()) {
             Replay::Ran(case, None) => case,
             other => return Err(other.doubt()),
         };
-        let hazards = stage.formula.hazards.iter().map(|hazard| !hazard.condition);
-        let succeeds = stage.prover.cx.terms.all(&hazards.chain([goal]).collect::<Vec<_>>());
-        let (inputs, values) = (&self.problem.program.signature.inputs, &stage.unknowns.inputs);
-        let explanation = stage
-            .prover
-            .roughly(Effort::Low, |prover| explain(prover, inputs, values, model, succeeds));
-        let is_free = |index: &usize| {
-            explanation.condition.is_some()
-                && !explanation.inputs.contains(index)
-                && self.problem.fixed_input(*index).is_none()
+        let is_solution = |encoding: &mut Encoding| {
+            let is_best = self.is_best(encoding);
+            let Encoding { prover, formula, .. } = encoding;
+            let fails = formula.any_hazard(&mut prover.cx.terms, formula.hazards.len(), |_| true);
+            prover.cx.terms.all(&[&formula.accepted[..], &[is_best, !fails]].concat())
         };
-        Ok(Solution {
-            case,
-            free_inputs: (0..inputs.len()).filter(is_free).collect(),
-            pattern: None,
-        })
+        let (target, count) = (is_solution(encoding), case.inputs.len());
+        let example = Example { bound, model, candidate: &candidate, old_inputs: &[] };
+        let mut suspects = encodings.inputs_named_by(example, target);
+        suspects.extend((0..count).filter(|&index| self.problem.fixed_input(index).is_some()));
+        let matter = encodings.inputs_that_matter(example, suspects, &is_solution);
+        let free_inputs = (0..count).filter(|index| !matter.contains(index)).collect();
+        Ok(Solution { case, free_inputs, pattern: None })
     }
 }
 
 /// When an input is one of those that a solution stands for.
-fn is_like(stage: &mut Stage, solution: &Solution) -> Term {
-    let pairs = stage.unknowns.inputs.iter().zip(&solution.case.inputs).enumerate();
+fn is_like(encoding: &mut Encoding, solution: &Solution) -> Term {
+    let pairs = encoding.unknowns.inputs.iter().zip(&solution.case.inputs).enumerate();
     let (unknowns, values): (Vec<Value>, Vec<Value>) = pairs
         .filter(|(index, _)| !solution.free_inputs.contains(index))
-        .map(|(_, (unknown, value)): (_, (&Value, &Datum))| (unknown.clone(), Value::from(value)))
+        .map(|(_, (unknown, value))| (unknown.clone(), Value::from(value)))
         .unzip();
-    stage.prover.cx.all_identical(&unknowns, &values)
+    encoding.prover.cx.all_identical(&unknowns, &values)
 }

@@ -1,145 +1,180 @@
 //! The least value of a term among the runs that succeed, by bisection.
 
+use casuist_core::ir::Program;
 use casuist_core::{Number, Shape};
 use casuist_machine::Value;
-use casuist_search::Problem;
-use casuist_smt::Term;
+use casuist_search::merge::{Encoding, Encodings, ListBound};
+use casuist_search::{Evidence, Problem, Proof};
+use casuist_smt::{Comparison, Effort, Term};
 
 use super::Direction;
 use super::by_merging::find;
-use crate::ladder::Stage;
+use crate::Runner;
+use crate::replay::Replay;
 
 /// An objective that improves by ten to this power is taken to have no bound.
 const FARTHEST_DIGITS: i64 = 30;
-/// A fraction that is not met by then is taken to be only approached.
+/// A fraction that is not met by then is taken to be only approached. A whole number takes fewer.
 const MAX_FRACTION_ROUNDS: u32 = 160;
 
-/// A term that is to be small.
+/// The program's last output, negated if it is to be large.
+#[derive(Clone, Copy)]
 pub(super) struct Objective {
-    term: Term,
+    direction: Direction,
     is_whole: bool,
 }
 
 pub(super) struct Best {
     pub value: Number,
     pub is_unbounded: bool,
-    /// Why a lower value is not ruled out.
-    pub doubt: Option<String>,
+    /// That no run has a lower value.
+    pub evidence: Evidence,
+}
+
+struct Bisection<'a> {
+    problem: &'a Problem<'a>,
+    encoding: &'a mut Encoding,
+    objective: Objective,
+    best: Number,
 }
 
 impl Objective {
-    pub(super) fn new(
-        problem: &Problem,
-        stage: &mut Stage,
-        direction: Direction,
-    ) -> Result<Objective, String> {
-        let last = match stage.formula.results.first() {
+    pub(super) fn new(program: &Program, direction: Direction) -> Objective {
+        let output = program.signature.outputs.last();
+        Objective {
+            direction,
+            is_whole: output.is_some_and(|output| output.shape != Shape::Decimal),
+        }
+    }
+
+    pub(super) fn is(self, encoding: &mut Encoding, value: &Number) -> Result<Term, String> {
+        self.compared(encoding, Comparison::Equal, value)
+    }
+
+    fn compared(
+        self,
+        encoding: &mut Encoding,
+        comparison: Comparison,
+        value: &Number,
+    ) -> Result<Term, String> {
+        let term = self.term(encoding)?;
+        Ok(encoding.prover.cx.terms.compare(comparison, term, value))
+    }
+
+    fn term(self, encoding: &mut Encoding) -> Result<Term, String> {
+        let last = match encoding.formula.results.first() {
             Some(Value::Record(outputs)) => outputs.last(),
             _ => None,
         };
-        let cx = &mut stage.prover.cx;
+        let cx = &mut encoding.prover.cx;
         let term = match last {
             Some(Value::Number(scalar)) => cx.term(scalar),
             // No run gets that far.
             None | Some(Value::Nothing) => cx.terms.number(Number::ZERO),
             Some(_) => return Err("the objective is no number".into()),
         };
-        let sign = Number::integer(if direction == Direction::Least { 1 } else { -1 });
-        let output = problem.program.signature.outputs.last();
-        let is_whole = output.is_some_and(|output| output.shape != Shape::Decimal);
-        Ok(Objective { term: cx.terms.scale(term, &sign), is_whole })
+        let sign = if self.direction == Direction::Least { 1 } else { -1 };
+        Ok(cx.terms.scale(term, &sign.into()))
     }
+}
 
-    pub(super) fn is(&self, stage: &mut Stage, value: &Number) -> Term {
-        let terms = &mut stage.prover.cx.terms;
-        let value = terms.number(value.clone());
-        terms.equal(self.term, value)
-    }
-
-    fn is_at_most(&self, stage: &mut Stage, limit: &Number) -> Term {
-        let terms = &mut stage.prover.cx.terms;
-        let limit = terms.number(limit.clone());
-        terms.at_most(self.term, limit)
-    }
-
-    /// Its value in some run that meets the goals.
-    fn sample(
-        &self,
-        problem: &Problem,
-        stage: &mut Stage,
-        goals: &[Term],
-    ) -> Result<Option<Number>, String> {
-        let model = find(problem, stage, goals)?;
-        let prover = &mut stage.prover;
-        Ok(model.map(|_| prover.evaluator.number(&prover.cx.terms, self.term)))
-    }
+/// Tries to show that no run of any size succeeds and meets the goal.
+pub(super) fn rule_out_at_any_size(
+    encodings: &mut Encodings,
+    goal: impl FnOnce(&mut Encoding) -> Result<Term, String>,
+) -> Option<Proof> {
+    let summarised = encodings.get(ListBound::Any).ok()?;
+    let (goal, hazards) = (goal(summarised).ok()?, summarised.formula.hazards.len());
+    summarised.roughly(Effort::Normal, |it| it.decide(&[goal], hazards)).into_proof()
 }
 
 /// None if no run succeeds.
 pub(super) fn search(
-    problem: &Problem,
-    stage: &mut Stage,
-    objective: &Objective,
+    encodings: &mut Encodings,
+    runner: &mut Runner,
+    objective: Objective,
 ) -> Result<Option<Best>, String> {
-    let Some(value) = objective.sample(problem, stage, &[])? else { return Ok(None) };
-    let mut best = Best { value, is_unbounded: false, doubt: None };
-    let was_polished = std::mem::replace(&mut stage.prover.is_polished, false);
-    best.doubt = improve(problem, stage, objective, &mut best).err();
-    stage.prover.is_polished = was_polished;
-    Ok(Some(best))
+    let problem = encodings.subject.problem;
+    let encoding = encodings.get(ListBound::Full).map_err(|why| why.to_string())?;
+    let mut bisection = Bisection { problem: &problem, encoding, objective, best: Number::ZERO };
+    let Ok(first) = bisection.sample(Term::TRUE)? else { return Ok(None) };
+    bisection.best = first;
+    bisection.encoding.prover.is_polished = false;
+    let result = bisection.improve(runner);
+    bisection.encoding.prover.is_polished = true;
+    let (value, is_unbounded) = (bisection.best, matches!(result, Ok(None)));
+    let evidence = match result {
+        Ok(Some(evidence)) if encodings.is_exact() => evidence,
+        Ok(Some(bounded)) => {
+            let is_better = |it: &mut Encoding| objective.compared(it, Comparison::Below, &value);
+            rule_out_at_any_size(encodings, is_better).map_or(bounded, Evidence::from)
+        }
+        Ok(None) => Evidence::none(&problem),
+        Err(why) => Evidence::open(&problem, problem.program.signature.span, why),
+    };
+    Ok(Some(Best { value, is_unbounded, evidence }))
 }
 
-fn improve(
-    problem: &Problem,
-    stage: &mut Stage,
-    objective: &Objective,
-    best: &mut Best,
-) -> Result<(), String> {
-    let at_most = |stage: &mut Stage, limit: &Number| {
-        let goal = objective.is_at_most(stage, limit);
-        objective.sample(problem, stage, &[goal])
-    };
-    let below = |digits| &best.value - &Number::power_of_ten(digits).unwrap_or(Number::ONE);
-    if at_most(stage, &below(FARTHEST_DIGITS))?.is_some() {
-        best.is_unbounded = true;
-        return Ok(());
+impl Bisection<'_> {
+    /// The objective's value in some run that meets the goal, or the evidence that there is none.
+    fn sample(&mut self, goal: Term) -> Result<Result<Number, Evidence>, String> {
+        let term = self.objective.term(self.encoding)?;
+        let found = find(self.problem, self.encoding, &[goal])?;
+        let prover = &mut self.encoding.prover;
+        Ok(found.map(|_| prover.evaluator.number(&prover.cx.terms, term)))
     }
-    // No run has a value as low as this.
-    let mut floor = below(FARTHEST_DIGITS);
-    for limit in (0..FARTHEST_DIGITS).step_by(2).map(below).collect::<Vec<_>>() {
-        let Some(lower) = at_most(stage, &limit)? else {
-            floor = limit;
-            break;
+
+    fn sample_at(
+        &mut self,
+        comparison: Comparison,
+        limit: &Number,
+    ) -> Result<Result<Number, Evidence>, String> {
+        let goal = self.objective.compared(self.encoding, comparison, limit)?;
+        self.sample(goal)
+    }
+
+    /// Lowers the best value, and gives the evidence that it is the least; none if it has no bound.
+    fn improve(&mut self, runner: &mut Runner) -> Result<Option<Evidence>, String> {
+        let first = self.best.clone();
+        let below = |digits| &first - &Number::power_of_ten(digits).unwrap_or(Number::ONE);
+        // No run has a value as low as this.
+        let mut floor = below(FARTHEST_DIGITS);
+        let Err(mut evidence) = self.sample_at(Comparison::AtMost, &floor)? else {
+            return match runner.replay(self.encoding.candidate(self.problem, None)) {
+                Replay::Ran(_, None) => Ok(None),
+                other => Err(other.doubt()),
+            };
         };
-        best.value = lower;
-    }
-    for round in 0.. {
-        let middle = if objective.is_whole {
-            (&(&floor + &best.value) * &Number::fraction(1, 2)).floor()
-        } else {
-            let goals =
-                [objective.is_at_most(stage, &best.value), !objective.is(stage, &best.value)];
-            let Some(lower) = objective.sample(problem, stage, &goals)? else { break };
-            if round == MAX_FRACTION_ROUNDS {
-                return Err(
-                    "the solutions come ever closer to a value that none of them has".into()
-                );
+        for limit in (0..FARTHEST_DIGITS).step_by(2).map(below) {
+            match self.sample_at(Comparison::AtMost, &limit)? {
+                Ok(lower) => self.best = lower,
+                Err(none) => {
+                    (floor, evidence) = (limit, none);
+                    break;
+                }
             }
-            best.value = lower;
-            match round % 2 {
-                0 => simplest_between(&floor, &best.value),
-                _ => &(&floor + &best.value) * &Number::fraction(1, 2),
+        }
+        for round in 0..=MAX_FRACTION_ROUNDS {
+            let mean = |best: &Number| &(&floor + best) * &Number::fraction(1, 2);
+            let middle = if self.objective.is_whole {
+                mean(&self.best).floor()
+            } else {
+                match self.sample_at(Comparison::Below, &self.best.clone())? {
+                    Ok(lower) => self.best = lower,
+                    Err(none) => return Ok(Some(none)),
+                }
+                if round % 2 == 0 { simplest_between(&floor, &self.best) } else { mean(&self.best) }
+            };
+            if middle <= floor {
+                return Ok(Some(evidence));
             }
-        };
-        if middle <= floor {
-            break;
+            match self.sample_at(Comparison::AtMost, &middle)? {
+                Ok(lower) => self.best = lower,
+                Err(none) => (floor, evidence) = (middle, none),
+            }
         }
-        match at_most(stage, &middle)? {
-            Some(lower) => best.value = lower,
-            None => floor = middle,
-        }
+        Err("the solutions come ever closer to a value that none of them has".into())
     }
-    Ok(())
 }
 
 /// The fraction with the least denominator that lies strictly between two.

@@ -4,22 +4,19 @@ use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
 
-use casuist_core::ir::Program;
 use casuist_core::{Diagnostic, Failure};
-use casuist_machine::{ListBounds, Observation};
+use casuist_machine::Observation;
 use casuist_search::concolic::{self, Aim, Frontier, Part, Share, Trail, Visitor};
-use casuist_search::{Candidate, Doubts, Problem, list_bounds};
+use casuist_search::{Candidate, Doubts, Evidence, Problem};
 
-use super::reach::{Reach, Reacher};
 use super::{Bookmark, Sink, Status, report_of};
-use crate::check::account_of;
+use crate::chances::GoalChances;
 use crate::goals::{Goals, Wanted};
-use crate::jobs::{Account, lock};
-use crate::ladder::{Ladder, Stage};
-use crate::run::Replay;
-use crate::{Case, Error, Options, Runner, TestsReport};
+use crate::question::Question;
+use crate::queue::lock;
+use crate::replay::Replay;
+use crate::{Case, Error, Runner, TestsReport};
 
 /// Takes a suite of paths as it is found, from any thread.
 pub trait PathSink: Sync {
@@ -67,16 +64,14 @@ struct CaseWriter<'a> {
     runner: Runner<'a>,
 }
 
-/// The report counts the cases before `from` too.
-pub fn paths(
-    program: &Program,
-    options: &Options,
+pub(crate) fn paths(
+    question: &mut Question,
     share: Share,
     from: Option<&Bookmark>,
     sink: &dyn PathSink,
 ) -> Result<PathsReport, Error> {
-    let (started, problem) = (Instant::now(), options.problem(program));
-    let bounds = list_bounds(&problem, options.max_list);
+    let (problem, options, bounds) = (question.problem, question.options, question.bounds());
+    let program = problem.program;
     let goals = Goals::new(program, Wanted::Sides);
     let damaged = || Error::Rejected(Diagnostic::new("the run to resume is damaged"));
     let frontier = from.map_or(Some(Frontier::root()), Bookmark::frontier).ok_or_else(damaged)?;
@@ -103,25 +98,18 @@ pub fn paths(
     if let Some(error) = lock(&shared.sink_error).take() {
         return Err(error.into());
     }
-    let reached_max_cases = exploration.was_stopped;
+    let reached_max_cases = exploration.tally.was_stopped;
     // That a part holds no path does not show that no input meets the preconditions.
-    let is_part = share != Share::WHOLE || cases_before > 0;
-    let mut account = match is_part && exploration.failing_assumption.is_none() {
-        true => Account {
-            doubts: exploration.doubts,
-            solver: exploration.stats,
-            counts: vec![("paths", exploration.paths)],
-        },
-        false => account_of(program, exploration)?,
-    };
+    let mut claims =
+        vec![question.explored(exploration, share == Share::WHOLE && cases_before == 0)?];
     let mut statuses = vec![Status::Open; goals.len()];
     shared.covered().for_each(|goal| statuses[goal] = Status::Covered);
-    if !reached_max_cases && account.doubts.open().is_empty() {
-        account.absorb(rule_out(&shared, &bounds, share, &mut statuses)?);
+    if claims[0].is_proof() {
+        claims.extend(rule_out(question, &goals, share, &mut statuses)?);
     }
-    let scope = account.into_scope(program, started);
+    let outcome = question.outcome_of_parts(claims);
     Ok(PathsReport {
-        report: report_of(program, &goals, &statuses, shared.cases(), reached_max_cases, scope),
+        report: report_of(program, &goals, &statuses, shared.cases(), reached_max_cases, outcome),
         statuses,
         cut,
         bookmark: (!left.is_empty()).then(|| shared.bookmark(&left)),
@@ -130,24 +118,25 @@ pub fn paths(
 
 /// The paths are pruned at conflicts, so they alone do not show that the rest is dead.
 fn rule_out(
-    shared: &Shared,
-    bounds: &ListBounds,
+    question: &mut Question,
+    goals: &Goals,
     share: Share,
     statuses: &mut [Status],
-) -> Result<Account, Error> {
+) -> Result<Vec<Evidence>, Error> {
     let is_to_ask = |&goal: &usize| statuses[goal] == Status::Open && share.holds(goal);
     let to_ask: Vec<usize> = (0..statuses.len()).filter(is_to_ask).collect();
     if to_ask.is_empty() {
-        return Ok(Account::default());
+        return Ok(Vec::new());
     }
-    let mut ladder = Ladder::<Stage>::new(shared.problem, shared.problem, bounds)?;
-    let mut reacher = Reacher::new(shared.goals);
-    for goal in to_ask {
-        if let Reach::Never { .. } = reacher.rule_out(&mut ladder, goal) {
+    question.with_encodings(|encodings| {
+        let mut chances = GoalChances::new(goals);
+        let rule_out = |goal| {
+            let proof = chances.rule_out(encodings, goal)?;
             statuses[goal] = Status::Unreachable;
-        }
-    }
-    Ok(ladder.take_account())
+            Some(proof.into())
+        };
+        to_ask.into_iter().filter_map(rule_out).collect()
+    })
 }
 
 impl Shared<'_> {

@@ -303,9 +303,12 @@ impl Lowerer<'_> {
     fn group(&mut self, group: &Group, id: VariableId, span: Span) -> Var {
         let own = |lowerer: &mut Self| {
             lowerer.competition(&group.alternatives, span, |lowerer, same| {
-                let first = lowerer.rule(&same[0], id);
-                let next = |ruling, rule| lowerer.otherwise(ruling, span, |l| l.rule(rule, id));
-                same[1..].iter().fold(first, next)
+                let mut ruling = lowerer.rule(&same[0], id);
+                for (tried, rule) in same.iter().enumerate().skip(1) {
+                    lowerer.repeat(rule, &same[..tried], ruling, id);
+                    ruling = lowerer.otherwise(ruling, span, |lowerer| lowerer.rule(rule, id));
+                }
+                ruling
             })
         };
         if group.exceptions.is_empty() {
@@ -341,19 +344,46 @@ impl Lowerer<'_> {
     }
 
     fn rule(&mut self, written: &model::Rule, variable: VariableId) -> Var {
-        let model::Rule { block_condition, condition, consequence, is_exception, span } = written;
-        let rule = *self.rules.entry((*span, variable)).or_insert_with(|| {
+        let rule = self.rule_id(written, variable);
+        let holds = self.rule_condition(written);
+        let consequence = self.block(|lowerer| lowerer.expression(&written.consequence));
+        let op = Op::Rule { rule, condition: self.ir.atom(holds), consequence };
+        self.written(op, written.span)
+    }
+
+    /// A rule applies where its condition holds, even if a twin has given the value by then.
+    fn repeat(
+        &mut self,
+        written: &model::Rule,
+        twins: &[model::Rule],
+        earlier: Var,
+        id: VariableId,
+    ) {
+        if std::mem::replace(&mut self.env.is_repeating, true) {
+            return;
+        }
+        let condition = self.block(|lowerer| lowerer.rule_condition(written));
+        self.env.is_repeating = false;
+        let twins = twins.iter().map(|twin| self.rule_id(twin, id)).collect();
+        let rule = self.rule_id(written, id);
+        let op = Op::Repeat { rule, twins, earlier: self.ir.atom(earlier), condition };
+        self.written(op, written.span);
+    }
+
+    fn rule_id(&mut self, written: &model::Rule, variable: VariableId) -> RuleId {
+        let model::Rule { consequence, is_exception, span, .. } = written;
+        *self.rules.entry((*span, variable)).or_insert_with(|| {
             let (is_exception, consequence) = (*is_exception, consequence.span());
             self.ir.rule(Rule { variable, span: *span, consequence, is_exception })
-        });
-        let conditions = [block_condition.as_deref(), condition.as_ref()];
-        let holds = match conditions.map(|condition| condition.map(|it| self.expression(it))) {
-            [Some(block), Some(own)] => self.primitive(Primitive::And, &[block, own], *span),
+        })
+    }
+
+    fn rule_condition(&mut self, written: &model::Rule) -> Var {
+        let conditions = [written.block_condition.as_deref(), written.condition.as_ref()];
+        match conditions.map(|condition| condition.map(|it| self.expression(it))) {
+            [Some(block), Some(own)] => self.primitive(Primitive::And, &[block, own], written.span),
             [block, own] => block.or(own).unwrap_or_else(|| self.truth(true)),
-        };
-        let consequence = self.block(|lowerer| lowerer.expression(consequence));
-        let op = Op::Rule { rule, condition: self.ir.atom(holds), consequence };
-        self.written(op, *span)
+        }
     }
 }
 

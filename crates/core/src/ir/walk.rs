@@ -19,6 +19,7 @@ impl Op {
             | Op::Given(atom)
             | Op::Rule { condition: atom, .. }
             | Op::Otherwise { first: atom, .. }
+            | Op::Repeat { earlier: atom, .. }
             | Op::Require { ruling: atom, .. }
             | Op::Assert(atom) => vec![*atom],
             Op::Block(_)
@@ -41,6 +42,7 @@ impl Op {
             | Op::Loop { body: block, .. }
             | Op::Rule { consequence: block, .. }
             | Op::Otherwise { fallback: block, .. }
+            | Op::Repeat { condition: block, .. }
             | Op::Assume { condition: block, .. } => vec![*block],
             _ => Vec::new(),
         }
@@ -59,6 +61,7 @@ impl Program {
         (&self.signature.inputs, &self.signature.outputs) == (&other.signature.inputs, &other.signature.outputs)
             && (self.main, &self.globals, &self.functions) == (other.main, &other.globals, &other.functions)
             && (&self.blocks, &self.constants) == (&other.blocks, &other.constants)
+            && self.constructors == other.constructors
             && code(self) == code(other)
             && externals(self) == externals(other)
             // Two commands may answer differently.
@@ -69,13 +72,16 @@ impl Program {
         (self[block].first.0..self[block].end.0).map(PointId)
     }
 
-    /// A block with all that are nested in it, those of assumptions aside.
+    /// A block with all that are nested in it, but for the copies of code that only test a condition.
     pub fn blocks_within(&self, block: BlockId) -> Vec<BlockId> {
         let (mut pending, mut found) = (vec![block], Vec::new());
         while let Some(block) = pending.pop() {
             found.push(block);
             let ops = self.points_of(block).map(|point| &self[point].op);
-            pending.extend(ops.filter(|op| !matches!(op, Op::Assume { .. })).flat_map(Op::blocks));
+            pending.extend(
+                ops.filter(|op| !matches!(op, Op::Assume { .. } | Op::Repeat { .. }))
+                    .flat_map(Op::blocks),
+            );
         }
         found
     }

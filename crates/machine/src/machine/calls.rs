@@ -26,27 +26,30 @@ impl Machine<'_> {
             self.activate(&mut state, OUTSIDE, initialiser, None, &[]);
             let event = self.run(&mut state);
             self.globals = state.globals;
-            self.cx.next_unknown = next_unknown;
-            match (event, state.results.pop()) {
-                (Event::Finished, Some(value)) if state.applications.is_empty() => {
-                    Rc::make_mut(&mut self.globals).push(value);
-                }
-                _ => return,
-            }
+            // An unknown's index is never used twice: older terms are taken not to name it.
+            let is_known = self.cx.next_unknown == next_unknown && state.applications.is_empty();
+            let (Event::Finished, Some(value), true) = (event, state.results.pop(), is_known)
+            else {
+                return;
+            };
+            Rc::make_mut(&mut self.globals).push(value);
+            self.trace_of_globals.extend(self.trace.iter_mut().flat_map(std::mem::take));
         }
     }
 
     /// Starts the next of the globals, the entry and the calls of its outputs.
     pub(super) fn continue_entry(
-        &self,
+        &mut self,
         state: &mut State,
         inputs: Rc<[Value]>,
         calls: Rc<[OutputCall]>,
     ) {
         let global = self.program.globals.get(state.globals.len());
-        let (callee, arguments) = match (global, state.results.split_first()) {
-            (Some(&initialiser), _) => (Value::Closure(initialiser, None), Rc::default()),
-            (None, None) => (Value::Closure(self.program.main, None), inputs.clone()),
+        let (callee, arguments, guard) = match (global, state.results.split_first()) {
+            (Some(&initialiser), _) => {
+                (Value::Closure(initialiser, None), Rc::default(), Term::TRUE)
+            }
+            (None, None) => (Value::Closure(self.program.main, None), inputs.clone(), Term::TRUE),
             (None, Some((outputs, called))) => {
                 let Some(call) = calls.get(called.len()) else { return };
                 let field = |record: &Value, &index: &usize| match record {
@@ -54,11 +57,12 @@ impl Machine<'_> {
                     _ => None,
                 };
                 let function = call.fields.iter().try_fold(outputs.clone(), |r, i| field(&r, i));
-                (function.unwrap_or_default(), call.arguments.clone())
+                (function.unwrap_or_default(), call.arguments.clone(), call.guard)
             }
         };
         state.frames.push(Frame::Entry { inputs, calls });
-        state.control = Control::Start(Task::Apply { callee, arguments, point: OUTSIDE });
+        let sides = [Task::Apply { callee, arguments, point: OUTSIDE }, Task::Give(Value::Nothing)];
+        self.branch(state, guard, OUTSIDE, sides);
     }
 
     pub(super) fn call(
@@ -244,7 +248,8 @@ impl Machine<'_> {
                         ),
                         None => format!("the external function `{name}` may fail"),
                     };
-                    unknown(self, state, fails, reason);
+                    let limit = self.limit(state, point, reason);
+                    self.raise(state, fails, Hazard::MayFail(limit));
                 }
                 let takes_functions =
                     |shape: &Shape| shape.holds(&|part| matches!(part, Shape::Function(_)));

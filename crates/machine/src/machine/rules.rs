@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::{Machine, Mode};
 use crate::state::{Control, Frame};
 use crate::value::Ruling;
-use crate::{SiteCause, State, Value};
+use crate::{Observation, SiteCause, State, Value};
 
 /// Up to here a conflict is stated pair by pair, since most pairs simplify to false.
 const MAX_PAIRWISE: usize = 100;
@@ -47,6 +47,23 @@ impl Machine<'_> {
             }
             None => self.settle(state, point, &rulings),
         }
+    }
+
+    pub(super) fn end_repeat(
+        &mut self,
+        state: &mut State,
+        point: PointId,
+        outer_guard: Option<Term>,
+        condition: &Value,
+    ) {
+        let failure = state.assumption_failure.take().unwrap_or(Term::FALSE);
+        let holds = if let Value::Bool(holds) = condition { *holds } else { Term::FALSE };
+        let guard = self.cx.terms.all(&[state.guard(), holds, !failure]);
+        if let Some(trace) = self.trace.as_mut().filter(|_| guard != Term::FALSE) {
+            trace.push(Observation::Took { point, side: 0, guard });
+        }
+        state.guard = outer_guard;
+        state.control = Control::Return(Value::Empty);
     }
 
     fn settle(&mut self, state: &mut State, point: PointId, rulings: &[Value]) {

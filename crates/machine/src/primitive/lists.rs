@@ -9,6 +9,9 @@ use casuist_smt::{Domain, Term};
 use super::{Operation, Trouble};
 use crate::{Item, List, Scalar, TermContext, Value};
 
+/// The name under which a range of unknown length is bounded. A longer one is a hazard.
+pub const COMPUTED_SEQUENCE: &str = "a sequence of integers";
+
 const MAX_RANGE: i64 = 10_000_000;
 
 fn position(index: usize) -> Scalar {
@@ -93,7 +96,7 @@ impl Operation<'_> {
                 );
                 return Value::Nothing;
             }
-            None => match cx.bound_list("a sequence of integers") {
+            None => match cx.bound_list(COMPUTED_SEQUENCE) {
                 Some(bound) => bound.into(),
                 None => {
                     let bound = cx.begin_member();
@@ -111,7 +114,7 @@ impl Operation<'_> {
         };
         let items = (0..most).map(item).collect();
         let is_too_long = cx.less(&most.into(), &length);
-        self.trouble_if(is_too_long, Trouble::TooLong("a sequence of integers"));
+        self.trouble_if(is_too_long, Trouble::TooLong(COMPUTED_SEQUENCE));
         dense(items, length)
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use casuist_smt::{Answer, Effort, Model, SolverStats, Term};
+use casuist_smt::{Answer, Effort, Model, Term};
 
 use super::concrete::{Concrete, Obstacle};
 use super::lookup::{Halt, Lookup};
@@ -11,8 +11,8 @@ use super::schedule::{Queue, TwoEnded};
 use super::stacks::Context;
 use super::thread::{Running, Task, Thread};
 use super::world::{StaticFacts, Target, World};
-use super::{Judge, Replayed, Site};
-use crate::Doubts;
+use crate::failures::{FailureKey, Judge, Replayed};
+use crate::{Doubts, Evidence, scheduler};
 
 const STEPS_IN_A_TURN: u64 = 10_000;
 const FORKS_IN_A_TURN: usize = 8;
@@ -63,6 +63,7 @@ struct Lookups {
 pub struct Search<'a> {
     /// Whether each path to a site is wanted, and not only those that differ in what it depends on.
     pub wants_every_path: bool,
+    has_ended: bool,
     facts: &'a StaticFacts<'a>,
     judge: &'a dyn Judge,
     world: World,
@@ -73,7 +74,7 @@ pub struct Search<'a> {
     retries: usize,
     /// How many threads and contexts are waiting, and how many values are cached.
     held: [usize; 2],
-    open: Vec<(Site, String)>,
+    open: Vec<(FailureKey, String)>,
     contexts: u64,
     candidates: u64,
 }
@@ -82,6 +83,7 @@ impl<'a> Search<'a> {
     pub fn new(facts: &'a StaticFacts<'a>, judge: &'a dyn Judge) -> Search<'a> {
         let mut search = Search {
             wants_every_path: false,
+            has_ended: false,
             facts,
             judge,
             world: World::new(&facts.problem),
@@ -99,7 +101,7 @@ impl<'a> Search<'a> {
     }
 
     /// With none, no input fails at any site that is not settled.
-    pub fn doubts(&self) -> Doubts {
+    fn doubts(&self) -> Doubts {
         let why = match self.facts.problem.must_stop() {
             true => self.facts.problem.stop_reason(),
             false => "the search ended a while after the first failure",
@@ -115,16 +117,13 @@ impl<'a> Search<'a> {
         doubts
     }
 
-    pub fn stats(&self) -> SolverStats {
-        self.world.solver.stats()
-    }
-
-    pub fn counts(&self) -> Vec<(&'static str, u64)> {
-        vec![
+    pub fn work(&self) -> crate::Work {
+        let counts = vec![
             ("call stacks", self.contexts),
             ("steps of lookup", self.world.steps),
             ("candidates", self.candidates),
-        ]
+        ];
+        crate::Work { solver: self.world.solver.stats(), counts }
     }
 
     fn aim_at(&mut self, target: Target) {
@@ -136,7 +135,7 @@ impl<'a> Search<'a> {
     }
 
     /// Searches until the work done reaches `until`, and says whether nothing is left to do.
-    pub fn advance(&mut self, until: u64) -> bool {
+    fn work_until(&mut self, until: u64) -> bool {
         while self.jobs.len() > self.retries || !self.open.is_empty() {
             if self.world.work() >= until || self.facts.problem.must_stop() {
                 return false;
@@ -371,5 +370,26 @@ impl<'a> Search<'a> {
         };
         self.world.steps += if replayed == Replayed::TooLong { steps / 8 } else { 100 };
         replayed
+    }
+}
+
+impl scheduler::Search for Search<'_> {
+    fn advance(&mut self, until: u64) -> bool {
+        self.has_ended = self.work_until(until);
+        false
+    }
+
+    fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    fn evidence(&self) -> Evidence {
+        let of = if self.has_ended { Evidence::exhausted } else { Evidence::partial };
+        of(&self.facts.problem, &self.doubts())
+    }
+
+    /// The failures that only this search finds lie deep.
+    fn patience(&self) -> u64 {
+        3_000_000
     }
 }

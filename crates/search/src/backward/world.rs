@@ -5,13 +5,13 @@ use casuist_machine::{Limit, TermContext};
 use casuist_smt::{Domain, Evaluator, PathMemory, Solver, Term};
 use rustc_hash::FxHashMap;
 
-use super::Site;
 use super::abstract_value::AbstractValue;
 use super::effects::{self, Demand, Effects};
 use super::flow::Flow;
 use super::layout::Layout;
 use super::stacks::{Context, Key, StackId, Stacks};
 use crate::Problem;
+use crate::failures::FailureKey;
 
 /// What is known of the program before any search.
 pub struct StaticFacts<'p> {
@@ -25,7 +25,7 @@ pub struct StaticFacts<'p> {
 #[derive(Clone)]
 pub(super) struct Target {
     pub point: PointId,
-    pub site: Site,
+    pub site: FailureKey,
     pub demand: Option<Demand>,
 }
 

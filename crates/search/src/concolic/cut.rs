@@ -38,9 +38,9 @@ pub fn cut_depth(problem: &Problem, bounds: &ListBounds, shares: u32) -> Option<
         return Some(0);
     }
     let mut cx = TermContext::new(bounds.clone());
-    let unknowns = Unknowns::new(&mut cx, problem);
+    let unknowns = Unknowns::new(&mut cx, problem, false);
     let model = unknowns.starting_model(problem, &cx.terms);
-    let machine = Machine::new(problem.program, Aim::Paths.mode(), cx);
+    let mut machine = Machine::new(problem.program, Aim::Paths.mode(), cx);
     let state = machine.start(unknowns.inputs, unknowns.calls);
     let mut sample = vec![Scout { state, path: Path::default(), model }];
     let (solver, memory, evaluator) =

@@ -13,7 +13,7 @@ use casuist_smt::{Evaluator, Model, Path, PathMemory, Solver};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pool::{Pool, Subtree};
-use super::{Aim, Exploration, Part, Search, Trail, Visitor};
+use super::{Aim, Part, Search, Tally, Trail, Visitor};
 use crate::{Doubts, Problem, Unknowns};
 use decisions::End;
 
@@ -45,7 +45,7 @@ struct Worker<'a, V> {
     part: Part,
     pool: &'a Pool,
     visitor: &'a mut V,
-    result: &'a mut Exploration,
+    result: &'a mut Tally,
     met: &'a mut FxHashSet<Situation>,
     /// Those that the pool has not heard of yet.
     doubts: Doubts,
@@ -68,13 +68,13 @@ struct Worker<'a, V> {
     is_returning: bool,
 }
 
-pub(super) fn work(search: Search, mut visitor: impl Visitor) -> Exploration {
+pub(super) fn work(search: Search, mut visitor: impl Visitor) -> Tally {
     let Search { problem, bounds, aim, part, pool } = search;
-    let (mut result, mut met) = (Exploration::default(), FxHashSet::default());
+    let (mut result, mut met) = (Tally::default(), FxHashSet::default());
     let mut has_more = true;
     while has_more {
         let mut cx = TermContext::new(bounds.clone());
-        let unknowns = Unknowns::new(&mut cx, problem);
+        let unknowns = Unknowns::new(&mut cx, problem, false);
         let mut worker = Worker {
             problem,
             aim,

@@ -19,7 +19,7 @@ use super::abstraction::{Abstraction, Ancestry, Grammar};
 use super::classes::{ClassId, Member, Skeleton};
 use super::instantiation::Instantiation;
 use super::walker::{Move, Run, Walker};
-use crate::{Doubts, Problem};
+use crate::{Bound, Doubts, Evidence, Problem};
 
 const MAX_WAITING: usize = 300_000;
 const MAX_LISTED_ARGUMENTS: u32 = 24;
@@ -92,10 +92,11 @@ pub struct AbstractInterpreter<'p> {
     /// The failures that some path meets. They may not be real.
     pub suspects: BTreeSet<(Span, FailureKind)>,
     /// What was not followed.
-    pub doubts: Doubts,
+    doubts: Doubts,
+    is_exhausted: bool,
     /// If set, gains the sides that some path takes.
     pub taken: Option<FxHashSet<Side>>,
-    attempt: Attempt,
+    pub attempt: Attempt,
     walker: Walker<'p>,
     grammar: Grammar,
     ready: Vec<(Rc<Task>, Move)>,
@@ -114,6 +115,7 @@ impl<'p> AbstractInterpreter<'p> {
         AbstractInterpreter {
             suspects: BTreeSet::new(),
             doubts: Doubts::default(),
+            is_exhausted: false,
             taken: None,
             attempt,
             walker,
@@ -133,6 +135,30 @@ impl<'p> AbstractInterpreter<'p> {
 
     pub fn stats(&self) -> SolverStats {
         self.walker.solver.stats()
+    }
+
+    /// That every run fails only at the suspects, and takes only the sides that were taken.
+    pub fn evidence(&self) -> Evidence {
+        if !self.is_exhausted || self.is_vacuous() {
+            return self.open_places();
+        }
+        let evidence = Evidence::exhausted(&self.walker.problem, &self.doubts);
+        if self.attempt.is_exact { evidence.within(Bound::ExactNumbers) } else { evidence }
+    }
+
+    pub(crate) fn open_places(&self) -> Evidence {
+        let evidence = Evidence::partial(&self.walker.problem, &self.doubts);
+        match (self.is_vacuous(), self.attempt.is_exact) {
+            (false, _) => evidence,
+            (true, true) => self.walker.unless_vacuous(evidence, "no exact number"),
+            (true, false) => self.walker.unless_vacuous(evidence, "no input"),
+        }
+    }
+
+    /// Whether all that keeps it from a proof is that the entry accepts none of its inputs.
+    pub(crate) fn is_vacuous(&self) -> bool {
+        let is_clean = self.suspects.is_empty() && self.doubts.open().is_empty();
+        self.is_exhausted && is_clean && self.walker.is_vacuous()
     }
 
     /// Whether any call was summarised, so that another [`Attempt`] might see more.
@@ -158,6 +184,7 @@ impl<'p> AbstractInterpreter<'p> {
                 {
                     self.doubts.leave_open(self.walker.span(), "the recursion may be over floats");
                 }
+                self.is_exhausted = true;
                 return true;
             } else {
                 self.wake();
@@ -228,7 +255,7 @@ impl<'p> AbstractInterpreter<'p> {
                 self.abstraction(task).add(throws, Value::Fault(fault))
             }
             (Hazard::Fails(site), None) => drop(self.suspects.insert((site.span, site.kind))),
-            (Hazard::Unknown(limit) | Hazard::TooLong(limit), _) => {
+            (Hazard::Unknown(limit) | Hazard::MayFail(limit) | Hazard::TooLong(limit), _) => {
                 self.doubts.leave_open(limit.span, limit.reason)
             }
         }

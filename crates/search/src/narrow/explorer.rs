@@ -1,5 +1,6 @@
 //! Listing the real paths of a dynamic program, fairly: one that never ends starves no other.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use casuist_core::ir::PointId;
@@ -7,12 +8,12 @@ use casuist_core::{Datum, Failure, Span};
 use casuist_machine::{
     Alternative, Decoder, Event, Hazard, Observation, Purpose, Reifier, Request, Value,
 };
-use casuist_smt::{SolverStats, Term};
+use casuist_smt::Term;
 use rustc_hash::FxHashSet;
 
 use super::frontier::{Frontier, Ticket};
 use super::walker::{Move, Run, Walker};
-use crate::{Doubts, Problem};
+use crate::{Doubts, Evidence, Problem, Work};
 
 /// A path that is followed waits again after so many decisions.
 const MAX_DIVE: u32 = 40;
@@ -50,7 +51,9 @@ struct Trip {
 type Branch = (Span, PointId, usize);
 
 pub struct Explorer<'p> {
-    pub doubts: Doubts,
+    doubts: Doubts,
+    is_exhausted: bool,
+    has_met_failure: bool,
     /// The failures, by place and kind, whose paths are no longer wanted.
     pub known: FxHashSet<(Span, casuist_core::FailureKind)>,
     /// If set, a path that takes a side which is not here is wanted, and no other that succeeds.
@@ -59,7 +62,7 @@ pub struct Explorer<'p> {
     pub wants_failures: bool,
     /// Whether a path ends again for each further value of its numbers.
     pub lists_values: bool,
-    pub paths: u64,
+    paths: u64,
     walker: Walker<'p>,
     frontier: Frontier<Branch, (Rc<Trip>, Move)>,
     /// The other moves of the last decision that are as cheap as the one made.
@@ -69,7 +72,7 @@ pub struct Explorer<'p> {
 
 impl<'p> Explorer<'p> {
     pub fn new(problem: Problem<'p>) -> Explorer<'p> {
-        let walker = Walker::new(problem, Purpose::Witness);
+        let mut walker = Walker::new(problem, Purpose::Witness);
         let mut frontier = Frontier::default();
         let trip = Trip { run: walker.start(), novel: Vec::new(), end: None };
         frontier.push(
@@ -79,6 +82,8 @@ impl<'p> Explorer<'p> {
         );
         Explorer {
             doubts: Doubts::default(),
+            is_exhausted: false,
+            has_met_failure: false,
             known: FxHashSet::default(),
             covered: None,
             wants_successes: false,
@@ -101,8 +106,32 @@ impl<'p> Explorer<'p> {
         self.walker.work() + self.decisions * DECISION_WORK
     }
 
-    pub fn stats(&self) -> SolverStats {
-        self.walker.solver.stats()
+    pub fn cost(&self) -> Work {
+        Work { solver: self.walker.solver.stats(), counts: vec![("paths", self.paths)] }
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.is_exhausted
+    }
+
+    /// That every path that is wanted has been listed.
+    pub fn evidence(&self) -> Evidence {
+        if !self.is_exhausted {
+            return Evidence::partial(&self.walker.problem, &self.doubts);
+        }
+        let evidence = Evidence::exhausted(&self.walker.problem, &self.doubts);
+        if self.has_met_failure || !evidence.is_proof() {
+            return evidence;
+        }
+        self.walker.unless_vacuous(evidence, "no input")
+    }
+
+    /// That no path but those listed takes one of these sides.
+    pub fn rules_out(&self, sides: &BTreeSet<Side>) -> Evidence {
+        if sides.is_empty() {
+            return Evidence::exhausted(&self.walker.problem, &Doubts::default());
+        }
+        self.evidence()
     }
 
     /// Searches until a path that is wanted ends, or [`Explorer::work`] reaches `until`.
@@ -121,6 +150,7 @@ impl<'p> Explorer<'p> {
                     let reason = "which of the client's values are one and the same was guessed";
                     self.doubts.leave_open(self.walker.span(), reason);
                 }
+                self.is_exhausted = true;
                 return Outcome::Exhausted;
             };
             if let Some(ending) = self.follow(Rc::unwrap_or_clone(trip), next, cost) {
@@ -239,7 +269,12 @@ impl<'p> Explorer<'p> {
                         }
                         // The check of a delayed argument fails, as it does on another path at once.
                         (_, Hazard::Fails(_)) => {}
-                        (_, Hazard::Unknown(limit) | Hazard::TooLong(limit)) => {
+                        (
+                            _,
+                            Hazard::Unknown(limit)
+                            | Hazard::MayFail(limit)
+                            | Hazard::TooLong(limit),
+                        ) => {
                             self.doubts.leave_open(limit.span, limit.reason);
                         }
                     }
@@ -301,6 +336,7 @@ impl<'p> Explorer<'p> {
     /// Ends the run, and says whether to go on and complete its notes.
     fn conclude(&mut self, trip: &mut Trip, failure: Option<Failure>) -> bool {
         self.paths += 1;
+        self.has_met_failure |= failure.is_some();
         let is_wanted = self.is_wanted(trip, &failure);
         trip.end = Some(failure);
         trip.run.state.conclude();

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use casuist_core::Span;
+use casuist_core::ir::Dynamic;
 use casuist_machine::{Alternative, Machine, Mode, Purpose, State, TermContext, Value};
 use casuist_smt::{Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, Term, Undecided};
 
-use crate::Problem;
+use crate::{Evidence, Problem};
 
 /// What a query, and a call of the solver's process, count for beside a step of the machine.
 const QUERY_WORK: u64 = 100;
@@ -59,6 +60,7 @@ pub(super) struct Walker<'p> {
     pub solver: Solver,
     pub evaluator: Evaluator,
     memory: PathMemory,
+    has_domain: bool,
 }
 
 impl<'p> Walker<'p> {
@@ -66,11 +68,12 @@ impl<'p> Walker<'p> {
         let mut machine = Machine::new(problem.program, Mode::Fork, TermContext::default());
         machine.purpose = purpose;
         let (evaluator, memory) = Default::default();
-        Walker { problem, machine, solver: problem.new_solver(), evaluator, memory }
+        let has_domain = problem.program.uses(|it| it == Dynamic::Accepted);
+        Walker { problem, machine, solver: problem.new_solver(), evaluator, memory, has_domain }
     }
 
     /// An input that is not fixed is made up as the run goes.
-    pub(super) fn start(&self) -> Run {
+    pub(super) fn start(&mut self) -> Run {
         let count = self.problem.program[self.problem.program.main].arity as usize;
         let input = |at| self.problem.fixed_input(at).map_or(Value::Nothing, Value::from);
         let state = self.machine.start((0..count).map(input).collect(), Rc::default());
@@ -81,6 +84,20 @@ impl<'p> Walker<'p> {
     pub(super) fn work(&self) -> u64 {
         let stats = self.solver.stats();
         self.machine.steps + stats.queries * QUERY_WORK + stats.process_calls * PROCESS_WORK
+    }
+
+    /// Whether the entry has a domain, and no path so far has met it.
+    pub(super) fn is_vacuous(&self) -> bool {
+        self.has_domain && !self.machine.has_accepted
+    }
+
+    /// A claim about no input at all is no proof. `no_input` says which inputs were tried.
+    pub(super) fn unless_vacuous(&self, evidence: Evidence, no_input: &str) -> Evidence {
+        if !self.is_vacuous() {
+            return evidence;
+        }
+        let at = self.problem.program.sources.locate(self.span());
+        evidence.leaving_open(at, format!("{no_input} is accepted, so nothing has been tried"))
     }
 
     pub(super) fn span(&self) -> Span {

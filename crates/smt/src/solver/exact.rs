@@ -3,13 +3,10 @@
 mod finite;
 mod text;
 
-use std::fmt::Write;
-use std::io::ErrorKind;
-
 use casuist_core::Number;
 use rustc_hash::FxHashSet;
 
-use super::process::Process;
+use super::connection::Connection;
 use super::{SolverSetup, Undecided, refutation, smtlib};
 use crate::term::{SYMBOL, two_to};
 use crate::{Sort, Term, Terms};
@@ -51,8 +48,7 @@ pub struct Assignment {
 
 /// The process starts when a query first needs it.
 pub struct ExactSolver {
-    setup: SolverSetup,
-    process: Option<Process>,
+    connection: Connection,
     /// What the process holds from the last query, if another may build on that.
     held: Option<Held>,
 }
@@ -66,7 +62,7 @@ struct Held {
 
 impl ExactSolver {
     pub fn new(setup: SolverSetup) -> ExactSolver {
-        ExactSolver { setup, process: None, held: None }
+        ExactSolver { connection: Connection::new(setup), held: None }
     }
 
     /// `None` if the constraints cannot hold.
@@ -85,7 +81,7 @@ impl ExactSolver {
             Some(answer) => answer,
             None => self.solve_as_it_is(terms, query)?,
         };
-        if let (None, Some(refutations)) = (&answer, &self.setup.refutations) {
+        if let (None, Some(refutations)) = (&answer, &self.connection.setup.solvers.refutations) {
             let (mut script, constraints) = (refutation::HEADER.into(), &query.constraints);
             let nodes = text::free_cone(terms, constraints);
             Text { terms, width: query.width }.write(&mut script, &nodes, constraints, &[]);
@@ -100,16 +96,8 @@ impl ExactSolver {
         query: &Query,
     ) -> Result<Option<Assignment>, Undecided> {
         let script = self.script(terms, query);
-        match self.ask(&script)?.trim() {
-            "sat" => self.assignment(terms, query).map(Some),
-            "unsat" => Ok(None),
-            "unknown" => Err(Undecided::GaveUp),
-            other => {
-                (self.process, self.held) = (None, None);
-                let first_line = other.lines().next().unwrap_or("");
-                Err(Undecided::Broke(format!("it answered `{first_line}`")))
-            }
-        }
+        let is_satisfiable = self.connection.check(&script, None)?;
+        is_satisfiable.then(|| self.assignment(terms, query)).transpose()
     }
 
     /// A program that lists solutions asks again and again with one constraint more. The solver is
@@ -128,8 +116,10 @@ impl ExactSolver {
             held.logic == query.logic
                 && held.asserted.iter().all(|it| constraints.binary_search(it).is_ok())
         };
-        let held =
-            self.held.take().filter(|held| is_plain && self.process.is_some() && is_implied(held));
+        let held = self
+            .held
+            .take()
+            .filter(|held| is_plain && self.connection.is_open() && is_implied(held));
         let mut script = if held.is_some() { String::new() } else { text::fresh_start(query) };
         let mut held = held.unwrap_or(Held { logic: query.logic.clone(), ..Held::default() });
         nodes.retain(|&it| held.defined.insert(it));
@@ -159,15 +149,12 @@ impl ExactSolver {
         }
         let wanted: Vec<Term> =
             symbols.iter().chain(calls.iter().flat_map(|call| &call[1..])).copied().collect();
-        let mut question = String::from("(get-value (");
-        let text = Text { terms, width: query.width };
-        // Its reply repeats each, and is easier to read where those are plain names.
-        let is_asked = |term: &&Term| !text.terms.is_literal(**term);
-        wanted
-            .iter()
-            .filter(is_asked)
-            .for_each(|term| _ = write!(question, " {}", text.name(term.positive())));
-        let reply = if wanted.is_empty() { "()".into() } else { self.ask(&(question + "))\n"))? };
+        let wanted: Vec<Term> = wanted.into_iter().filter(|&it| !terms.is_literal(it)).collect();
+        let reply = if wanted.is_empty() {
+            "()".into()
+        } else {
+            self.connection.ask(&smtlib::get_values(&wanted), None)?
+        };
         // An irrational number is no value of the program's.
         let mut numbers = smtlib::read_values(&reply).ok_or(Undecided::GaveUp)?.into_iter();
         let mut value_of = |term: Term| match terms.is_literal(term) {
@@ -183,21 +170,6 @@ impl ExactSolver {
             *part = value_of(*part)?;
         }
         Ok(Assignment { symbols, calls })
-    }
-
-    fn ask(&mut self, commands: &str) -> Result<String, Undecided> {
-        let mut process = match self.process.take() {
-            Some(process) => process,
-            None => Process::start(&self.setup.command, self.setup.interrupted.clone())
-                .map_err(|error| Undecided::Broke(format!("it could not be started: {error}")))?,
-        };
-        let reply =
-            process.ask(commands, self.setup.deadline).map_err(|error| match error.kind() {
-                ErrorKind::TimedOut => Undecided::OutOfTime,
-                _ => Undecided::Broke("it crashed".into()),
-            })?;
-        self.process = Some(process);
-        Ok(reply)
     }
 }
 

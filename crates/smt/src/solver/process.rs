@@ -19,6 +19,7 @@ struct Watched {
     child: Child,
     /// Set while a reply is awaited.
     deadline: Option<Instant>,
+    interrupted: Arc<AtomicBool>,
     is_stopped: bool,
 }
 
@@ -43,7 +44,7 @@ fn lock(watched: &Mutex<Watched>) -> MutexGuard<'_, Watched> {
 }
 
 impl Process {
-    pub(super) fn start(words: &[String], interrupted: Arc<AtomicBool>) -> io::Result<Process> {
+    pub(super) fn start(words: &[String]) -> io::Result<Process> {
         let (program, arguments) = words.split_first().ok_or(io::ErrorKind::NotFound)?;
         let mut command = Command::new(program);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -52,11 +53,25 @@ impl Process {
         let mut child = command.spawn()?;
         let input = child.stdin.take().expect("piped");
         let output = BufReader::new(child.stdout.take().expect("piped"));
-        let watched = Arc::new(Mutex::new(Watched { child, deadline: None, is_stopped: false }));
+        let watched = Arc::new(Mutex::new(Watched {
+            child,
+            deadline: None,
+            interrupted: Arc::default(),
+            is_stopped: false,
+        }));
         let process = Process { input, output, watched };
         let watched = Arc::downgrade(&process.watched);
-        std::thread::Builder::new().spawn(move || watch(&watched, &interrupted))?;
+        std::thread::Builder::new().spawn(move || watch(&watched))?;
         Ok(process)
+    }
+
+    pub(super) fn interrupt_on(&mut self, interrupted: Arc<AtomicBool>) {
+        lock(&self.watched).interrupted = interrupted;
+    }
+
+    /// Sends a few commands that have no answer.
+    pub(super) fn send(&mut self, commands: &str) -> io::Result<()> {
+        self.input.write_all(commands.as_bytes())
     }
 
     /// Sends commands of which only the last answers, and reads that one expression.
@@ -94,12 +109,13 @@ impl Drop for Process {
     }
 }
 
-fn watch(watched: &Weak<Mutex<Watched>>, interrupted: &AtomicBool) {
+fn watch(watched: &Weak<Mutex<Watched>>) {
     loop {
         std::thread::sleep(WATCH_INTERVAL);
         let Some(watched) = watched.upgrade() else { return };
         let mut watched = lock(&watched);
-        if watched.deadline.is_some_and(|end| interrupted.load(Relaxed) || Instant::now() > end) {
+        let is_interrupted = watched.interrupted.load(Relaxed);
+        if watched.deadline.is_some_and(|end| is_interrupted || Instant::now() > end) {
             return watched.stop();
         }
     }

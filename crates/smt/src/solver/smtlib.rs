@@ -21,6 +21,17 @@ pub(super) const CALENDAR: &str = "\
   (+ 60 (* 365 y) (div y 4) (- (div y 100)) (div y 400) (div (+ (* 153 m) 2) 5))))
 ";
 
+/// Bounds each later `check-sat`; zero lifts the bound.
+pub(super) fn step_limit(steps: u64) -> String {
+    format!("(set-option :reproducible-resource-limit {steps})\n")
+}
+
+/// Asks for the values of named nodes.
+pub(super) fn get_values(terms: &[Term]) -> String {
+    let names: Vec<String> = terms.iter().map(|term| format!("t{}", term.index())).collect();
+    format!("(get-value ({}))\n", names.join(" "))
+}
+
 /// Something that a query states.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Assertion {

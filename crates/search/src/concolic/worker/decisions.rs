@@ -138,7 +138,9 @@ impl<V: Visitor> Worker<'_, V> {
                     self.report(run, Some(site))?;
                     self.evaluator.set_model(own);
                 }
-                Hazard::Unknown(limit) => self.doubts.leave_open(span, &limit.reason),
+                Hazard::MayFail(limit) | Hazard::Unknown(limit) => {
+                    self.doubts.leave_open(span, &limit.reason)
+                }
                 Hazard::TooLong(_) => {}
             }
         }

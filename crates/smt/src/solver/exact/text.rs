@@ -57,10 +57,8 @@ pub(super) fn is_plain_arithmetic(terms: &Terms, term: Term) -> bool {
 }
 
 pub(super) fn fresh_start(query: &Query) -> String {
-    let mut script = format!(
-        "(reset)\n(set-option :produce-models true)\n(set-option :rlimit {})\n",
-        query.steps.unwrap_or(0)
-    );
+    let limit = crate::solver::smtlib::step_limit(query.steps.unwrap_or(0));
+    let mut script = format!("(reset)\n(set-option :produce-models true)\n{limit}");
     query.logic.iter().for_each(|logic| _ = writeln!(script, "(set-logic {logic})"));
     script
 }

@@ -7,7 +7,8 @@ use casuist_machine::{ListBounds, Observation, Scalar, TermContext, Value};
 use casuist_smt::{Node, Term};
 use rustc_hash::FxHashSet;
 
-use crate::{Formula, Problem, Unknowns};
+use super::Formula;
+use crate::{Problem, Unknowns};
 
 const USUAL_BOUND: u32 = 5;
 const LARGEST_COUNT: i64 = 30;
@@ -15,10 +16,10 @@ const LARGEST_COUNT: i64 = 30;
 /// `max_list` if it is given. Otherwise five, or one past the largest constant, up to 30, that the
 /// list's count is compared with; and no less than the list in the case to start from.
 pub fn list_bounds(problem: &Problem, max_list: Option<u32>) -> ListBounds {
-    let mut by_name = BTreeMap::new();
-    if let Some(usual) = max_list {
-        return ListBounds::AtMost { usual, by_name };
+    if let Some(length) = max_list {
+        return ListBounds::at_most(length);
     }
+    let mut by_name = BTreeMap::new();
     let mut raise = |name: &str, to: u32| {
         let bound = by_name.entry(name.to_owned()).or_insert(USUAL_BOUND);
         *bound = to.max(*bound);
@@ -29,7 +30,7 @@ pub fn list_bounds(problem: &Problem, max_list: Option<u32>) -> ListBounds {
     }
     if inputs.iter().any(|input| input.shape.holds(&|part| matches!(part, Shape::List(_)))) {
         let mut cx = TermContext::default();
-        let unknowns = Unknowns::new(&mut cx, problem);
+        let unknowns = Unknowns::new(&mut cx, problem, true);
         let formula = Formula::new(&mut cx, problem, &unknowns);
         for (count, constant) in
             formula.iter().flat_map(|formula| &formula.trace).filter_map(small_comparison)
@@ -37,7 +38,17 @@ pub fn list_bounds(problem: &Problem, max_list: Option<u32>) -> ListBounds {
             lists_counted(&cx, count).for_each(|name| raise(name, constant + 1));
         }
     }
-    ListBounds::AtMost { usual: USUAL_BOUND, by_name }
+    ListBounds { usual: Some(USUAL_BOUND), by_name }
+}
+
+/// The length of the longest list in the case to start from.
+pub(super) fn longest_at_start(problem: &Problem) -> u32 {
+    let mut longest = 0;
+    for (input, start) in problem.program.signature.inputs.iter().zip(problem.start) {
+        let mut note = |_: &str, length: u32| longest = longest.max(length);
+        start.iter().for_each(|start| each_list(&input.shape, start, &input.name, &mut note));
+    }
+    longest
 }
 
 fn small_comparison(observation: &Observation) -> Option<(Term, u32)> {

@@ -4,48 +4,48 @@ use std::collections::{HashMap, HashSet};
 
 use casuist_core::ir::Kinds;
 use casuist_core::{Datum, DynamicDatum};
-use casuist_search::Problem;
+use casuist_search::Evidence;
 use casuist_search::narrow::{Explorer, Outcome};
 
 use super::{Found, Solution};
 use crate::Runner;
-use crate::jobs::Account;
-use crate::run::Replay;
+use crate::question::Question;
+use crate::replay::Replay;
 
-pub(super) fn solve(problem: &Problem, wanted: usize) -> Found {
-    let entry = problem.program.signature.span;
+pub(super) fn solve(question: &mut Question, wanted: usize) -> Found {
+    let problem = &question.problem;
+    let open = |why: &str| Evidence::open(problem, problem.program.signature.span, why);
     let (mut explorer, mut runner) = (Explorer::new(*problem), Runner::screening(problem.program));
     (explorer.wants_successes, explorer.wants_failures, explorer.lists_values) =
         (true, false, true);
     explorer.keep_order();
-    let (mut solutions, mut seen) = (Vec::new(), HashSet::new());
-    let mut is_complete = true;
+    let (mut solutions, mut seen, mut doubts) = (Vec::new(), HashSet::new(), Vec::new());
     while solutions.len() < wanted {
         let ending = match explorer.next(u64::MAX) {
             Outcome::Ended(ending) => ending,
             Outcome::Exhausted => break,
             Outcome::Paused => {
-                explorer.doubts.leave_open(entry, problem.stop_reason());
+                doubts.push(open(problem.stop_reason()));
                 break;
             }
         };
-        is_complete &= !ending.is_one_of_many;
+        doubts.extend(ending.is_one_of_many.then(|| Evidence::none(problem)));
         match confirm(&mut runner, &ending.notes) {
             Ok(solution) if seen.insert(solution.case.inputs.clone()) => {
                 problem.monitor.count_finding();
                 solutions.push(solution);
             }
             Ok(_) => {}
-            Err(why) => explorer.doubts.leave_open(entry, why),
+            Err(why) => doubts.push(open(&why)),
         }
     }
-    let has_enough = solutions.len() >= wanted;
-    let account = Account {
-        solver: explorer.stats(),
-        counts: vec![("paths", explorer.paths)],
-        doubts: if has_enough { Default::default() } else { explorer.doubts },
+    let evidence = if solutions.len() >= wanted {
+        Evidence::none(problem)
+    } else {
+        doubts.into_iter().fold(explorer.evidence(), Evidence::and)
     };
-    Found { solutions, is_complete: is_complete && !has_enough, optimum: None, account }
+    question.work += explorer.cost();
+    Found { solutions, optimum: None, evidence }
 }
 
 fn confirm(runner: &mut Runner, notes: &[Datum]) -> Result<Solution, String> {

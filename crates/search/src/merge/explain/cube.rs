@@ -1,6 +1,4 @@
-//! From one input for which something holds to a short condition under which it always does.
-
-mod places;
+//! From one model of a term to a short conjunction of literals that implies it.
 
 use casuist_core::Number;
 use casuist_core::condition::Condition;
@@ -9,13 +7,13 @@ use casuist_machine::Value;
 use casuist_smt::{Answer, Comparison, Domain, Effort, Evaluator, Model, Node, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Prover;
-use places::{Addresses, Descent};
+use super::addresses::{self, Addresses, Descent};
+use crate::merge::Prover;
 
 /// A reason with more literals is not worth the queries that shortening it takes.
 const MAX_LITERALS: usize = 120;
 
-pub struct Explanation {
+pub(super) struct Cube {
     /// `None` if the reason is not one that a condition on the inputs can state.
     pub condition: Option<Condition>,
     /// The reason as a term: the model meets it, and under the preconditions it implies the target.
@@ -31,23 +29,26 @@ struct Explainer<'a> {
     addresses: Addresses,
     evaluator: Evaluator,
     target: Term,
+    given: Term,
     pinned: FxHashSet<Term>,
 }
 
-/// Explains why `target` holds of a model that meets the preconditions.
-pub fn explain(
+/// Why `target` holds of a model that meets the preconditions, given that `given` does.
+pub(super) fn generalise(
     prover: &mut Prover,
     inputs: &[Input],
     values: &[Value],
     model: &Model,
     target: Term,
-) -> Explanation {
+    given: Term,
+) -> Cube {
     let addresses = Addresses::new(&mut prover.cx.terms, inputs, values);
     let mut explainer = Explainer {
         prover,
         addresses,
         evaluator: Evaluator::new(model.clone()),
         target,
+        given,
         pinned: FxHashSet::default(),
     };
     let mut cube = explainer.implicant();
@@ -129,7 +130,7 @@ impl Explainer<'_> {
     }
 
     fn implies_target(&mut self, reason: Term) -> bool {
-        let (goals, near) = ([!self.target, reason], self.evaluator.model());
+        let (goals, near) = ([!self.target, self.given, reason], self.evaluator.model());
         matches!(
             self.prover.roughly(Effort::Low, |prover| prover.find_near(&goals, near)),
             Answer::Impossible
@@ -285,7 +286,7 @@ impl Explainer<'_> {
         self.implies_target(any).then_some((element, any))
     }
 
-    fn conclude(&mut self, cube: Vec<Term>) -> Explanation {
+    fn conclude(&mut self, cube: Vec<Term>) -> Cube {
         let together = self.prover.cx.terms.all(&cube);
         let support = self.prover.cx.terms.support(together);
         let mut inputs: Vec<usize> =
@@ -295,15 +296,15 @@ impl Explainer<'_> {
         let is_by_example = support.iter().any(|unknown| self.pinned.contains(unknown));
         let written = self.as_written(&cube);
         if cube.len() > MAX_LITERALS || !self.evaluator.holds(&self.prover.cx.terms, written) {
-            return Explanation { condition: None, term: together, inputs, is_by_example };
+            return Cube { condition: None, term: together, inputs, is_by_example };
         }
         let (anywhere, term) = self.for_any_element(&cube).unzip();
         let terms = &self.prover.cx.terms;
         let condition = cube.iter().try_fold(Condition::new(), |mut condition, &literal| {
             let (descents, clause) = self.addresses.clause(terms, literal)?;
-            places::nest(&mut condition, descents, clause, anywhere.as_slice());
+            addresses::nest(&mut condition, descents, clause, anywhere.as_slice());
             Some(condition)
         });
-        Explanation { condition, term: term.unwrap_or(written), inputs, is_by_example }
+        Cube { condition, term: term.unwrap_or(written), inputs, is_by_example }
     }
 }

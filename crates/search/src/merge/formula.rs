@@ -1,10 +1,11 @@
-//! The merge strategy: one run that takes both sides of every branch.
+//! One run that takes both sides of every branch.
 
+use casuist_core::Sources;
 use casuist_core::ir::AssumptionId;
 use casuist_machine::{
     Application, Event, Hazard, Machine, Mode, Observation, State, TermContext, Value,
 };
-use casuist_smt::Term;
+use casuist_smt::{Term, Terms};
 
 use crate::{Problem, Unknowns};
 
@@ -24,12 +25,14 @@ pub struct Formula {
     pub accepted: Vec<Term>,
     /// For each assumption that must not fail, where it does, those before it holding.
     pub assumption_failures: Vec<(AssumptionId, Term)>,
-    /// The record of outputs, then the result of each call. Short if every run fails.
+    /// The record of outputs, then the result of each call. Empty if every run fails.
     pub results: Vec<Value>,
+    /// Where each call of an output is made.
+    pub calls: Vec<Term>,
     pub applications: Vec<Application>,
     pub trace: Vec<Observation>,
-    /// Where a run goes on in a way that is not known, and that the trace leaves out.
-    pub cut_off: Term,
+    /// Those that its spans point into.
+    pub(crate) sources: Sources,
 }
 
 #[derive(Clone)]
@@ -42,7 +45,7 @@ pub struct Guarded {
 
 impl Formula {
     /// Fails, with the reason, at the time limit or if the formula would not fit in memory.
-    pub fn new(
+    pub(crate) fn new(
         cx: &mut TermContext,
         problem: &Problem,
         unknowns: &Unknowns,
@@ -51,7 +54,7 @@ impl Formula {
     }
 
     /// As [`Formula::new`], with unknown functions answering as they did in an earlier formula.
-    pub fn after(
+    pub(crate) fn after(
         earlier: &[Application],
         cx: &mut TermContext,
         problem: &Problem,
@@ -62,10 +65,10 @@ impl Formula {
             return Err(DYNAMIC);
         }
         let mut machine = Machine::new(problem.program, Mode::Merge, std::mem::take(cx));
-        machine.trace = Some(Vec::new());
+        machine.keep_trace();
         let mut state = machine.start(unknowns.inputs.clone(), unknowns.calls.clone());
         state.recall(earlier);
-        let formula = Formula::run(&mut machine, state, problem);
+        let formula = Formula::run(&mut machine, state, problem, unknowns);
         *cx = machine.cx;
         formula
     }
@@ -74,21 +77,18 @@ impl Formula {
         machine: &mut Machine,
         mut state: State,
         problem: &Problem,
+        unknowns: &Unknowns,
     ) -> Result<Formula, &'static str> {
         let (mut hazards, mut accepted, mut assumption_failures) =
             (Vec::<Guarded>::new(), Vec::new(), Vec::new());
-        let mut cut_off = Term::FALSE;
         loop {
             let event = machine.run(&mut state);
             let terms = &mut machine.cx.terms;
             match event {
                 _ if terms.size() > MAX_TERMS => {
-                    return Err("the formula is too large; try a smaller `--max-list`");
+                    return Err("the formula is too large; shorter lists would make it smaller");
                 }
                 Event::Hazard { condition, hazard } => {
-                    if matches!(hazard, Hazard::Unknown(_)) && state.is_unwinding() {
-                        cut_off = terms.or(cut_off, condition);
-                    }
                     let observed = machine.trace.as_ref().map_or(0, Vec::len);
                     hazards.push(Guarded { condition, hazard, observed });
                 }
@@ -115,10 +115,22 @@ impl Formula {
             accepted,
             assumption_failures,
             results: state.results().to_vec(),
+            calls: unknowns.calls.iter().map(|call| call.guard).collect(),
             applications: state.applications().to_vec(),
             trace: machine.trace.take().unwrap_or_default(),
-            cut_off,
+            sources: problem.program.sources.clone(),
         })
+    }
+
+    /// Where one of the first so many hazards holds, of those that are wanted.
+    pub fn any_hazard(
+        &self,
+        terms: &mut Terms,
+        count: usize,
+        is_wanted: fn(&Hazard) -> bool,
+    ) -> Term {
+        let wanted = self.hazards[..count].iter().filter(|guarded| is_wanted(&guarded.hazard));
+        terms.any(&wanted.map(|guarded| guarded.condition).collect::<Vec<_>>())
     }
 
     /// How many hazards come before an observation of the trace.
@@ -126,13 +138,8 @@ impl Formula {
         self.hazards.partition_point(|guarded| guarded.observed <= observation)
     }
 
-    /// Whether there is a place at which what the program does is not known.
-    pub fn has_unknowns(&self) -> bool {
-        self.hazards.iter().any(|guarded| matches!(guarded.hazard, Hazard::Unknown(_)))
-    }
-
     /// False if some list could not be summarised, so that the formula proves nothing.
-    pub fn is_within_bounds(&self) -> bool {
+    pub(crate) fn is_within_bounds(&self) -> bool {
         !self.hazards.iter().any(|guarded| matches!(guarded.hazard, Hazard::TooLong(_)))
     }
 }

@@ -1,5 +1,7 @@
 //! Concrete runs: of a user's input, and of every candidate before it is reported.
 
+mod case;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -8,8 +10,10 @@ use casuist_core::{Datum, Diagnostic, Failure, FailureKind, FunctionShape, Span}
 use casuist_machine::{Interpreter, Limit, Observation, OutputCall, Stop, Surroundings, Value};
 use casuist_search::narrow::Side;
 use casuist_search::{Candidate, FunctionOutput};
+use casuist_smt::Term;
 
-use crate::{Call, Case, Error, sites};
+use crate::{Error, sites};
+pub use case::{Call, Case, Fault, Run};
 
 /// The outputs that are functions, each by its name: with dots, a field within an output.
 pub fn function_outputs(signature: &Signature) -> Vec<(String, Arc<FunctionShape>)> {
@@ -48,6 +52,10 @@ pub(crate) const NOT_CONFIRMED: &str =
     "a candidate input did not give the expected result when it was run";
 
 impl Replay {
+    pub(crate) fn into_case(self) -> Option<Case> {
+        if let Replay::Ran(case, _) = self { Some(case) } else { None }
+    }
+
     /// Why a replay that was no witness leaves its question open.
     pub(crate) fn doubt(&self) -> String {
         match self {
@@ -202,55 +210,98 @@ impl<'p> Runner<'p> {
             Replay::Ran(mut case, mut failure) => {
                 if let Some(failure) = failure.as_mut().filter(|_| self.is_screening) {
                     failure.span = own(failure.span);
-                    case.outcome = Err(sites::fault(self.program, failure));
+                    case.0.outcome = Err(sites::fault(self.program, failure));
                 }
-                Replay::Ran(Case { inputs: candidate.inputs, ..case }, failure)
+                case.0.inputs = candidate.inputs;
+                Replay::Ran(case, failure)
             }
             Replay::Stuck(limit) => Replay::Stuck(Limit { span: own(limit.span), ..limit }),
             Replay::Excluded => Replay::Excluded,
         }
     }
 
-    fn replay_here(&mut self, candidate: Candidate) -> Replay {
-        let call = |(fields, arguments): &(Vec<usize>, Vec<Datum>)| OutputCall {
-            fields: fields.clone(),
-            arguments: arguments.iter().map(Value::from).collect(),
+    /// The candidate that gives this case.
+    pub(crate) fn candidate_of(&self, case: &Case) -> Candidate {
+        let fields = |call: &Call| {
+            let function = self.functions.iter().find(|function| function.name == call.function)?;
+            Some((function.fields.clone(), call.arguments.clone()))
         };
-        let (results, stop) = self
-            .interpreter
-            .run_with_calls(&candidate.inputs, candidate.calls.iter().map(call).collect());
-        if let Some(sides) = &mut self.sides {
-            let side = |observation: &Observation| match *observation {
-                Observation::Took { point, side, .. } => Some((self.program[point].span, side)),
-                _ => None,
-            };
-            let taken: BTreeSet<Side> = self.interpreter.trace().iter().filter_map(side).collect();
-            *sides = taken.into_iter().collect();
+        Candidate {
+            inputs: case.inputs.clone(),
+            calls: case.calls.iter().filter_map(fields).collect(),
         }
-        let failure = match stop {
-            Some(Stop::Stuck(limit)) => return Replay::Stuck(limit),
-            Some(Stop::Excluded | Stop::Abandoned) => return Replay::Excluded,
-            Some(Stop::Failed(failure)) => Some(failure),
-            None => None,
+    }
+
+    /// Runs a case again with other inputs, and the same calls.
+    pub(crate) fn rerun(&mut self, case: &Case, inputs: &[Datum]) -> Replay {
+        self.replay(Candidate { inputs: inputs.to_vec(), ..self.candidate_of(case) })
+    }
+
+    /// A case even if the run has no end to show. It then has no outputs, and comes with the reason.
+    pub(crate) fn replay_as_far_as_it_goes(
+        &mut self,
+        candidate: Candidate,
+    ) -> (Case, Option<String>) {
+        let inputs = candidate.inputs.clone();
+        let why = match self.replay(candidate) {
+            Replay::Ran(case, _) => return (case, None),
+            Replay::Excluded => "an assumption does not hold".into(),
+            Replay::Stuck(limit) => limit.reason,
         };
-        let fault = failure.as_ref().map(|failure| sites::fault(self.program, failure));
-        let mut results = results.into_iter().map(Ok).chain(fault.map(Err));
-        let outcome = results.next().expect("a result or a failure").map(|outputs| match outputs {
-            Datum::Record(outputs) => outputs,
-            other => vec![other],
-        });
-        let calls =
-            candidate.calls.into_iter().zip(results).filter_map(|((fields, arguments), result)| {
-                let function = self.functions.iter().find(|function| function.fields == fields)?;
-                Some(Call {
-                    function: function.name.clone(),
-                    shape: function.shape.clone(),
-                    arguments,
-                    result,
-                })
-            });
-        let case =
-            Case { inputs: candidate.inputs, outcome, calls: calls.collect(), covers: Vec::new() };
-        Replay::Ran(case, failure)
+        (
+            Case(Run { inputs, outcome: Ok(Vec::new()), calls: Vec::new(), covers: Vec::new() }),
+            Some(why),
+        )
+    }
+
+    fn replay_here(&mut self, candidate: Candidate) -> Replay {
+        let Candidate { inputs, calls: wanted } = candidate;
+        let (mut calls, mut first_failure) = (Vec::new(), None);
+        // A failure ends a run, so the calls after a failing one take another.
+        loop {
+            let rest = &wanted[calls.len()..];
+            let call = |(fields, arguments): &(Vec<usize>, Vec<Datum>)| OutputCall {
+                fields: fields.clone(),
+                arguments: arguments.iter().map(Value::from).collect(),
+                guard: Term::TRUE,
+            };
+            let (results, stop) =
+                self.interpreter.run_with_calls(&inputs, rest.iter().map(call).collect());
+            self.note_sides();
+            let failure = match stop {
+                Some(Stop::Stuck(limit)) => return Replay::Stuck(limit),
+                Some(Stop::Excluded | Stop::Abandoned) => return Replay::Excluded,
+                Some(Stop::Failed(failure)) => Some(failure),
+                None => None,
+            };
+            let fault = failure.as_ref().map(|failure| sites::fault(self.program, failure));
+            first_failure = first_failure.or(failure);
+            let mut results = results.into_iter().map(Ok).chain(fault.map(Err));
+            let outcome =
+                results.next().expect("a result or a failure").map(|outputs| match outputs {
+                    Datum::Record(outputs) => outputs,
+                    other => vec![other],
+                });
+            for ((fields, arguments), result) in rest.iter().zip(results) {
+                let function = self.functions.iter().find(|function| function.fields == *fields);
+                let FunctionOutput { name, shape, .. } =
+                    function.expect("a call of an output").clone();
+                calls.push(Call { function: name, shape, arguments: arguments.clone(), result });
+            }
+            if outcome.is_err() || calls.len() == wanted.len() {
+                let run = Run { inputs, outcome, calls, covers: Vec::new() };
+                return Replay::Ran(Case(run), first_failure);
+            }
+        }
+    }
+
+    fn note_sides(&mut self) {
+        let Some(sides) = &mut self.sides else { return };
+        let side = |observation: &Observation| match *observation {
+            Observation::Took { point, side, .. } => Some((self.program[point].span, side)),
+            _ => None,
+        };
+        let taken: BTreeSet<Side> = self.interpreter.trace().iter().filter_map(side).collect();
+        *sides = taken.into_iter().collect();
     }
 }

@@ -1,9 +1,10 @@
 //! Asking about a formula, under its preconditions.
 
 use casuist_machine::TermContext;
-use casuist_smt::{Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, SolverStats, Term};
+use casuist_smt::{Answer, Effort, Evaluator, Model, Path, PathMemory, Solver, Term};
 
-use crate::{Guarded, Problem, Unknowns};
+use super::Guarded;
+use crate::{Problem, Unknowns};
 
 /// After so many rounds of ruling out the hazards that got in the way, all are ruled out at once.
 const LAZY_ROUNDS: usize = 6;
@@ -15,7 +16,7 @@ pub struct Prover {
     pub effort: Effort,
     /// Whether models are made round and plausible.
     pub is_polished: bool,
-    solver: Solver,
+    pub(super) solver: Solver,
     preconditions: Path,
     memory: PathMemory,
     /// Meets the preconditions.
@@ -23,7 +24,7 @@ pub struct Prover {
 }
 
 impl Prover {
-    pub fn new(cx: TermContext, problem: &Problem, unknowns: &Unknowns) -> Prover {
+    pub(crate) fn new(cx: TermContext, problem: &Problem, unknowns: &Unknowns) -> Prover {
         Prover {
             base: unknowns.starting_model(problem, &cx.terms),
             cx,
@@ -36,17 +37,13 @@ impl Prover {
         }
     }
 
-    pub fn stats(&self) -> SolverStats {
-        self.solver.stats()
-    }
-
     /// A model of the preconditions.
     pub fn base(&self) -> &Model {
         &self.base
     }
 
     /// Adds preconditions to every later query, if the answer is that they can hold.
-    pub fn restrict(&mut self, conditions: &[Term]) -> Answer {
+    pub(super) fn restrict(&mut self, conditions: &[Term]) -> Answer {
         let answer = self.find(conditions);
         if let Answer::Possible(model) = &answer {
             self.base = model.clone();

@@ -1,4 +1,4 @@
-//! The slips that can be planted in a program.
+//! The mutations that can be planted in a program.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ enum Kind {
     ShiftComparison,
 }
 
-pub(super) struct Slip {
+pub(super) struct Mutation {
     pub span: Span,
     kind: Kind,
     /// Every copy of the code that was written there.
@@ -24,7 +24,7 @@ pub(super) struct Slip {
 }
 
 /// In the order of the source.
-pub(super) fn slips(program: &Program) -> Vec<Slip> {
+pub(super) fn mutations(program: &Program) -> Vec<Mutation> {
     let mut found: BTreeMap<(Span, Kind), Vec<PointId>> = BTreeMap::new();
     for id in program.reachable_blocks().into_iter().flat_map(|block| program.points_of(block)) {
         let point = &program[id];
@@ -53,7 +53,7 @@ pub(super) fn slips(program: &Program) -> Vec<Slip> {
             _ => {}
         }
     }
-    found.into_iter().map(|((span, kind), points)| Slip { span, kind, points }).collect()
+    found.into_iter().map(|((span, kind), points)| Mutation { span, kind, points }).collect()
 }
 
 /// The operand that is a constant number, with its value.
@@ -87,7 +87,7 @@ fn step(shape: &Shape) -> (Number, &'static str) {
     }
 }
 
-impl Slip {
+impl Mutation {
     pub(super) fn describe(&self, program: &Program) -> &'static str {
         match (self.kind, &program[self.points[0]].op) {
             (Kind::DropException, _) => "drop the exception",
@@ -102,7 +102,7 @@ impl Slip {
         }
     }
 
-    /// The program with this slip in it.
+    /// The program with this mutation in it.
     pub(super) fn plant(&self, original: &Program) -> Program {
         let mut program = original.clone();
         for &id in &self.points {

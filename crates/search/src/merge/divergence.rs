@@ -5,17 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use casuist_core::FailureKind;
 use casuist_core::ir::Program;
 use casuist_machine::{Hazard, Observation, Scalar, Value};
-use casuist_search::{Formula, Guarded, Prover};
 use casuist_smt::{Answer, Effort, Model, Term};
 use rustc_hash::FxHashMap;
 
-use super::compare::Matching;
+use super::{Formula, Guarded, Matching, Prover};
 
 /// Once this many variables really differ, those after them are taken to differ too.
 const MAX_FAILED_CUTS: usize = 12;
 
 #[derive(Clone)]
-pub(crate) struct Divergence {
+pub(super) struct Divergence {
     pub condition: Term,
     /// Where to start looking: an input under which the versions differ as late as was seen.
     pub near: Model,
@@ -39,9 +38,14 @@ struct Cutter<'a> {
     failed: usize,
 }
 
+/// Where the results differ, with no query made.
+pub(super) fn uncut(prover: &mut Prover, matching: &Matching, formulas: [&Formula; 2]) -> Term {
+    Cutter::new(prover, matching, formulas, Term::TRUE).condition(&formulas[1].hazards)
+}
+
 /// Where the results differ, among the inputs that the prover is restricted to and for which
 /// `within` holds.
-pub(crate) fn differs(
+pub(super) fn cut(
     prover: &mut Prover,
     matching: &Matching,
     programs: [&Program; 2],
@@ -51,9 +55,7 @@ pub(crate) fn differs(
     let old_reads = reads(programs[0], old);
     let mut new_reads: Vec<_> = reads(programs[1], new).into_iter().collect();
     new_reads.sort_by_key(|(_, (observation, _))| *observation);
-    let (lead, hazards, equal) =
-        ((Term::TRUE, prover.base().clone()), Vec::new(), FxHashMap::default());
-    let mut cutter = Cutter { prover, matching, old, new, within, hazards, equal, lead, failed: 0 };
+    let mut cutter = Cutter::new(prover, matching, [old, new], within);
     let uncut = cutter.condition(&new.hazards);
     for (key, (observation, ours)) in new_reads {
         let Some((_, theirs)) = old_reads.get(&key).filter(|(_, its)| its.len() == ours.len())
@@ -77,7 +79,18 @@ pub(crate) fn differs(
     Divergence { condition: cutter.condition(&hazards), near: cutter.lead.1 }
 }
 
-impl Cutter<'_> {
+impl<'a> Cutter<'a> {
+    fn new(
+        prover: &'a mut Prover,
+        matching: &'a Matching,
+        [old, new]: [&'a Formula; 2],
+        within: Term,
+    ) -> Cutter<'a> {
+        let lead = (Term::TRUE, prover.base().clone());
+        let (hazards, equal) = Default::default();
+        Cutter { prover, matching, old, new, within, hazards, equal, lead, failed: 0 }
+    }
+
     fn catch_up(&mut self, count: usize) {
         for guarded in &self.new.hazards[self.hazards.len().min(count)..count] {
             let condition = self.prover.cx.terms.substitute(guarded.condition, &mut self.equal);
@@ -118,7 +131,8 @@ impl Cutter<'_> {
     /// With the cuts so far, and these as the new version's hazards.
     fn condition(&mut self, hazards: &[Guarded]) -> Term {
         let (old, cx) = (self.old, &mut self.prover.cx);
-        let same_results = self.matching.same_results(cx, [&old.results, &self.new.results]);
+        let same_results =
+            self.matching.same_results(cx, &self.new.calls, [&old.results, &self.new.results]);
         let terms = &mut cx.terms;
         // A copy, since the map remembers what it rewrote, and later cuts must still apply there.
         let same_results = terms.substitute(same_results, &mut self.equal.clone());

@@ -179,6 +179,7 @@ impl Addresses {
                     }
                 }
             }
+            (Value::Summary(summary), _) => self.note(&summary.length, address),
             (Value::List(list), Shape::List(element)) => {
                 self.note(&list.length, address);
                 for (index, item) in (0..).zip(&list.items) {

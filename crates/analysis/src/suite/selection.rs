@@ -1,0 +1,41 @@
+//! Choosing few cases that cover all that many do.
+
+use std::cmp::Reverse;
+
+use crate::Case;
+
+/// Cases from which none can be dropped, each with the goals that it is the first to cover.
+/// One that fails is kept only for goals that no succeeding case covers.
+pub(super) fn choose(mut cases: Vec<(Case, Vec<usize>)>, goals: usize) -> Vec<(Case, Vec<usize>)> {
+    let mut counts = vec![0u32; goals];
+    let mut chosen: Vec<(Case, Vec<usize>)> = Vec::new();
+    loop {
+        let gain = |covers: &[usize]| covers.iter().filter(|&&goal| counts[goal] == 0).count();
+        cases.retain(|(_, covers)| gain(covers) > 0 || chosen.is_empty());
+        let merit = |&index: &usize| {
+            (cases[index].0.fault().is_none(), gain(&cases[index].1), Reverse(index))
+        };
+        let Some(best) = (0..cases.len()).max_by_key(merit) else { break };
+        let best = cases.remove(best);
+        best.1.iter().for_each(|&goal| counts[goal] += 1);
+        chosen.push(best);
+    }
+    let mut successes = vec![0u32; goals];
+    let succeeding = chosen.iter().filter(|(case, _)| case.fault().is_none());
+    succeeding.flat_map(|(_, covers)| covers).for_each(|&goal| successes[goal] += 1);
+    for index in (0..chosen.len()).rev() {
+        let (succeeds, covers) = (chosen[index].0.fault().is_none(), &chosen[index].1);
+        let others = if succeeds { &successes } else { &counts };
+        if chosen.len() > 1 && covers.iter().all(|&goal| others[goal] > 1) {
+            for goal in chosen.remove(index).1 {
+                counts[goal] -= 1;
+                successes[goal] -= u32::from(succeeds);
+            }
+        }
+    }
+    let mut is_claimed = vec![false; goals];
+    for (_, covers) in &mut chosen {
+        covers.retain(|&goal| !std::mem::replace(&mut is_claimed[goal], true));
+    }
+    chosen
+}

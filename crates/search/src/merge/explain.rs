@@ -1,0 +1,274 @@
+//! From one input for which something happens to a condition under which it does at every size.
+
+mod addresses;
+mod cube;
+mod free_inputs;
+
+use casuist_core::condition::{Clause, Condition, InputPath, Quantity, Relation, Root};
+use casuist_core::ir::Input;
+use casuist_core::{Datum, Shape};
+use casuist_machine::{COMPUTED_SEQUENCE, Hazard, ListBounds};
+use casuist_smt::{Answer, Effort, Model, Term};
+
+use super::{Chance, Encoding, Encodings, ListBound, Subject};
+use crate::{Candidate, Problem};
+use cube::Cube;
+
+/// How often a condition is narrowed to keep clear of a hazard that it lets in.
+const MAX_NARROWINGS: usize = 4;
+
+/// A condition on the inputs that is proved sufficient, under the preconditions, at every size.
+#[derive(Clone, Debug)]
+pub struct When {
+    condition: Condition,
+    is_exact: bool,
+}
+
+impl When {
+    pub fn condition(&self) -> &Condition {
+        &self.condition
+    }
+
+    /// Whether it is proved necessary too.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+}
+
+/// Something that a run does, stated for any encoding of the subject.
+#[derive(Clone, Copy)]
+pub struct Event<'a> {
+    pub chances: &'a dyn Fn(&mut Encoding) -> Vec<Chance>,
+    /// Whether a run that fails before it gets there counts too.
+    pub or_fails_first: bool,
+}
+
+/// An input whose replay had the event.
+#[derive(Clone, Copy)]
+pub struct Example<'a> {
+    /// Where it was found, and as which model.
+    pub bound: ListBound,
+    pub model: &'a Model,
+    pub candidate: &'a Candidate,
+    /// For two versions, the old one's inputs.
+    pub old_inputs: &'a [Datum],
+}
+
+pub struct Explanation {
+    pub when: Option<When>,
+    /// In the example's encoding: the inputs that are like the example.
+    pub region: Term,
+    /// The indices of the inputs that the reason names.
+    pub named_inputs: Vec<usize>,
+    /// Whether it gives an input's value in place of a reason that cannot be written.
+    pub is_by_example: bool,
+}
+
+/// An input list that lies within no other list and no variant.
+struct OuterList {
+    name: String,
+    path: InputPath,
+}
+
+struct Explainer<'a> {
+    inputs: &'a [Input],
+    event: Event<'a>,
+    example: Example<'a>,
+}
+
+impl Encodings<'_> {
+    /// `focus` is a term of the example's encoding, which the condition is to imply as well.
+    pub fn explain(&mut self, event: Event, example: Example, focus: Term) -> Explanation {
+        let inputs = &self.subject.problem.program.signature.inputs;
+        let explainer = Explainer { inputs, event, example };
+        let cube = self.get(example.bound).ok().and_then(|it| explainer.cube(it, true, focus));
+        let Some(Cube { condition, term, inputs: named_inputs, is_by_example }) = cube else {
+            let named_inputs = (0..inputs.len()).collect();
+            return Explanation {
+                when: None,
+                region: Term::TRUE,
+                named_inputs,
+                is_by_example: true,
+            };
+        };
+        let when = condition.and_then(|condition| explainer.at_every_size(self, condition));
+        Explanation { when, region: term, named_inputs, is_by_example }
+    }
+
+    /// The inputs that a short reason for `target` names, which is a guess at those that matter.
+    pub fn inputs_named_by(&mut self, example: Example, target: Term) -> Vec<usize> {
+        let inputs = &self.subject.problem.program.signature.inputs;
+        let Ok(Encoding { prover, unknowns, .. }) = self.get(example.bound) else {
+            return (0..inputs.len()).collect();
+        };
+        cube::generalise(prover, inputs, &unknowns.inputs, example.model, target, Term::TRUE).inputs
+    }
+}
+
+impl Explainer<'_> {
+    /// `condition` suffices within the bounds of the example's encoding.
+    fn at_every_size(&self, encodings: &mut Encodings, mut condition: Condition) -> Option<When> {
+        let own = encodings.get(self.example.bound).ok()?;
+        if own.prover.cx.bounded_lists.keys().all(|name| name == COMPUTED_SEQUENCE) {
+            return self.prove(own, condition);
+        }
+        for bound in [self.example.bound, ListBound::Any, ListBound::Full] {
+            let wider = match encodings.get(bound) {
+                _ if bound == self.example.bound => Some(condition.clone()),
+                Ok(encoding) => self.cube(encoding, false, Term::TRUE).and_then(|it| it.condition),
+                Err(_) => None,
+            };
+            let Some(wider) = wider else { continue };
+            let summarised = encodings.get(ListBound::Any).ok();
+            if let Some(when) = summarised.and_then(|it| self.prove(it, wider.clone())) {
+                return Some(when);
+            }
+            if bound == ListBound::Full {
+                condition = wider;
+            }
+        }
+        self.with_lengths(encodings, condition)
+    }
+
+    /// Proves the condition for short lists, and makes it say so.
+    fn with_lengths(&self, encodings: &mut Encodings, condition: Condition) -> Option<When> {
+        let lengths = encodings.get(ListBound::Full).ok()?.prover.cx.bounded_lists.clone();
+        let mut lists = outer_lists(self.inputs);
+        lists.retain(|list| lengths.contains_key(&list.name));
+        let bounded = |lists: &[&OuterList]| {
+            let at_most = |list: &&OuterList| Clause::Compare {
+                left: Quantity::Count(list.path.clone()),
+                relation: Relation::AtMost,
+                right: None,
+                offset: i64::from(lengths[&list.name]).into(),
+            };
+            condition.iter().cloned().chain(lists.iter().map(at_most)).collect::<Condition>()
+        };
+
+        let mut relevant: Vec<&OuterList> = lists.iter().collect();
+        if let Ok(summarised) = encodings.get(ListBound::Any) {
+            let names = self.lists_read(summarised);
+            relevant.retain(|list| names.contains(&list.name));
+        }
+        let by_name = relevant.iter().map(|it| (it.name.clone(), lengths[&it.name])).collect();
+        let start: Vec<_> = self.example.candidate.inputs.iter().cloned().map(Some).collect();
+        let problem = Problem { start: &start, ..encodings.subject.problem };
+        let subject = Subject { problem, ..encodings.subject };
+        if let Ok(mut partly) = Encoding::new(&subject, ListBounds { usual: None, by_name }) {
+            let when = self.prove(&mut partly, bounded(&relevant));
+            encodings.retire(partly);
+            if when.is_some() {
+                return when;
+            }
+        }
+
+        // The full encoding serves if the condition can state every one of its bounds.
+        let holds_no_list = |list: &OuterList| match &list.path.shape {
+            Shape::List(element) => !element.holds(&|part| matches!(part, Shape::List(_))),
+            _ => false,
+        };
+        let is_stated = |name: &String| {
+            name == COMPUTED_SEQUENCE
+                || lists.iter().any(|it| it.name == *name && holds_no_list(it))
+        };
+        let full = encodings.get(ListBound::Full).ok().filter(|_| lengths.keys().all(is_stated))?;
+        self.prove(full, bounded(&lists.iter().collect::<Vec<_>>()))
+    }
+
+    /// The names of the summarised lists that the event depends on.
+    fn lists_read(&self, encoding: &mut Encoding) -> Vec<String> {
+        let chances = (self.event.chances)(encoding);
+        let happens = encoding.takes(&chances, self.stops());
+        let cx = &mut encoding.prover.cx;
+        let support = cx.terms.support(happens);
+        let unknowns = support.iter().filter_map(|&term| cx.terms.as_unknown(term));
+        unknowns.filter_map(|unknown| cx.list_names.get(&unknown.index)).cloned().collect()
+    }
+
+    /// The hazards past which a run does not count as having the event.
+    fn stops(&self) -> fn(&Hazard) -> bool {
+        if self.event.or_fails_first {
+            |hazard| matches!(hazard, Hazard::TooLong(_) | Hazard::Unknown(_))
+        } else {
+            |_| true
+        }
+    }
+
+    /// A reason for the event within one encoding. Most hazards are never met, so it keeps clear
+    /// of one only once it is seen to let it in.
+    fn cube(&self, encoding: &mut Encoding, is_own: bool, focus: Term) -> Option<Cube> {
+        let mut model = if is_own { self.example.model } else { encoding.prover.base() }.clone();
+        encoding.unknowns.assign(&encoding.prover.cx.terms, &mut model, self.example.candidate);
+        let chances = (self.event.chances)(encoding);
+        let happens = encoding.takes(&chances, self.stops());
+        let may_happen = encoding.takes(&chances, |_| false);
+        let Encoding { prover, formula, unknowns, .. } = encoding;
+        let given = unknowns.calls_as(&mut prover.cx, self.example.candidate);
+        let mut target = prover.cx.terms.and(may_happen, focus);
+        prover.evaluator.set_model(model.clone());
+        if !prover.holds(target) || !prover.holds(happens) {
+            return None;
+        }
+        let stopping = formula.hazards.iter().filter(|it| self.stops()(&it.hazard));
+        let mut avoidable: Vec<Term> = stopping.map(|guarded| guarded.condition).collect();
+        avoidable.retain(|&condition| !prover.holds(condition));
+
+        for round in 0.. {
+            let cube =
+                cube::generalise(prover, self.inputs, &unknowns.inputs, &model, target, given);
+            let ask = |prover: &mut super::Prover| prover.find(&[cube.term, given, !happens]);
+            if round == MAX_NARROWINGS
+                || happens == may_happen
+                || cube.condition.is_none()
+                || !matches!(prover.roughly(Effort::Low, ask), Answer::Possible(_))
+            {
+                return Some(cube);
+            }
+            let met: Vec<Term> = avoidable.iter().copied().filter(|&it| prover.holds(it)).collect();
+            let avoided = if met.is_empty() { happens } else { !prover.cx.terms.any(&met) };
+            target = prover.cx.terms.and(target, avoided);
+        }
+        None
+    }
+
+    /// The one place that makes a [`When`]. The encoding must stand for every input that meets
+    /// the condition.
+    fn prove(&self, encoding: &mut Encoding, condition: Condition) -> Option<When> {
+        let chances = (self.event.chances)(encoding);
+        let happens = encoding.takes(&chances, self.stops());
+        let Encoding { prover, unknowns, .. } = encoding;
+        let given = unknowns.calls_as(&mut prover.cx, self.example.candidate);
+        let [surely_meets, may_meet] = [false, true].map(|if_left_out| {
+            prover.cx.meets(&condition, self.inputs, &unknowns.inputs, if_left_out)
+        });
+        let answer = prover.roughly(Effort::Normal, |it| it.find(&[may_meet, given, !happens]));
+        if !matches!(answer, Answer::Impossible) {
+            return None;
+        }
+        let elsewhere =
+            encoding.roughly(Effort::Low, |it| it.decide_chances(&chances, &[!surely_meets]));
+        let is_exact = elsewhere.into_proof().is_some_and(|proof| !proof.is_bounded());
+        Some(When { condition, is_exact })
+    }
+}
+
+fn outer_lists(inputs: &[Input]) -> Vec<OuterList> {
+    let mut pending: Vec<OuterList> = Vec::new();
+    for (index, input) in inputs.iter().enumerate().rev() {
+        let (root, shape) = (Root::Input(index), input.shape.clone());
+        pending.push(OuterList {
+            name: input.name.clone(),
+            path: InputPath { root, fields: Vec::new(), shape },
+        });
+    }
+    let mut lists = Vec::new();
+    while let Some(part) = pending.pop() {
+        for (index, field) in part.path.shape.fields().into_iter().enumerate().rev() {
+            let fields = [&part.path.fields[..], &[index as u32]].concat();
+            let path = InputPath { root: part.path.root, fields, shape: field.shape };
+            pending.push(OuterList { name: format!("{}.{}", part.name, field.name), path });
+        }
+        lists.extend(matches!(part.path.shape, Shape::List(_)).then_some(part));
+    }
+    lists
+}
