@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Instant;
 
+use casuist_core::ir::Program;
 use casuist_core::{Diagnostic, Location};
 use casuist_search::Proof;
 
@@ -47,6 +48,18 @@ pub enum Fate {
     /// Nothing notices it, though this case of the original would.
     Survives(Case),
     Open(String),
+}
+
+impl Mutant {
+    /// The program with this mutation in it, if it has the code that was mutated.
+    pub fn planted_in(&self, program: &Program) -> Option<Program> {
+        let is_it = |mutation: &mutations::Mutation| {
+            let at = program.sources.locate(mutation.span);
+            (&at.source.path, at.start, at.end) == (&self.at.source.path, self.at.start, self.at.end)
+                && mutation.describe(program) == self.mutation
+        };
+        mutations::mutations(program).into_iter().find(is_it).map(|it| it.plant(program))
+    }
 }
 
 /// Takes the mutants whose positions the share holds.

@@ -100,7 +100,7 @@ pub struct Candidate {
 impl Unknowns {
     /// With `may_call_none`, a run may also make no call. A query that avoids every failure then
     /// still finds the inputs for which a call fails.
-    pub(crate) fn new(cx: &mut TermContext, problem: &Problem, may_call_none: bool) -> Unknowns {
+    pub fn new(cx: &mut TermContext, problem: &Problem, may_call_none: bool) -> Unknowns {
         let signature = &problem.program.signature;
         let inputs = signature.inputs.iter().enumerate().map(|(index, input)| {
             match problem.fixed_input(index) {
@@ -147,7 +147,7 @@ impl Unknowns {
         cx.terms.all(&parts)
     }
 
-    pub(crate) fn candidate(
+    pub fn candidate(
         &self,
         problem: &Problem,
         terms: &Terms,

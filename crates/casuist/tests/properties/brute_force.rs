@@ -37,9 +37,9 @@ pub fn run(program: &Program, inputs: &[Datum]) -> Option<Run> {
     let case = Runner::new(program).run(inputs, &[]).unwrap();
     Some(Run {
         sites: case.fault().map(sites).unwrap_or_default(),
-        outcome: case.outcome.map_err(|fault| fault.kind),
+        outcome: case.outcome.clone().map_err(|fault| fault.kind),
         path: interpreter.trace().iter().filter_map(|seen| side_taken(program, seen)).collect(),
-        inputs: case.inputs,
+        inputs: case.inputs.clone(),
     })
 }
 
@@ -59,11 +59,12 @@ pub fn sites(fault: &Fault) -> BTreeSet<String> {
     }
 }
 
-fn side_taken(program: &Program, seen: &Observation) -> Option<Side> {
+pub fn side_taken(program: &Program, seen: &Observation) -> Option<Side> {
     let &Observation::Took { point, side, guard: Term::TRUE } = seen else { return None };
     let point = &program[point];
     let (span, what) = match (&point.op, side) {
         (Op::Rule { rule, .. }, 0) => (program[*rule].span, "the rule applies"),
+        (Op::Repeat { .. }, _) => return None,
         (Op::Rule { rule, .. }, _) => (program[*rule].span, "the rule's condition is false"),
         (Op::Match { arms, .. }, _) => (arms[side as usize].span, "the arm is taken"),
         (_, 0) => (point.span, "the condition is true"),

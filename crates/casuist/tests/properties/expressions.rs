@@ -185,18 +185,24 @@ pub type Names = Vec<(String, String)>;
 
 pub struct Writer {
     pub rng: Rng,
-    /// The share of forms that are [`RISKY`].
+    /// The share of forms that are risky.
     pub risk: f64,
+    pub usual: &'static [Form],
+    pub risky: &'static [Form],
     /// Further forms that the program's own declarations allow.
     pub calls: Vec<Form>,
 }
 
 impl Writer {
+    pub fn new(rng: Rng, risk: f64) -> Writer {
+        Writer { rng, risk, usual: USUAL, risky: RISKY, calls: Vec::new() }
+    }
+
     pub fn expression(&mut self, ty: &str, names: &Names, depth: u32) -> String {
         if depth == 0 || self.rng.u8(..5) == 0 {
             return self.leaf(ty, names);
         }
-        let table = if self.rng.f64() < self.risk { RISKY } else { USUAL };
+        let table = if self.rng.f64() < self.risk { self.risky } else { self.usual };
         let fitting = table.iter().chain(&self.calls).filter_map(|(result, text)| {
             let element = match result.strip_suffix("'a") {
                 // A list of lists of lists would only be slow.

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use casuist_analysis::{Options, Strategy};
+use casuist_analysis::{Analysis, Options, Outcome, Solvers, Strategy, Verdict};
 use casuist_catala::Catala;
 use casuist_core::frontend::{Framing, Language, LoadOptions, Unit};
 use casuist_core::ir::Program;
@@ -23,6 +23,8 @@ pub static SOLVER: LazyLock<Vec<String>> = LazyLock::new(|| {
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     serde_json::from_value(report["solver"].clone()).unwrap()
 });
+
+pub static SOLVERS: LazyLock<Arc<Solvers>> = LazyLock::new(|| Solvers::new(SOLVER.clone(), None).into());
 
 /// What happened how often, so that a property cannot pass by never applying.
 #[derive(Debug, Default)]
@@ -87,9 +89,7 @@ pub fn for_each_seed(
 }
 
 pub struct Loaded {
-    pub unit: Box<dyn Unit>,
     pub program: Program,
-    assume: Vec<String>,
 }
 
 impl Loaded {
@@ -98,11 +98,7 @@ impl Loaded {
         let path = folder.path().join("law.catala_en");
         std::fs::write(&path, &law.text).unwrap();
         let unit = Catala.load(&path, &LoadOptions::default()).expect("the law is well typed");
-        Loaded { program: lower(&*unit, law.assume.clone()), unit, assume: law.assume.clone() }
-    }
-
-    pub fn also_assuming(&self, condition: &str) -> Program {
-        lower(&*self.unit, [&self.assume[..], &[condition.into()]].concat())
+        Loaded { program: lower(&*unit, law.assume.clone()) }
     }
 }
 
@@ -113,7 +109,7 @@ fn lower(unit: &dyn Unit, assume: Vec<String>) -> Program {
 
 pub fn options(strategy: Strategy, jobs: usize) -> Options {
     Options {
-        solver: SOLVER.clone(),
+        solvers: SOLVERS.clone(),
         timeout: Duration::from_secs(20),
         max_list: Some(LONGEST as u32),
         max_cases: None,
@@ -122,6 +118,20 @@ pub fn options(strategy: Strategy, jobs: usize) -> Options {
         seed: 0,
         fixed: Vec::new(),
         start: Vec::new(),
+        preferences: Vec::new(),
         monitor: Default::default(),
+    }
+}
+
+pub fn analysis(program: &Program) -> Analysis {
+    Analysis::new(program.clone().into())
+}
+
+pub fn word(outcome: &Outcome) -> &'static str {
+    match outcome.verdict() {
+        Verdict::Found => "found",
+        Verdict::Proved(_) => "proved",
+        Verdict::Bounded(_) => "bounded",
+        Verdict::Unknown => "unknown",
     }
 }

@@ -31,7 +31,7 @@ pub struct Law {
 
 /// A scope that gives one form of its inputs, which have every type.
 pub fn of_one_form(seed: u64, (result, text): Form) -> Law {
-    let mut writer = Writer { rng: Rng::with_seed(seed), risk: 0.0, calls: Vec::new() };
+    let mut writer = Writer::new(Rng::with_seed(seed), 0.0);
     let (names, inputs) = inputs_of_every_type();
     let (mut outputs, mut definitions) = (String::new(), String::new());
     for index in 0..2 {
@@ -75,20 +75,20 @@ fn inputs_of_every_type() -> (Names, String) {
     (names, inputs)
 }
 
-struct Drafter {
+pub struct Drafter {
     /// Decides the structure, which an amendment leaves alone.
-    rng: Rng,
-    writer: Writer,
+    pub rng: Rng,
+    pub writer: Writer,
     amendment: Option<u32>,
     expressions: u32,
-    body: String,
+    pub body: String,
 }
 
 impl Drafter {
-    fn new(seed: u64, amendment: Option<u32>) -> Drafter {
+    pub fn new(seed: u64, amendment: Option<u32>) -> Drafter {
         let mut rng = Rng::with_seed(seed);
         let risk = rng.choice([0.0, 0.05, 0.25]).unwrap();
-        let writer = Writer { rng: rng.fork(), risk, calls: Vec::new() };
+        let writer = Writer::new(rng.fork(), risk);
         Drafter { rng, writer, amendment, expressions: 0, body: String::new() }
     }
 
@@ -134,7 +134,7 @@ impl Drafter {
         format!("```catala\n{PRELUDE}{callee}declaration scope Main:\n{declared}{}```\n", self.body)
     }
 
-    fn callee(&mut self) -> String {
+    pub fn callee(&mut self) -> String {
         self.begin("Inner");
         let mut names = vec![("base".into(), "integer".into())];
         self.define("cap", "money", &names);
@@ -147,7 +147,7 @@ impl Drafter {
         )
     }
 
-    fn begin(&mut self, scope: &str) {
+    pub fn begin(&mut self, scope: &str) {
         write!(self.body, "scope {scope}:\n{}", self.rng.choice(ROUNDINGS).unwrap()).unwrap();
     }
 
@@ -180,8 +180,8 @@ impl Drafter {
     }
 
     /// A tree of rules: each after the first is an exception to an earlier label, or shares one.
-    fn define(&mut self, target: &str, ty: &str, names: &Names) {
-        let mut ranks: Vec<String> = Vec::new();
+    pub fn define(&mut self, target: &str, ty: &str, names: &Names) {
+        let (mut ranks, mut values): (Vec<String>, Vec<String>) = Default::default();
         for index in 0..self.rng.choice([1, 1, 2, 2, 3, 4]).unwrap() {
             let rank = match index {
                 0 => "label l0".into(),
@@ -195,20 +195,24 @@ impl Drafter {
                 true => format!(" under condition {} consequence", self.write("boolean", names)),
                 false => String::new(),
             };
-            let value = self.write(ty, names);
+            let mut value = self.write(ty, names);
+            if let Some(twin) = ranks.iter().position(|it| *it == rank).filter(|_| self.rng.bool()) {
+                value = values[twin].clone();
+            }
             self.line(format!("{rank} definition {target}{condition} equals {value}"));
+            values.push(value);
             ranks.push(rank);
         }
     }
 
-    fn write(&mut self, ty: &str, names: &Names) -> String {
+    pub fn write(&mut self, ty: &str, names: &Names) -> String {
         let is_amended = self.amendment == Some(self.expressions);
         self.expressions += 1;
         self.writer.rng.seed(self.rng.u64(..) ^ u64::from(is_amended));
         self.writer.expression(ty, names, self.rng.u32(1..3))
     }
 
-    fn line(&mut self, line: String) {
+    pub fn line(&mut self, line: String) {
         writeln!(self.body, "  {line}").unwrap();
     }
 }

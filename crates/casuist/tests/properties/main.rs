@@ -3,6 +3,7 @@
 //! `CASUIST_SEEDS=1000..3000` runs those seeds instead of each test's first few.
 
 mod brute_force;
+mod claims;
 mod expressions;
 mod harness;
 mod laws;

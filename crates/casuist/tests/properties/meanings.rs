@@ -1,17 +1,17 @@
 //! A program means the same to the interpreter, as a formula, and to the solver.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use casuist_core::ir::{DateRounding, Op, Primitive, Program};
 use casuist_core::{Datum, Number};
 use casuist_machine::{Decoder, Hazard, Interpreter, ListBounds, Scalar, Stop, TermContext, Value};
-use casuist_search::{Formula, Monitor, Problem, Prover, Unknowns};
+use casuist_search::merge::{Formula, Prover};
+use casuist_search::{Monitor, Problem, Unknowns};
 use casuist_smt::{Answer, Domain, Effort, Evaluator, Term};
 use fastrand::Rng;
 
 use crate::expressions::{RISKY, USUAL};
-use crate::harness::{Loaded, SOLVER, Tally, for_each_law};
+use crate::harness::{Loaded, SOLVERS, Tally, for_each_law};
 use crate::laws;
 use crate::values::awkward;
 
@@ -99,14 +99,15 @@ fn compare_meanings(seed: u64, Loaded { program, .. }: &Loaded, tally: &mut Tall
         program,
         fixed: &[],
         start: &[],
-        solver: &SOLVER,
+        calls_outputs: false,
+        solvers: &SOLVERS,
         deadline,
         jobs: 1,
         monitor: &monitor,
     };
-    let bounds = ListBounds::AtMost { usual: LONGEST as u32, by_name: BTreeMap::new() };
+    let bounds = ListBounds::at_most(LONGEST as u32);
     let mut cx = TermContext::new(bounds);
-    let unknowns = Unknowns::new(&mut cx, &problem);
+    let unknowns = Unknowns::new(&mut cx, &problem, false);
     let formula = Formula::new(&mut cx, &problem, &unknowns).unwrap();
     for round in 1..=INPUTS_PER_LAW {
         let inputs = program.signature.inputs.iter();

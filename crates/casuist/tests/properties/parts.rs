@@ -2,10 +2,10 @@
 
 use std::sync::Mutex;
 
-use casuist_analysis::{Bookmark, Case, Options, PathSink, Share, Status, Strategy, Trail, paths};
+use casuist_analysis::{Bookmark, Case, Options, PathSink, Share, Status, Strategy, Trail};
 use casuist_core::ir::Program;
 
-use crate::harness::{Loaded, for_each_law, options};
+use crate::harness::{Loaded, analysis, for_each_law, options};
 use crate::laws::{small, wide};
 
 /// Keeps a bookmark before every path.
@@ -46,8 +46,8 @@ fn list(
     from: Option<&Bookmark>,
 ) -> Option<Listed> {
     let sink = Collector::default();
-    let listed = paths(program, options, share, from, &sink).ok()?;
-    listed.report.scope.open.is_empty().then(|| Listed {
+    let listed = analysis(program).paths(share, from, &sink, options).ok()?;
+    listed.report.outcome.conditions().open.is_empty().then(|| Listed {
         trails: sink.trails.into_inner().unwrap(),
         covered: listed.statuses.iter().map(|status| *status == Status::Covered).collect(),
         on_the_way: sink.bookmarks.into_inner().unwrap(),

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use casuist_analysis::{Case, Options, Place, ReachVerdict, Runner, Strategy, Target, Verdict};
+use casuist_analysis::{Case, Options, Place, Runner, Strategy, Target};
 use casuist_core::frontend::{Framing, Language, LoadOptions};
 use casuist_core::ir::Program;
 use casuist_core::{Datum, FailureKind, SourceId};
 use casuist_jay::Jay;
 
-use crate::harness::{Tally, for_each_seed, options};
+use crate::harness::{Tally, analysis, for_each_seed, options, word};
 use crate::scripts::Script;
 
 const STRATEGIES: [Strategy; 3] = [Strategy::Backward, Strategy::Narrow, Strategy::Auto];
@@ -33,7 +33,7 @@ fn reach(
     strategy: Strategy,
 ) -> casuist_analysis::ReachReport {
     let target = Target::find(program, SourceId(0), &Place::Name(name.into())).unwrap();
-    casuist_analysis::reach(program, &target, take, &[], &patient(strategy)).unwrap()
+    analysis(program).reach(&target, take, &patient(strategy)).unwrap()
 }
 
 /// `None` if the program assumes something false.
@@ -72,9 +72,9 @@ fn with_fixed_inputs_lookup_gives_what_the_machine_does() {
             "if ({text}) + 0 == {expected} then (let same = 0 in 0) else (let other = 0 in 0)"
         ));
         let verdicts =
-            ["same", "other"].map(|name| reach(&program, name, 1, Strategy::Backward).verdict);
-        let same = if value.is_some() { ReachVerdict::Reached } else { ReachVerdict::Unreachable };
-        assert_eq!(verdicts, [same, ReachVerdict::Unreachable]);
+            ["same", "other"].map(|name| word(&reach(&program, name, 1, Strategy::Backward).outcome));
+        let same = if value.is_some() { "found" } else { "proved" };
+        assert_eq!(verdicts, [same, "proved"]);
     });
     tally.expect("a value", 40);
     tally.expect("no value", 5);
@@ -95,13 +95,13 @@ fn no_strategy_rules_out_a_binding_that_a_run_gets_to() {
             let is_reached = is_sampled || reports.iter().any(|it| !it.arrivals.is_empty());
             let most = reports.iter().map(|it| it.arrivals.len()).max().unwrap();
             for (report, strategy) in reports.iter().zip(STRATEGIES) {
-                tally.note(&format!("{:?}", report.verdict));
+                tally.note(word(&report.outcome));
                 assert!(
-                    !is_reached || report.verdict != ReachVerdict::Unreachable,
+                    !is_reached || word(&report.outcome) != "proved",
                     "{strategy:?} {name}"
                 );
                 assert!(
-                    !report.is_complete || report.arrivals.len() == most,
+                    !report.outcome.is_complete() || report.arrivals.len() == most,
                     "{strategy:?} {name}"
                 );
                 for arrival in &report.arrivals {
@@ -112,8 +112,8 @@ fn no_strategy_rules_out_a_binding_that_a_run_gets_to() {
             }
         }
     });
-    tally.expect("Reached", 300);
-    tally.expect("Unreachable", 50);
+    tally.expect("found", 300);
+    tally.expect("proved", 50);
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn no_strategy_misses_a_failure_without_saying_so() {
     let draft = |seed| format!("{INPUTS}{}", Script::new(seed, "input").body);
     let tally = for_each_seed(40, draft, |seed, text, tally: &mut Tally| {
         let program = load(text);
-        let reports = STRATEGIES.map(|it| casuist_analysis::check(&program, &patient(it)).unwrap());
+        let reports = STRATEGIES.map(|it| analysis(&program).check(&patient(it)).unwrap());
         let found = reports.each_ref().map(|report| {
             let cases = report.findings.iter().map(|finding| &finding.witnesses[0].case);
             cases.filter_map(site).collect::<BTreeSet<_>>()
@@ -129,14 +129,14 @@ fn no_strategy_misses_a_failure_without_saying_so() {
         let mut known: BTreeSet<_> = sample(&program, seed).iter().filter_map(site).collect();
         known.extend(found.iter().flatten());
         for ((report, found), strategy) in reports.iter().zip(&found).zip(STRATEGIES) {
-            tally.note(&format!("{:?}", report.verdict));
+            tally.note(word(&report.outcome));
             assert!(
-                *found == known || !report.scope.open.is_empty(),
+                *found == known || !report.outcome.is_complete(),
                 "{strategy:?}: {found:?} {known:?}"
             );
-            assert!(known.is_empty() || report.verdict != Verdict::Proved, "{strategy:?}");
+            assert!(known.is_empty() || word(&report.outcome) != "proved", "{strategy:?}");
         }
     });
-    tally.expect("Broken", 50);
-    tally.expect("Proved", 30);
+    tally.expect("found", 50);
+    tally.expect("proved", 30);
 }

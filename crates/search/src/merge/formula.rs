@@ -45,7 +45,7 @@ pub struct Guarded {
 
 impl Formula {
     /// Fails, with the reason, at the time limit or if the formula would not fit in memory.
-    pub(crate) fn new(
+    pub fn new(
         cx: &mut TermContext,
         problem: &Problem,
         unknowns: &Unknowns,

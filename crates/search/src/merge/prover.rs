@@ -24,7 +24,7 @@ pub struct Prover {
 }
 
 impl Prover {
-    pub(crate) fn new(cx: TermContext, problem: &Problem, unknowns: &Unknowns) -> Prover {
+    pub fn new(cx: TermContext, problem: &Problem, unknowns: &Unknowns) -> Prover {
         Prover {
             base: unknowns.starting_model(problem, &cx.terms),
             cx,

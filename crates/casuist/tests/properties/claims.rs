@@ -1,0 +1,58 @@
+//! Every kind of claim holds of every input that brute force tries, past the bound on lists too.
+//!
+//! The inputs that a claim speaks for are read from its own conditions, so one that it fails to
+//! list is a counterexample. An `unknown` is counted as that, and never as a claim that held.
+
+mod check;
+mod diff;
+mod laws;
+mod mutate;
+mod oracle;
+mod reach;
+mod solve;
+mod suites;
+
+use crate::harness::for_each_seed;
+use oracle::Oracle;
+
+#[test]
+fn every_claim_holds_of_every_input() {
+    let tally = for_each_seed(400, |seed| laws::draft(seed, None).to_string(), |seed, _, tally| {
+        let oracle = Oracle::new(seed, None);
+        let Some(()) = check::test(&oracle, tally) else { return tally.note("no input") };
+        match seed % 5 {
+            0 => diff::test(&oracle, tally),
+            1 => reach::test(&oracle, tally),
+            2 => solve::test(&oracle, tally),
+            3 => mutate::test(&oracle, tally),
+            _ => suites::test(&oracle, tally),
+        }
+    });
+    for (claim, per_hundred) in [
+        ("check: proved", 15),
+        ("check: found", 25),
+        ("check: no other failure", 20),
+        ("check: dead rule", 15),
+        ("check: repeated rule", 1),
+        ("check: when", 25),
+        ("check: exact when", 10),
+        ("check: input does not matter", 20),
+        ("diff: proved", 3),
+        ("diff: found", 5),
+        ("diff: when", 4),
+        ("diff: input does not matter", 3),
+        ("reach: proved", 3),
+        ("reach: when", 15),
+        ("reach: input does not matter", 10),
+        ("solve: proved", 2),
+        ("solve: blank", 3),
+        ("solve: no other solution", 1),
+        ("solve: optimum", 3),
+        ("mutate: equivalent", 5),
+        ("mutate: killed", 10),
+        ("tests: complete", 12),
+        ("tests: unreachable", 10),
+    ] {
+        tally.expect(claim, per_hundred);
+    }
+}
