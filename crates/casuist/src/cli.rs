@@ -1,16 +1,19 @@
 //! The commands and their flags.
 
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use casuist_core::frontend::SourceLine;
-use clap::builder::FalseyValueParser;
-use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, value_parser};
-
-use crate::shard::Shard;
-use crate::solver::dump::Dump;
+use casuist_analysis::{Cover, Strategy};
+use casuist_core::frontend::{AssertionPolicy, SourceLine};
+use casuist_core::text::as_spelt_on_disk;
+use casuist_report::entry::Loading;
+use casuist_report::error::Result;
+use casuist_report::shard::Shard;
+use casuist_report::suite;
+use casuist_workspace::{self as workspace, JsonInput, Target, seconds};
+use clap::builder::{FalseyValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 /// Finds the case that breaks a functional program, or proves that there is none.
 #[derive(Parser)]
@@ -98,8 +101,8 @@ pub struct Shared {
     #[arg(long, global = true, env = "CASUIST_OFFLINE", value_parser = FalseyValueParser::new())]
     pub offline: bool,
     /// Write each query that is found unsatisfiable into this folder, as SMT-LIB 2
-    #[arg(long, global = true, value_name = "DIR", value_parser = Dump::parse)]
-    pub dump_smt: Option<Arc<Dump>>,
+    #[arg(long, global = true, value_name = "DIR")]
+    pub dump_smt: Option<PathBuf>,
     /// Show the time taken and the work done
     #[arg(long, global = true)]
     pub stats: bool,
@@ -212,11 +215,11 @@ pub struct Tests {
     #[command(flatten)]
     pub entry: Entry,
     /// What the suite exercises
-    #[arg(long, value_enum, default_value_t = Cover::Rules)]
+    #[arg(long, value_parser = one_of(COVERS), default_value = "rules")]
     pub cover: Cover,
     /// The form of the suite [default: by the extension of --output, or else jsonl]
-    #[arg(long, value_enum)]
-    pub emit: Option<Emit>,
+    #[arg(long, value_parser = one_of(SUITE_FORMATS))]
+    pub emit: Option<suite::Format>,
     /// Write the suite to this file, and a summary to standard output
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
@@ -232,27 +235,18 @@ pub struct Tests {
     pub search: Search,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Cover {
-    /// Every definition, and both sides of every condition
-    Rules,
-    /// The rules, and both sides of every threshold
-    Boundaries,
-    /// Every path
-    Paths,
-}
+const COVERS: &[Choice<Cover>] = &[
+    ("rules", Cover::Rules, "Every definition, and both sides of every condition"),
+    ("boundaries", Cover::Boundaries, "The rules, and both sides of every threshold"),
+    ("paths", Cover::Paths, "Every path"),
+];
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Emit {
-    /// One case on each line, for `casuist replay`
-    Jsonl,
-    /// A table for a spreadsheet
-    Csv,
-    /// Test scopes for `clerk test`
-    Catala,
-    /// A module of tests for `raco test`
-    Rackunit,
-}
+const SUITE_FORMATS: &[Choice<suite::Format>] = &[
+    ("jsonl", suite::Format::Jsonl, "One case on each line, for `casuist replay`"),
+    ("csv", suite::Format::Csv, "A table for a spreadsheet"),
+    ("catala", suite::Format::Catala, "Test scopes for `clerk test`"),
+    ("rackunit", suite::Format::Rackunit, "A module of tests for `raco test`"),
+];
 
 #[derive(Args)]
 pub struct Replay {
@@ -266,16 +260,16 @@ pub struct Replay {
 #[derive(Args)]
 pub struct Reach {
     /// A line, or the name of a binding, a function, a variable or a heading
-    #[arg(value_name = "FILE:LINE|FILE:NAME", value_parser = crate::commands::destination)]
-    pub destination: crate::commands::Destination,
+    #[arg(value_name = "FILE:LINE|FILE:NAME")]
+    pub target: Target,
     /// The main file, if the line is in one that it includes or imports
     #[arg(long = "in", value_name = "FILE")]
     pub main: Option<PathBuf>,
     #[command(flatten)]
     pub entry: Entry,
     /// How many inputs to give, each on another path
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
-    pub take: u64,
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub take: NonZeroUsize,
     #[command(flatten)]
     pub search: Search,
 }
@@ -289,8 +283,8 @@ pub struct Solve {
     #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
     pub conditions: Vec<String>,
     /// How many solutions to give
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
-    pub take: u64,
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub take: NonZeroUsize,
     /// Only solutions for which this amount or date is least
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true, conflicts_with = "maximize")]
     pub minimize: Option<String>,
@@ -348,8 +342,8 @@ pub struct Search {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub assume: Vec<String>,
     /// Which assertions of the scope are preconditions [default: auto]
-    #[arg(long, value_enum)]
-    pub assertions: Option<Assertions>,
+    #[arg(long, value_parser = one_of(ASSERTIONS))]
+    pub assertions: Option<AssertionPolicy>,
     /// Take the assertion on this line as a precondition
     #[arg(long, value_name = "FILE:LINE", value_parser = source_line)]
     pub assume_assertion: Vec<SourceLine>,
@@ -375,10 +369,10 @@ pub struct Search {
     #[arg(long, value_name = "N")]
     pub max_list: Option<u32>,
     /// Stop after this many cases; for `mutate`, sample this many mutants
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
-    pub max_cases: Option<u64>,
+    #[arg(long, value_name = "N")]
+    pub max_cases: Option<NonZeroU64>,
     /// How to search
-    #[arg(long, value_enum, default_value_t = Strategy::Auto)]
+    #[arg(long, value_parser = one_of(STRATEGIES), default_value = "auto")]
     pub strategy: Strategy,
     /// How many threads to use [default: one for each core]
     #[arg(long, short, value_name = "N")]
@@ -388,46 +382,78 @@ pub struct Search {
     pub seed: u64,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Assertions {
-    /// Those that speak of inputs alone
-    Auto,
-    /// All of them
-    Assume,
-    /// None of them
-    Check,
-}
+const ASSERTIONS: &[Choice<AssertionPolicy>] = &[
+    ("auto", AssertionPolicy::Auto, "Those that speak of inputs alone"),
+    ("assume", AssertionPolicy::Assume, "All of them"),
+    ("check", AssertionPolicy::Check, "None of them"),
+];
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Strategy {
-    /// Choose by the program and the question
-    Auto,
-    /// One path at a time
-    Concolic,
-    /// All paths in one formula
-    Merge,
-    /// Forward, with unknowns that take shape as they are looked at
-    Narrow,
-    /// From each target back to the inputs
-    Backward,
-}
+const STRATEGIES: &[Choice<Strategy>] = &[
+    ("auto", Strategy::Auto, "Choose by the program and the question"),
+    ("concolic", Strategy::Concolic, "One path at a time"),
+    ("merge", Strategy::Merge, "All paths in one formula"),
+    ("narrow", Strategy::Narrow, "Forward, with unknowns that take shape as they are looked at"),
+    ("backward", Strategy::Backward, "From each target back to the inputs"),
+];
 
-/// Long enough to mean "no limit", and short enough to add to any clock.
-const LONGEST_TIMEOUT_SECONDS: f64 = 1e9;
-
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    match text.parse::<f64>() {
-        Ok(seconds) if seconds > 0.0 => {
-            Ok(Duration::from_secs_f64(seconds.min(LONGEST_TIMEOUT_SECONDS)))
+impl Shared {
+    pub fn options(&self) -> workspace::Options {
+        let (include_dirs, config) = (self.include_dirs.clone(), self.config.clone());
+        workspace::Options {
+            loading: Loading { include_dirs, config, allow_commands: self.allow_commands },
+            solver: self.solver.clone(),
+            offline: self.offline,
+            dump_smt: self.dump_smt.clone(),
         }
-        _ => Err("expected a positive number of seconds"),
     }
+}
+
+impl Search {
+    pub fn options(&self, entry: &Entry) -> Result<workspace::Search> {
+        Ok(workspace::Search {
+            entry: entry.name.clone(),
+            assume: self.assume.clone(),
+            assertions: self.assertions,
+            assume_assertion: self.assume_assertion.clone(),
+            check_assertion: self.check_assertion.clone(),
+            opaque: self.opaque.clone(),
+            pure_callbacks: self.pure_callbacks,
+            input: read_json("--input", &self.input)?,
+            start: read_json("--start", &self.start)?,
+            timeout: self.timeout,
+            max_list: self.max_list,
+            max_cases: self.max_cases.map(u64::from),
+            strategy: self.strategy,
+            jobs: self.jobs.map(usize::from),
+            seed: self.seed,
+        })
+    }
+}
+
+pub fn read_json(flag: &str, value: &Option<String>) -> Result<Option<JsonInput>> {
+    value.as_ref().map(|text| JsonInput::read(flag, text)).transpose()
+}
+
+/// The file that `--output` names. `-` is standard output.
+pub fn file(output: &Option<PathBuf>) -> Option<&Path> {
+    output.as_deref().filter(|path| *path != Path::new("-"))
+}
+
+/// A word that a flag accepts, with its value and its help.
+type Choice<T> = (&'static str, T, &'static str);
+
+fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [Choice<T>],
+) -> impl TypedValueParser<Value = T> {
+    let words = choices.iter().map(|(word, _, help)| PossibleValue::new(word).help(help));
+    PossibleValuesParser::new(words)
+        .map(|word| choices.iter().find(|choice| choice.0 == word).expect("it is one of them").1)
 }
 
 fn source_line(text: &str) -> Result<SourceLine, &'static str> {
     let parsed = text.rsplit_once(':').and_then(|(path, line)| {
         let line = line.parse().ok().filter(|&line| line > 0)?;
-        Some(SourceLine { path: crate::input::as_spelt_on_disk(path.as_ref()), line })
+        Some(SourceLine { path: as_spelt_on_disk(path.as_ref()), line })
     });
     parsed.ok_or("expected a file and a line, such as tax.catala_en:31")
 }

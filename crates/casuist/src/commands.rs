@@ -1,56 +1,284 @@
-//! One module for each command.
+//! Each command: from its flags to options, through the workspace to a report, and to the console.
 
-mod check;
-mod combine;
-mod diff;
-mod init;
-mod manual;
-mod mutate;
-mod reach;
-mod replay;
-mod run;
-mod setup;
-mod solve;
-mod sources;
-mod tests;
-mod typecheck;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use casuist_core::Diagnostic;
-use clap::ValueEnum;
+use casuist_analysis::Direction;
+use casuist_report::error::Result;
+use casuist_report::exit::Exit;
+use casuist_report::project::Typecheck;
+use casuist_report::render::Render;
+use casuist_report::shard::Shard;
+use casuist_report::solve::Objective;
+use casuist_report::{combine, html, junit, sarif, suite, text};
+use casuist_workspace::{
+    self as workspace, Cancel, Event, Loaded, Source, SuiteOutput, Watcher, Workspace,
+};
 
-use crate::cli::{Cli, Command, Format};
-use crate::exit::{Exit, Result};
-pub use reach::{Destination, destination};
+use crate::cli::{self, Cli, Command, Format, read_json};
+use crate::console::{self, Console};
+use crate::manual;
+use crate::process::{OnInterrupt, catch_signals};
+use crate::reports::Reports;
 
-pub fn dispatch(Cli { command, shared }: &Cli) -> Result<Exit> {
-    refuse_format_not_offered(command, shared.format)?;
-    match command {
-        Command::Run(flags) => run::run(flags, shared),
-        Command::Typecheck(flags) => typecheck::typecheck(flags, shared),
-        Command::Check(flags) => check::check(flags, shared),
-        Command::Tests(flags) => tests::tests(flags, shared),
-        Command::Replay(flags) => replay::replay(flags, shared),
-        Command::Reach(flags) => reach::reach(flags, shared),
-        Command::Solve(flags) => solve::solve(flags, shared),
-        Command::Diff(flags) => diff::diff(flags, shared),
-        Command::Mutate(flags) => mutate::mutate(flags, shared),
-        Command::Combine(flags) => combine::combine(flags, shared),
-        Command::Init(flags) => init::init(flags, shared),
-        Command::Sources(flags) => sources::sources(flags, shared),
-        Command::Completions(flags) => manual::completions(flags),
-        Command::Man => manual::man(),
-        Command::Setup => setup::setup(shared),
+struct Session {
+    workspace: Workspace,
+    console: Arc<Console>,
+    reports: Reports,
+    cancel: Cancel,
+}
+
+pub fn execute(Cli { command, shared }: &Cli, cancel: Cancel) -> Result<Exit> {
+    let reports = Reports::new(command, shared.format)?;
+    let console = Arc::new(Console::new(shared, command));
+    let action =
+        if let Command::Run(_) = command { OnInterrupt::Exit } else { OnInterrupt::Report };
+    let observer = {
+        let (console, cancel) = (console.clone(), cancel.clone());
+        move |event: Event| match event {
+            Event::SolverFound => catch_signals(&cancel, action),
+            event => console.show(event),
+        }
+    };
+    let mut workspace = Workspace::new(shared.options(), Arc::default(), Arc::new(observer))?;
+    workspace.set_cancel(cancel.clone());
+    let mut session = Session { workspace, console, reports, cancel };
+    let exit = session.dispatch(command)?;
+    session.workspace.finish().and(session.console.finish()).map(|()| exit)
+}
+
+impl Session {
+    fn dispatch(&mut self, command: &Command) -> Result<Exit> {
+        let Session { workspace, console, .. } = &*self;
+        Ok(match command {
+            Command::Run(flags) => self.run(flags)?,
+            Command::Check(flags) => self.check(flags)?,
+            Command::Tests(flags) => self.tests(flags)?,
+            Command::Diff(flags) => self.diff(flags)?,
+            Command::Typecheck(flags) => {
+                console.report(&Typecheck::new(&workspace.open(&flags.file)?.file))
+            }
+            Command::Replay(flags) => {
+                let root = flags.root.clone().unwrap_or_default();
+                let options = workspace::Replay { root, streams_mismatches: console.is_text() };
+                console.report(&workspace.replay(&Source::named(&flags.suite), &options)?)
+            }
+            Command::Reach(flags) => {
+                let (search, main) = (flags.search.options(&flags.entry)?, flags.main.clone());
+                let options = workspace::Reach { search, main, take: flags.take.get() };
+                console.report(&workspace.reach(&flags.target, &options)?)
+            }
+            Command::Solve(flags) => {
+                let least = flags.minimize.clone().map(|it| (it, Direction::Least));
+                let objective =
+                    least.or(flags.maximize.clone().map(|it| (it, Direction::Greatest)));
+                let options = workspace::Solve {
+                    search: flags.search.options(&flags.entry)?,
+                    conditions: flags.conditions.clone(),
+                    take: flags.take.get(),
+                    objective: objective
+                        .map(|(expression, direction)| Objective { expression, direction }),
+                };
+                console.report(&workspace.solve(&workspace.open(&flags.file)?, &options)?)
+            }
+            Command::Mutate(flags) => {
+                let (search, suite) =
+                    (flags.search.options(&flags.entry)?, flags.suite.as_ref().map(Source::named));
+                let options = workspace::Mutate { search, suite, shard: flags.shard };
+                let exit =
+                    console.report(&workspace.mutate(&workspace.open(&flags.file)?, &options)?);
+                self.note_shard(flags.shard);
+                exit
+            }
+            Command::Combine(flags) => {
+                let report = workspace.combine(&flags.shards, suite_output(&flags.output))?;
+                if matches!(*report.data, combine::Data::Tests(_))
+                    && cli::file(&flags.output).is_none()
+                {
+                    // Standard output holds the cases.
+                    console.note(&report.text(console.view));
+                    report.exit()
+                } else {
+                    console.report(&report)
+                }
+            }
+            Command::Init(flags) => {
+                console.report(&workspace.init(flags.folder.as_deref().unwrap_or(Path::new("")))?)
+            }
+            Command::Sources(flags) => console
+                .report(&workspace.sources(flags.folder.as_deref().unwrap_or(Path::new(".")))?),
+            Command::Setup => console.report(&workspace.setup()?),
+            Command::Completions(flags) => {
+                console.print_raw(&manual::completions(flags.shell));
+                Exit::Good
+            }
+            Command::Man => {
+                console.print_raw(&manual::man());
+                Exit::Good
+            }
+        })
+    }
+
+    fn run(&self, flags: &cli::Run) -> Result<Exit> {
+        let loaded = self.workspace.open(&flags.file)?;
+        let options = workspace::Run {
+            entry: flags.entry.name.clone(),
+            input: read_json("--input", &flags.input)?,
+            calls: read_json("--calls", &flags.calls)?,
+            ensure: flags.ensure.clone(),
+            explain: flags.explain,
+            strict: flags.strict,
+            timeout: flags.timeout,
+            streams_output: self.console.is_text(),
+        };
+        let is_about_one =
+            options.entry.is_some() || options.input.is_some() || options.calls.is_some();
+        if !is_about_one && loaded.entries().iter().any(|entry| entry.is_test) {
+            return Ok(self.run_tests(&loaded, options));
+        }
+        let report = self.workspace.run(&loaded, &options)?;
+        let is_body = loaded.file.unit.body().is_some_and(|first| report.entry.index >= first);
+        if is_body && options.input.is_none() && self.console.is_text() {
+            // A module's body has printed all that it gives.
+            console::tell(&report.fault_text().unwrap_or_default());
+            return Ok(report.exit());
+        }
+        Ok(self.console.report(&report))
+    }
+
+    fn run_tests(&self, loaded: &Loaded, mut options: workspace::Run) -> Exit {
+        let mut exits = Vec::new();
+        for test in loaded.entries().iter().filter(|entry| entry.is_test) {
+            options.entry = Some(test.name.clone());
+            exits.push(match self.workspace.run(loaded, &options) {
+                Ok(report) if self.console.is_text() => {
+                    self.console.print(&report.test_text());
+                    report.exit()
+                }
+                Ok(report) => self.console.report(&report),
+                Err(error) => console::fail(&error),
+            });
+        }
+        if self.console.is_text() {
+            let passed = exits.iter().filter(|&&exit| exit == Exit::Good).count();
+            self.console
+                .print(&format!("\n{passed} of {} passed", text::count(exits.len(), "test")));
+        }
+        exits.into_iter().max().unwrap_or(Exit::Good)
+    }
+
+    fn check(&self, flags: &cli::Check) -> Result<Exit> {
+        let path = flags.path.as_deref().unwrap_or(Path::new("."));
+        let options = workspace::Check {
+            search: flags.search.options(&flags.entry)?,
+            ensure: flags.ensure.clone(),
+            baseline: flags.baseline.clone(),
+            update_baseline: flags.update_baseline,
+            shard: flags.shard,
+            with_samples: self.reports.wants_page(),
+        };
+        if !flags.watch {
+            return self.check_once(path, &options);
+        }
+        let mut watcher = Watcher::new(&self.workspace, path, flags.baseline.as_deref())?;
+        catch_signals(&self.cancel, OnInterrupt::Report);
+        loop {
+            let exit =
+                self.check_once(path, &options).unwrap_or_else(|error| console::fail(&error));
+            self.console.note("watching for changes; Ctrl-C stops");
+            if !watcher.wait()? {
+                return Ok(exit);
+            }
+            self.console.note("\na file changed; checking again\n");
+        }
+    }
+
+    fn check_once(&self, path: &Path, options: &workspace::Check) -> Result<Exit> {
+        let (report, console) = (self.workspace.check(path, options)?, &self.console);
+        if console.is_text() {
+            // The entries of a file have been printed as each was checked.
+            console.print(&match report.is_project || options.update_baseline {
+                true => report.text(console.view),
+                false => report.baseline_text().unwrap_or_default(),
+            });
+        }
+        self.reports.send(console, |format| match format {
+            Format::Html => html::check(&report),
+            Format::Sarif => sarif::render(&report),
+            Format::Junit => junit::render(&report),
+            Format::Json | Format::Text => report.json(console.view),
+        })?;
+        self.note_shard(options.shard);
+        Ok(report.exit())
+    }
+
+    fn tests(&mut self, flags: &cli::Tests) -> Result<Exit> {
+        let (console, has_file) = (&self.console, cli::file(&flags.output).is_some());
+        let is_for_reading =
+            !has_file && console.is_text() && flags.shard.is_none() && io::stdout().is_terminal();
+        let options = workspace::Tests {
+            search: flags.search.options(&flags.entry)?,
+            cover: flags.cover,
+            format: flags.emit.or(is_for_reading.then_some(suite::Format::Text)),
+            resume: flags.resume,
+            shard: flags.shard,
+            with_sample: self.reports.wants_page(),
+        };
+        // With no file for the cases, standard output holds them or the page, and no summary.
+        let output = match (has_file, console.format) {
+            (false, Format::Html) => SuiteOutput::Nowhere,
+            _ => suite_output(&flags.output),
+        };
+        if !has_file && console.format == Format::Json {
+            self.reports.printed = Format::Text;
+        }
+        let report = self.workspace.tests(&self.workspace.open(&flags.file)?, &options, output)?;
+        if !has_file {
+            console.note(&report.text(console.view));
+        } else if console.is_text() {
+            console.print(&report.text(console.view));
+        }
+        self.note_shard(flags.shard);
+        self.reports.send(console, |format| match format {
+            Format::Html => html::tests(&report),
+            _ => report.json(console.view),
+        })?;
+        Ok(report.exit())
+    }
+
+    fn diff(&self, flags: &cli::Diff) -> Result<Exit> {
+        let Session { workspace, console, reports, .. } = self;
+        let options = workspace::Diff {
+            search: flags.search.options(&flags.entry)?,
+            new_entry: flags.new_entry.clone(),
+            with_sample: reports.wants_page(),
+        };
+        let report =
+            workspace.diff(&workspace.open(&flags.old)?, &workspace.open(&flags.new)?, &options)?;
+        if console.is_text() {
+            console.print(&report.text(console.view));
+        }
+        reports.send(console, |format| match format {
+            Format::Html => html::diff(&report),
+            _ => report.json(console.view),
+        })?;
+        Ok(report.exit())
+    }
+
+    /// Follows the result of a shard, so that it is not taken for the whole.
+    fn note_shard(&self, shard: Option<Shard>) {
+        if let Some(shard) = shard {
+            self.console.note(&format!(
+                "this is shard {shard} alone; `casuist combine` joins the results of all"
+            ));
+        }
     }
 }
 
-fn refuse_format_not_offered(command: &Command, format: Format) -> Result<()> {
-    let help = match (format, command) {
-        (Format::Text | Format::Json, _) | (_, Command::Check(_)) => return Ok(()),
-        (Format::Html, Command::Tests(_) | Command::Diff(_)) => return Ok(()),
-        (Format::Html, _) => "it is for `check`, `tests` and `diff`",
-        _ => "it is for `check`",
-    };
-    let name = format.to_possible_value().expect("no format is hidden");
-    let message = format!("this command has no --format {}", name.get_name());
-    Err(Diagnostic::new(message).with_help(help).into())
+fn suite_output(output: &Option<PathBuf>) -> SuiteOutput {
+    match cli::file(output) {
+        Some(path) => SuiteOutput::File(path.to_owned()),
+        None => SuiteOutput::Stream(Box::new(io::stdout())),
+    }
 }

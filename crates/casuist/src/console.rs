@@ -1,112 +1,153 @@
 //! Standard output for results; standard error for everything else.
 
-use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
-use casuist_core::Diagnostic;
-use serde_json::Value as Json;
+use casuist_analysis::Monitor;
+use casuist_report::error::{Error, describe};
+use casuist_report::exit::Exit;
+use casuist_report::render::{Render, View};
+use casuist_report::text;
+use casuist_workspace::Event;
+use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
-use crate::cli::Shared;
-use crate::exit::{self, Error, Result};
-use crate::render;
+use crate::cli::{self, Command, Format, Shared};
 
-static QUIET: AtomicBool = AtomicBool::new(false);
-
-thread_local! {
-    static CAPTURED: RefCell<Option<Captured>> = const { RefCell::new(None) };
+pub struct Console {
+    pub format: Format,
+    pub view: View,
+    is_quiet: bool,
+    shows_progress: bool,
+    progress: Mutex<Option<ProgressBar>>,
+    write_failure: OnceLock<Error>,
 }
 
-/// What a command would have printed, without its warnings and notes.
-#[derive(Default)]
-pub struct Captured {
-    pub result: String,
-    pub errors: String,
-}
-
-/// Keeps the console out of a command that the library runs on this thread.
-pub fn capture<T>(work: impl FnOnce() -> T) -> (T, Captured) {
-    CAPTURED.set(Some(Captured::default()));
-    (work(), CAPTURED.take().unwrap_or_default())
-}
-
-pub fn is_captured() -> bool {
-    CAPTURED.with_borrow(Option::is_some)
-}
-
-/// Says whether the text was kept, which it is only during a capture.
-fn keep(part: fn(&mut Captured) -> &mut String, text: &[&str]) -> bool {
-    CAPTURED.with_borrow_mut(|captured| {
-        let Some(captured) = captured else { return false };
-        part(captured).extend(text.iter().copied());
-        true
-    })
-}
-
-fn is_quiet() -> bool {
-    QUIET.load(Relaxed) || is_captured()
-}
-
-pub fn configure(shared: &Shared) {
-    QUIET.store(shared.quiet, Relaxed);
-    let choice = match shared.color {
-        clap::ColorChoice::Auto => anstream::ColorChoice::Auto,
-        clap::ColorChoice::Always => anstream::ColorChoice::Always,
-        clap::ColorChoice::Never => anstream::ColorChoice::Never,
-    };
-    choice.write_global();
-}
-
-/// Prints a result as a line, with its styles where they are wanted.
-pub fn print(text: &str) -> Result<()> {
-    if keep(|it| &mut it.result, &[text, "\n"]) {
-        return Ok(());
-    }
-    written(writeln!(anstream::stdout().lock(), "{text}"))
-}
-
-pub fn print_json(json: &Json) -> Result<()> {
-    print_raw(&format!("{json}\n"))
-}
-
-/// Prints exactly this text.
-pub fn print_raw(text: &str) -> Result<()> {
-    if keep(|it| &mut it.result, &[text]) {
-        return Ok(());
-    }
-    written(io::stdout().lock().write_all(text.as_bytes()))
-}
-
-/// A reader that has left is no error, so the exit code still gives the verdict.
-fn written(result: io::Result<()>) -> Result<()> {
-    match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::new(format!("cannot write the result: {}", exit::describe(&error))))
+impl Console {
+    pub fn new(shared: &Shared, command: &Command) -> Console {
+        // A progress line would be drawn over cases that appear as they are found.
+        let streams_to_terminal = matches!(command, Command::Tests(it) if cli::file(&it.output).is_none())
+            && io::stdout().is_terminal();
+        Console {
+            format: shared.format,
+            view: View { stats: shared.stats },
+            is_quiet: shared.quiet,
+            shows_progress: !shared.quiet && !streams_to_terminal && io::stderr().is_terminal(),
+            progress: Mutex::default(),
+            write_failure: OnceLock::new(),
         }
-        _ => Ok(()),
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.format == Format::Text
+    }
+
+    pub fn show(&self, event: Event) {
+        match event {
+            Event::Warning(warning) => self.note(&text::warning(warning)),
+            Event::Note(text) => self.note(text),
+            Event::Installing(reason) => tell(&format!("{reason}; running `casuist setup`")),
+            Event::Started(name, monitor) if self.shows_progress => {
+                self.replace_progress(Some(progress_bar(name.to_owned(), monitor.clone())))
+            }
+            Event::Finished => self.replace_progress(None),
+            Event::NotChecked(problem) => {
+                tell(&format!("in `{}`:", problem.entry.as_ref().unwrap_or(&problem.file)));
+                fail(&problem.error);
+            }
+            Event::Checked(report, index) if self.is_text() => {
+                self.print(&report.entry_text(index, self.view))
+            }
+            Event::Printed(text) => self.print_raw(text),
+            Event::Mismatch(text) => self.print(text),
+            Event::Started(..) | Event::Checked(..) | Event::SolverFound => {}
+        }
+    }
+
+    fn replace_progress(&self, new: Option<ProgressBar>) {
+        let mut progress = self.progress.lock().expect("drawing does not panic");
+        if let Some(old) = std::mem::replace(&mut *progress, new) {
+            old.finish_and_clear();
+        }
+    }
+
+    /// Prints a report as text or JSON.
+    pub fn report(&self, report: &impl Render) -> Exit {
+        match self.format {
+            Format::Text => self.print(&report.text(self.view)),
+            _ => self.print_raw(&report.json(self.view)),
+        }
+        report.exit()
+    }
+
+    /// Prints lines, with their styles where those are wanted.
+    pub fn print(&self, text: &str) {
+        if !text.is_empty() {
+            self.note_failure(writeln!(anstream::stdout().lock(), "{text}"));
+        }
+    }
+
+    /// Prints exactly this text.
+    pub fn print_raw(&self, text: &str) {
+        self.note_failure(io::stdout().lock().write_all(text.as_bytes()));
+    }
+
+    /// A reader that has left is no error, so the exit code still gives the verdict.
+    fn note_failure(&self, result: io::Result<()>) {
+        if let Some(error) = result.err().filter(|it| it.kind() != io::ErrorKind::BrokenPipe) {
+            let _ = self
+                .write_failure
+                .set(Error::new(format!("cannot write the result: {}", describe(&error))));
+        }
+    }
+
+    /// Fails if a result could not be printed.
+    pub fn finish(&self) -> Result<(), Error> {
+        self.write_failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    pub fn note(&self, text: &str) {
+        if !self.is_quiet {
+            tell(text);
+        }
     }
 }
 
-/// Prints a line to standard error, even under `--quiet`.
+pub fn set_colour(choice: clap::ColorChoice) {
+    match choice {
+        clap::ColorChoice::Auto => {}
+        clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+    }
+}
+
+/// Prints lines to standard error, even under `--quiet`.
 pub fn tell(text: &str) {
-    if !keep(|it| &mut it.errors, &[text, "\n"]) {
+    if !text.is_empty() {
         // There is nowhere left to report that standard error is closed.
         let _ = writeln!(anstream::stderr().lock(), "{text}");
     }
 }
 
-pub fn note(text: &str) {
-    if !is_quiet() {
-        tell(text);
-    }
+pub fn fail(error: &Error) -> Exit {
+    tell(&error.text());
+    error.exit()
 }
 
-pub fn warn(warning: &Diagnostic) {
-    if !is_quiet() {
-        tell(&render::warning(warning));
-    }
-}
-
-pub fn shows_progress() -> bool {
-    !is_quiet() && io::stderr().is_terminal()
+fn progress_bar(name: String, monitor: Arc<Monitor>) -> ProgressBar {
+    let status = move |_: &ProgressState, line: &mut dyn std::fmt::Write| {
+        let progress = monitor.progress();
+        let mut text = match progress.total {
+            Some(total) => format!("{name}: {} of {total} done", progress.done),
+            None => format!("{name}: {} explored", progress.done),
+        };
+        text.extend((progress.findings > 0).then(|| format!(", {} found", progress.findings)));
+        text.extend(monitor.is_interrupted().then_some(", stopping"));
+        let _ = line.write_str(&text);
+    };
+    let style = ProgressStyle::with_template("{spinner} {elapsed} {status}");
+    let style = style.expect("the template is well formed").with_key("status", status);
+    let bar = ProgressBar::new_spinner().with_style(style);
+    bar.enable_steady_tick(Duration::from_millis(150));
+    bar
 }

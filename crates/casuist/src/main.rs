@@ -1,5 +1,37 @@
-//! The `casuist` command.
+//! The `casuist` command: the only code that prints or exits.
 
-fn main() -> std::process::ExitCode {
-    casuist::command_line()
+mod cli;
+mod commands;
+mod console;
+mod manual;
+mod process;
+mod reports;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use casuist_report::error::Error;
+use casuist_report::text;
+use casuist_workspace::{Cancel, STACK_BYTES};
+use clap::Parser;
+
+const BUG: u8 = 101;
+
+fn main() -> ExitCode {
+    let (cli, started, cancel) = (cli::Cli::parse(), Instant::now(), Cancel::default());
+    console::set_colour(cli.shared.color);
+    process::limit_memory(cancel.clone());
+    let execute = || casuist_core::with_stack(STACK_BYTES, || commands::execute(&cli, cancel));
+    let Ok(result) = catch_unwind(AssertUnwindSafe(execute)) else {
+        console::fail(&Error::new(
+            "this is a bug in Casuist, not in your program; please report it",
+        ));
+        return BUG.into();
+    };
+    let exit = result.unwrap_or_else(|error| console::fail(&error));
+    if cli.shared.stats {
+        console::tell(&format!("total time: {}", text::seconds(started.elapsed())));
+    }
+    exit.code().into()
 }

@@ -42,6 +42,10 @@ impl FailureKind {
         NAMES[self as usize].1
     }
 
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        NAMES.iter().map(|(_, name)| *name)
+    }
+
     pub fn from_name(name: &str) -> Option<FailureKind> {
         NAMES.iter().find(|(_, known)| *known == name).map(|(kind, _)| *kind)
     }

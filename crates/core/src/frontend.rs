@@ -38,6 +38,12 @@ impl From<Vec<Diagnostic>> for Rejection {
     }
 }
 
+impl From<Diagnostic> for Rejection {
+    fn from(error: Diagnostic) -> Rejection {
+        vec![error].into()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct LoadOptions {
     pub files: Arc<dyn FileSystem>,

@@ -1,0 +1,147 @@
+//! Cases and failures as JSON.
+
+use casuist_analysis::{self as analysis, Fault};
+use casuist_core::FailureKind;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+use crate::entry::Entry;
+use crate::json::{Place, Point, Rule, each};
+
+/// An input with what it gives. Values are as the program's language writes them in JSON.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("anyOf" = [{"required": ["output"]}, {"required": ["error"]}, {"required": ["unfinished"]}]))]
+pub struct Case {
+    file: String,
+    entry: String,
+    input: Json,
+    /// In Racket, `opaque`: the definitions that stand in for each opaque module.
+    #[serde(flatten)]
+    setting: Map<String, Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<Map<String, Json>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    calls: Vec<Call>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Failure>,
+    /// From `reach`, why the run has neither an output nor an error after the target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfinished: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    ensure: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    covers: Vec<Point>,
+    /// In a suite of paths, the same for all inputs that take this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+}
+
+impl Case {
+    pub fn new(entry: &Entry, case: &analysis::Case) -> Case {
+        let (unit, signature) = (entry.unit(), entry.signature());
+        let output = case.outcome.as_ref().ok().map(|values| {
+            let outputs = signature.outputs.iter().zip(values);
+            outputs
+                .map(|(it, value)| (it.name.clone(), unit.write_value(&it.shape, value)))
+                .collect()
+        });
+        let call = |call: &analysis::Call| Call {
+            result: call.result.as_ref().ok().map(|it| unit.write_value(&call.shape.result, it)),
+            error: call.result.as_ref().err().map(Failure::from),
+            ..Call::without_result(entry, call)
+        };
+        Case {
+            file: entry.file.path.clone(),
+            entry: entry.name().to_owned(),
+            input: unit.write_inputs(signature, &case.inputs),
+            setting: unit.write_setting(&case.inputs),
+            output,
+            calls: case.calls.iter().map(call).collect(),
+            error: case.fault().map(Failure::from),
+            unfinished: None,
+            ensure: entry.ensure.clone(),
+            covers: each(&case.covers),
+            path: None,
+        }
+    }
+}
+
+/// An application of an output that is a function.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Call {
+    function: String,
+    arguments: Vec<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Failure>,
+}
+
+impl Call {
+    pub fn without_result(entry: &Entry, call: &analysis::Call) -> Call {
+        let arguments = call.shape.parameters.iter().zip(&call.arguments);
+        let arguments = arguments.map(|(shape, it)| entry.unit().write_value(shape, it)).collect();
+        Call { function: call.function.clone(), arguments, result: None, error: None }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Failure {
+    #[schemars(extend("enum" = FailureKind::names().collect::<Vec<_>>()))]
+    kind: String,
+    at: Vec<Place>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    message: String,
+    /// For a conflict or a gap.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    variable: Option<Variable>,
+    /// For a conflict, the whole of each rule.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rules: Vec<Rule>,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+struct Variable {
+    name: String,
+    at: Place,
+}
+
+impl From<&Fault> for Failure {
+    fn from(fault: &Fault) -> Failure {
+        let variable = fault.variable.as_ref();
+        Failure {
+            kind: fault.kind.name().to_owned(),
+            at: each(&fault.at),
+            message: fault.message.clone(),
+            variable: variable.map(|(name, at)| Variable { name: name.clone(), at: at.into() }),
+            rules: each(&fault.rules),
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Witness {
+    #[serde(flatten)]
+    pub case: Case,
+    /// A sufficient condition on the inputs. Null if none was found.
+    pub when: Option<String>,
+    inputs_that_matter: Vec<String>,
+    /// A command for a POSIX shell.
+    pub reproduce: String,
+}
+
+impl Witness {
+    pub fn new(entry: &Entry, witness: &analysis::Witness) -> Witness {
+        Witness {
+            case: Case::new(entry, &witness.case),
+            when: witness.when.as_ref().map(|it| entry.show_condition(it)),
+            inputs_that_matter: input_names(entry, &witness.inputs_that_matter),
+            reproduce: super::command(entry, &witness.case),
+        }
+    }
+}
+
+pub fn input_names(entry: &Entry, indices: &[usize]) -> Vec<String> {
+    indices.iter().map(|&index| entry.signature().inputs[index].name.clone()).collect()
+}

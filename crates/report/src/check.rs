@@ -1,0 +1,171 @@
+//! The results of `check` on one entry or many, with each failure once.
+
+pub mod data;
+mod prose;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use casuist_analysis::{CheckReport, Fault, Finding, exception_trees};
+use casuist_core::{FailureKind, Location};
+
+use self::data::{Data, Standing};
+use crate::baseline::{self, Accepted, Key};
+use crate::case::cause::{self, Site, fault_of, site};
+use crate::entry::Entry;
+use crate::error::Error;
+use crate::exit::Exit;
+use crate::render::{Render, View};
+use crate::shard::Stamp;
+use crate::tests::Sample;
+use crate::wording;
+
+#[derive(Default)]
+pub struct Report {
+    pub is_project: bool,
+    pub checked: Vec<Checked>,
+    pub problems: Vec<Problem>,
+    /// In the order in which they were first found.
+    pub failures: Vec<Failure>,
+    pub baseline: Option<baseline::Summary>,
+    pub stamp: Option<Stamp>,
+    by_cause: HashMap<(FailureKind, Option<String>, Vec<Site>), usize>,
+}
+
+pub struct Checked {
+    pub entry: Arc<Entry>,
+    pub result: CheckReport,
+    /// Only where a page is to show coverage.
+    pub sample: Option<Sample>,
+}
+
+/// A file or an entry that has no verdict.
+pub struct Problem {
+    pub file: String,
+    pub entry: Option<String>,
+    pub error: Error,
+}
+
+/// One cause of failure, however many entries it breaks.
+pub struct Failure {
+    /// Each entry that it breaks, as an index into [`Report::checked`], with its finding there.
+    pub found: Vec<(usize, usize)>,
+    pub is_accepted: bool,
+}
+
+impl Report {
+    pub fn add(&mut self, checked: Checked) {
+        for (index, finding) in checked.result.findings.iter().enumerate() {
+            let fault = fault_of(finding);
+            let mut sites: Vec<Site> = cause::causes(fault).into_iter().map(site).collect();
+            sites.sort();
+            let cause = (fault.kind, cause::owner(&checked.entry, fault), sites);
+            let failure = *self.by_cause.entry(cause).or_insert_with(|| {
+                self.failures.push(Failure { found: Vec::new(), is_accepted: false });
+                self.failures.len() - 1
+            });
+            self.failures[failure].found.push((self.checked.len(), index));
+        }
+        self.checked.push(checked);
+    }
+
+    pub fn new_failures(&self) -> impl Iterator<Item = &Failure> {
+        self.failures.iter().filter(|failure| !failure.is_accepted)
+    }
+
+    /// The entry that shows a failure best: the variable's own, or else that with the fewest
+    /// inputs, if it has any.
+    pub fn example(&self, failure: &Failure) -> (&Entry, &Finding) {
+        let variable = self.fault(failure).variable.as_ref();
+        let owner = variable.and_then(|(name, _)| wording::without_modules(name).split('.').next());
+        let rank = |&&(entry, _): &&(usize, usize)| {
+            let signature = self.checked[entry].entry.signature();
+            let inputs = signature.inputs.len();
+            (owner != Some(signature.name.as_str()), inputs == 0, inputs)
+        };
+        let &(entry, index) = failure.found.iter().min_by_key(rank).expect("it was found");
+        (&self.checked[entry].entry, &self.checked[entry].result.findings[index])
+    }
+
+    pub fn fault(&self, failure: &Failure) -> &Fault {
+        let (entry, index) = failure.found[0];
+        fault_of(&self.checked[entry].result.findings[index])
+    }
+
+    /// How a baseline in `folder` knows the failure.
+    pub fn key(&self, failure: &Failure, folder: &Path) -> Key {
+        Key::of(&self.checked[failure.found[0].0].entry, self.fault(failure), folder)
+    }
+
+    pub fn broken_by(&self, failure: &Failure) -> Vec<&Entry> {
+        failure.found.iter().map(|&(entry, _)| &*self.checked[entry].entry).collect()
+    }
+
+    fn is_accepted(&self, entry: usize, finding: usize) -> bool {
+        self.failures.iter().any(|it| it.is_accepted && it.found.contains(&(entry, finding)))
+    }
+
+    /// The entry's findings that no baseline accepts.
+    pub fn new_findings(&self, entry: usize) -> Vec<&Finding> {
+        let all = self.checked[entry].result.findings.iter().enumerate();
+        all.filter(|&(index, _)| !self.is_accepted(entry, index)).map(|(_, it)| it).collect()
+    }
+
+    pub fn standing(&self, entry: usize) -> Standing {
+        let result = &self.checked[entry].result;
+        Standing::of(result.verdict.into(), self.new_findings(entry).len(), result.scope.open.len())
+    }
+
+    pub fn no_longer_needed(&self) -> impl Iterator<Item = &Accepted> {
+        self.baseline.iter().flat_map(|baseline| &baseline.no_longer_needed)
+    }
+
+    /// The rules that can apply in none of the entries that reach them; `true` within bounds only.
+    pub fn dead_rules(&self) -> Vec<(&Location, bool)> {
+        let mut dead: BTreeMap<Site, (&Location, bool)> = BTreeMap::new();
+        for (rule, is_bounded) in self.checked.iter().flat_map(|it| &it.result.dead_rules) {
+            dead.entry(site(rule)).or_insert((rule, false)).1 |= is_bounded;
+        }
+        for Checked { entry, result, .. } in &self.checked {
+            let is_dead_here = |rule: &Location| {
+                let mut dead = result.dead_rules.iter().map(|(at, _)| at);
+                dead.any(|at| at.start == rule.start && at.source.path == rule.source.path)
+            };
+            for tree in exception_trees(&entry.program) {
+                let rules = tree.ranks.iter().flat_map(|rank| rank.all_rules());
+                for rule in rules.filter(|rule| !is_dead_here(rule)) {
+                    // `site` asks the file system, so offsets are compared first.
+                    if dead.values().any(|(at, _)| at.start == rule.start) {
+                        dead.remove(&site(rule));
+                    }
+                }
+            }
+        }
+        dead.into_values().collect()
+    }
+}
+
+impl Render for Report {
+    type Data = Data;
+
+    fn exit(&self) -> Exit {
+        let entries = (0..self.checked.len()).map(|entry| self.standing(entry).exit());
+        let problems = self.problems.iter().map(|problem| problem.error.exit());
+        entries.chain(problems).max().unwrap_or(Exit::Good)
+    }
+
+    fn text(&self, view: View) -> String {
+        let parts: Vec<String> = if self.is_project {
+            let failures = self.new_failures().map(|failure| self.failure_text(failure));
+            failures.chain([self.data(view).overview()]).collect()
+        } else {
+            (0..self.checked.len()).map(|index| self.entry_text(index, view)).collect()
+        };
+        parts.into_iter().chain(self.baseline_text()).collect::<Vec<_>>().join("\n")
+    }
+
+    fn data(&self, view: View) -> Data {
+        Data::new(self, view)
+    }
+}

@@ -1,0 +1,181 @@
+//! The results of `check` as JSON.
+
+use casuist_analysis as analysis;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Checked, Report};
+use crate::baseline;
+use crate::case::data::{Failure, Witness};
+use crate::conditions::Conditions;
+use crate::exit::{Exit, verdicts};
+use crate::json::{EntryName, Rule, VERSION, Version, each};
+use crate::render::View;
+use crate::shard::Stamp;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Check", title = "The result of `check`")]
+pub struct Data {
+    pub version: Version,
+    pub results: Vec<EntryResult>,
+    /// The files and entries that have no verdict.
+    pub errors: Vec<NotChecked>,
+    /// Each cause once.
+    pub failures: Vec<SharedFailure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<baseline::Summary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Stamp>,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct EntryResult {
+    #[serde(flatten)]
+    pub name: EntryName,
+    pub verdict: Verdict,
+    pub findings: Vec<Finding>,
+    dead_rules: Vec<DeadRule>,
+    #[serde(flatten)]
+    pub conditions: Conditions,
+    #[serde(skip)]
+    pub is_test: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    #[serde(flatten)]
+    first: Witness,
+    /// Further cases that fail at the same site.
+    causes: Vec<Witness>,
+    /// Only with a baseline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<bool>,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+struct DeadRule {
+    #[serde(flatten)]
+    rule: Rule,
+    /// Whether it is known to be dead only within the bounds.
+    bounded: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct NotChecked {
+    pub file: String,
+    pub entry: Option<String>,
+    pub message: String,
+    #[serde(skip)]
+    pub is_bad_input: bool,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct SharedFailure {
+    pub error: Failure,
+    pub accepted: bool,
+    pub entries: Vec<EntryName>,
+}
+
+verdicts!(Verdict {
+    Broken("broken") => Found,
+    Proved("proved") => Good,
+    Bounded("bounded") => Good,
+    Unknown("unknown") => Unknown,
+});
+
+impl From<analysis::Verdict> for Verdict {
+    fn from(verdict: analysis::Verdict) -> Verdict {
+        match verdict {
+            analysis::Verdict::Broken => Verdict::Broken,
+            analysis::Verdict::Proved => Verdict::Proved,
+            analysis::Verdict::Bounded => Verdict::Bounded,
+            analysis::Verdict::Unknown => Verdict::Unknown,
+        }
+    }
+}
+
+verdicts!(
+    /// A verdict once the baseline has been applied, worst first.
+    Standing {
+        Broken("broken") => Found,
+        Unknown("unknown") => Unknown,
+        Accepted("accepted") => Good,
+        Bounded("bounded") => Good,
+        Proved("proved") => Good,
+    }
+);
+
+impl Standing {
+    pub(super) fn of(verdict: Verdict, new_findings: usize, open_places: usize) -> Standing {
+        match (verdict, new_findings, open_places) {
+            (Verdict::Broken, 1.., _) => Standing::Broken,
+            (Verdict::Broken, 0, 0) => Standing::Accepted,
+            (Verdict::Broken | Verdict::Unknown, ..) => Standing::Unknown,
+            (Verdict::Bounded, ..) => Standing::Bounded,
+            (Verdict::Proved, ..) => Standing::Proved,
+        }
+    }
+}
+
+impl EntryResult {
+    fn new(report: &Report, index: usize, view: View) -> EntryResult {
+        let Checked { entry, result, .. } = &report.checked[index];
+        let findings = result.findings.iter().enumerate().filter_map(|(at, finding)| {
+            let mut witnesses = finding.witnesses.iter().map(|it| Witness::new(entry, it));
+            let accepted = report.baseline.is_some().then(|| report.is_accepted(index, at));
+            Some(Finding { first: witnesses.next()?, causes: witnesses.collect(), accepted })
+        });
+        let dead = result.dead_rules.iter();
+        EntryResult {
+            name: entry.as_ref().into(),
+            verdict: result.verdict.into(),
+            findings: findings.collect(),
+            dead_rules: dead
+                .map(|(at, bounded)| DeadRule { rule: at.into(), bounded: *bounded })
+                .collect(),
+            conditions: Conditions::new(entry, &result.scope, view),
+            is_test: entry.info().is_test,
+        }
+    }
+
+    pub fn new_findings(&self) -> usize {
+        self.findings.iter().filter(|finding| finding.accepted != Some(true)).count()
+    }
+
+    pub fn standing(&self) -> Standing {
+        Standing::of(self.verdict, self.new_findings(), self.conditions.open.len())
+    }
+}
+
+impl Data {
+    pub(super) fn new(report: &Report, view: View) -> Data {
+        let errors = report.problems.iter().map(|problem| NotChecked {
+            file: problem.file.clone(),
+            entry: problem.entry.clone(),
+            message: problem.error.to_string(),
+            is_bad_input: problem.error.exit() == Exit::BadInput,
+        });
+        let failures = report.failures.iter().map(|failure| SharedFailure {
+            error: report.fault(failure).into(),
+            accepted: failure.is_accepted,
+            entries: each(report.broken_by(failure)),
+        });
+        Data {
+            version: VERSION,
+            results: (0..report.checked.len())
+                .map(|at| EntryResult::new(report, at, view))
+                .collect(),
+            errors: errors.collect(),
+            failures: failures.collect(),
+            baseline: report.baseline.clone(),
+            shard: report.stamp.clone(),
+        }
+    }
+
+    pub fn exit(&self) -> Exit {
+        let of_error =
+            |it: &NotChecked| if it.is_bad_input { Exit::BadInput } else { Exit::Unknown };
+        let exits = self.results.iter().map(|result| result.standing().exit());
+        exits.chain(self.errors.iter().map(of_error)).max().unwrap_or(Exit::Good)
+    }
+}

@@ -1,0 +1,192 @@
+//! The result of `diff`.
+
+pub(crate) mod change;
+
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level};
+use casuist_analysis::{self as analysis, DiffReport, DiffVerdict};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use self::change::changes;
+use crate::case::{self, data::Case};
+use crate::conditions::Conditions;
+use crate::entry::Entry;
+use crate::exit::{Exit, verdicts};
+use crate::json::{Place, Rule, VERSION, Version, each};
+use crate::render::{Render, View};
+use crate::tests::Sample;
+use crate::text::{self, count, field, list};
+
+/// The rules of one side that a difference shows in full.
+pub(crate) const MOST_RULES: usize = 3;
+
+pub struct Report {
+    pub old: Arc<Entry>,
+    pub new: Arc<Entry>,
+    pub result: DiffReport,
+    /// A suite of the new version, where a page is to show coverage.
+    pub sample: Option<Sample>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(title = "The result of `diff`")]
+pub struct Data {
+    version: Version,
+    entry: String,
+    verdict: Verdict,
+    differences: Vec<Difference>,
+    /// The inputs and outputs that only one side has.
+    notes: Vec<String>,
+    #[serde(flatten)]
+    conditions: Conditions,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Difference {
+    input: Json,
+    when: Option<String>,
+    inputs_that_matter: Vec<String>,
+    changes: Vec<change::Data>,
+    old: Side,
+    new: Side,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Side {
+    #[serde(flatten)]
+    case: Case,
+    /// Whether this side's preconditions accept the input.
+    accepted: bool,
+    /// The changed rules that apply to it.
+    rules: Vec<Rule>,
+}
+
+verdicts!(Verdict {
+    Different("different") => Found,
+    Same("same") => Good,
+    Bounded("bounded") => Good,
+    Unknown("unknown") => Unknown,
+});
+
+impl Report {
+    pub fn verdict(&self) -> Verdict {
+        match self.result.verdict {
+            DiffVerdict::Different => Verdict::Different,
+            DiffVerdict::Same => Verdict::Same,
+            DiffVerdict::Bounded => Verdict::Bounded,
+            DiffVerdict::Unknown => Verdict::Unknown,
+        }
+    }
+
+    fn difference_text(&self, difference: &analysis::Difference) -> String {
+        let Report { old, new, .. } = self;
+        let title = match (difference.accepted, difference.old.fault(), difference.new.fault()) {
+            ([true, false], ..) => {
+                "the new preconditions exclude an input that the old ones accept"
+            }
+            ([false, true], ..) => {
+                "the new preconditions accept an input that the old ones exclude"
+            }
+            (_, None, Some(_)) => "the new version fails where the old one gives a result",
+            (_, Some(_), None) => "the new version gives a result where the old one fails",
+            (_, Some(_), Some(_)) => "the two versions fail in different ways",
+            (_, None, None) => "the result changes",
+        };
+        let mut group =
+            Group::with_title(Level::WARNING.with_name("difference").primary_title(title));
+        for (label, rules) in ["the old rule", "the new rule"].iter().zip(&difference.rules) {
+            let shown = rules.iter().take(MOST_RULES);
+            group = group
+                .elements(shown.map(|at| text::excerpt(at, at, AnnotationKind::Primary, label)));
+        }
+        let more = difference.rules.iter().flat_map(|rules| rules.iter().skip(MOST_RULES));
+        let changed = changes((old, &difference.old), (new, &difference.new));
+        group = group
+            .elements(text::lines("more changed rules", more.map(Place::from)))
+            .elements(case::when(new, difference.when.as_ref(), "when"))
+            .elements(case::inputs_that_matter(
+                new,
+                &difference.new,
+                &difference.inputs_that_matter,
+            ))
+            .elements(text::lines("change", changed.iter().map(|change| change.text())));
+        if changed.is_empty() || difference.old.fault().or(difference.new.fault()).is_some() {
+            group = group
+                .element(field("old", outcome(old, &difference.old)))
+                .element(field("new", outcome(new, &difference.new)));
+        }
+        let commands = [case::command(old, &difference.old), case::command(new, &difference.new)];
+        text::draw(group.elements(text::lines("reproduce", commands)))
+    }
+
+    fn difference(&self, difference: &analysis::Difference) -> Difference {
+        let Report { old, new, .. } = self;
+        let side = |index: usize, entry, case| Side {
+            case: Case::new(entry, case),
+            accepted: difference.accepted[index],
+            rules: each(&difference.rules[index]),
+        };
+        let changed = changes((old, &difference.old), (new, &difference.new));
+        Difference {
+            input: new.unit().write_inputs(new.signature(), &difference.new.inputs),
+            when: difference.when.as_ref().map(|it| new.show_condition(it)),
+            inputs_that_matter: case::data::input_names(new, &difference.inputs_that_matter),
+            changes: changed.iter().map(|change| change.data()).collect(),
+            old: side(0, old, &difference.old),
+            new: side(1, new, &difference.new),
+        }
+    }
+}
+
+fn outcome(entry: &Entry, case: &analysis::Case) -> String {
+    case.fault().map_or_else(|| case::results(entry, case).join("\n"), case::fault_in_a_line)
+}
+
+impl Render for Report {
+    type Data = Data;
+
+    fn exit(&self) -> Exit {
+        self.verdict().exit()
+    }
+
+    fn text(&self, view: View) -> String {
+        let Report { new, result, .. } = self;
+        let conditions = Conditions::new(new, &result.scope, view);
+        let (name, input) = (new.name(), conditions.input());
+        let summary = match self.verdict() {
+            Verdict::Different => {
+                format!("{name} changes in {}", count(result.differences.len(), "way"))
+            }
+            Verdict::Same => format!("{name} gives the same result for every {input}"),
+            Verdict::Bounded => {
+                format!("within the bounds, {name} gives the same result for every {input}")
+            }
+            Verdict::Unknown => format!("no change in {name} was found, but some places are open"),
+        };
+        format!(
+            "{}{}: {summary}{}{}",
+            result
+                .differences
+                .iter()
+                .map(|it| self.difference_text(it) + "\n\n")
+                .collect::<String>(),
+            self.verdict(),
+            list("on one side only", &result.notes),
+            conditions.text()
+        )
+    }
+
+    fn data(&self, view: View) -> Data {
+        Data {
+            version: VERSION,
+            entry: self.new.name().to_owned(),
+            verdict: self.verdict(),
+            differences: self.result.differences.iter().map(|it| self.difference(it)).collect(),
+            notes: self.result.notes.clone(),
+            conditions: Conditions::new(&self.new, &self.result.scope, view),
+        }
+    }
+}

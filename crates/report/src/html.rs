@@ -1,0 +1,233 @@
+//! One self-contained page for a reader who knows the law and not the tool.
+//!
+//! The templates escape all that they are given, but for the prose that [`prose`] has made safe.
+
+mod chart;
+mod differences;
+mod findings;
+mod law;
+mod marks;
+mod prose;
+mod tree;
+mod values;
+mod words;
+
+use std::path::Path;
+
+use casuist_analysis::Scope;
+use casuist_core::SourceKind;
+use minijinja::value::Rest;
+use minijinja::{Environment, Value, context};
+
+use self::marks::{Mark, Marks};
+use self::words::Words;
+use crate::case::cause::fault_of;
+use crate::check::{Checked, Report, data::Standing};
+use crate::entry::Entry;
+use crate::exit::Exit;
+use crate::render::Render;
+use crate::{diff, tests, text};
+
+/// The cases of one suite that a page shows.
+pub const MOST_CASES: usize = 1000;
+
+/// What every part of a page needs to know.
+struct Page<'a> {
+    words: Words,
+    entries: Vec<&'a Entry>,
+    marks: Marks,
+}
+
+pub fn check(report: &Report) -> String {
+    let mut page = Page::new(report.checked.iter().map(|it| &*it.entry).collect());
+    let samples = report.checked.iter().filter_map(|it| Some((&it.entry, it.sample.as_ref()?)));
+    for (entry, sample) in samples.clone() {
+        page.marks.cover(entry, sample);
+    }
+    for (rule, is_bounded) in report.dead_rules() {
+        page.marks.set(rule, Mark::Dead { is_bounded });
+    }
+    let (new, accepted): (Vec<_>, Vec<_>) =
+        report.failures.iter().partition(|failure| !failure.is_accepted);
+    for (number, failure) in (1..).zip(new.iter().chain(&accepted)) {
+        page.marks.blame(report.fault(failure), Some(number));
+    }
+    let mut findings = (1..).zip(new.iter().chain(&accepted)).map(|(number, failure)| {
+        let (entry, finding) = report.example(failure);
+        let breaks: Vec<&str> = report.broken_by(failure).iter().map(|it| it.name()).collect();
+        context! { number, breaks, ..findings::finding(&page, entry, finding) }
+    });
+    let new_findings: Vec<Value> = findings.by_ref().take(new.len()).collect();
+
+    let is_bounded = report.checked.iter().any(|it| !it.result.scope.bounds.is_empty());
+    let headline = match (new.len(), report.exit()) {
+        (1.., _) if report.baseline.is_some() => "check.new",
+        (1.., _) => "check.broken",
+        (_, Exit::Good) if !accepted.is_empty() => "check.accepted",
+        (_, Exit::Good) if is_bounded => "check.bounded",
+        (_, Exit::Good) => "check.proved",
+        _ => "check.unknown",
+    };
+    let entry = |(index, Checked { entry, result, .. }): (usize, &Checked)| {
+        let standing = report.standing(index);
+        let is_passed_test = entry.info().is_test
+            && standing == Standing::Proved
+            && entry.signature().inputs.is_empty();
+        (!is_passed_test)
+            .then(|| page.entry(entry, &result.scope, standing.word(), standing.exit()))
+    };
+    let entries: Vec<Value> = report.checked.iter().enumerate().filter_map(entry).collect();
+    let problems = report.problems.iter().map(|problem| problem.error.to_string());
+    let gone = report.no_longer_needed().map(|item| item.key.describe());
+    let parts = context! {
+        findings => new_findings,
+        accepted => findings.collect::<Value>(),
+        gone => gone.collect::<Value>(),
+        passed_tests => report.checked.len() - entries.len(),
+        entries,
+        problems => problems.collect::<Value>(),
+        suites => samples.filter_map(|(it, sample)| values::suite(&page, it, sample)).collect::<Value>(),
+    };
+    let exit = if new.is_empty() { report.exit() } else { Exit::Found };
+    page.render(headline, new.len() as u64, exit, parts)
+}
+
+pub fn tests(tests::Report { entry, sample, .. }: &tests::Report) -> String {
+    let (mut page, report) = (Page::new(vec![entry]), &sample.result);
+    page.marks.cover_alone(entry, sample);
+    let failing = findings::among(&sample.cases);
+    for (number, finding) in (1..).zip(&failing) {
+        page.marks.blame(fault_of(finding), Some(number));
+    }
+    let finding =
+        |(number, it): (u32, _)| context! { number, ..findings::finding(&page, entry, it) };
+    let (word, exit) = match tests::Verdict::of(report.complete, &report.scope.bounds) {
+        verdict @ tests::Verdict::Bounded => ("complete_bounded", verdict.exit()),
+        verdict => (verdict.word(), verdict.exit()),
+    };
+    let parts = context! {
+        findings => (1..).zip(&failing).map(finding).collect::<Value>(),
+        entries => [page.entry(entry, &report.scope, word, exit)],
+        suites => values::suite(&page, entry, sample).into_iter().collect::<Value>(),
+    };
+    page.render(&format!("tests.{word}"), report.cases, exit, parts)
+}
+
+pub fn diff(whole: &diff::Report) -> String {
+    let diff::Report { old, new, result: report, sample } = whole;
+    let mut page = Page::new(vec![new, old]);
+    if let Some(sample) = sample {
+        page.marks.cover_alone(new, sample);
+        for fault in sample.cases.iter().filter_map(|case| case.fault()) {
+            page.marks.blame(fault, None);
+        }
+    }
+    for (number, difference) in (1..).zip(&report.differences) {
+        for rule in difference.rules.iter().flatten() {
+            page.marks.change(rule, number);
+        }
+    }
+    let (word, exit) = match whole.verdict() {
+        verdict @ diff::Verdict::Bounded => ("same_bounded", verdict.exit()),
+        verdict => (verdict.word(), verdict.exit()),
+    };
+    let difference = |(number, it): (u32, _)| context! { number, ..differences::difference(&page, [old, new], it) };
+    let parts = context! {
+        versions => [&old.file.path, &new.file.path],
+        differences => (1..).zip(&report.differences).map(difference).collect::<Value>(),
+        notes => report.notes.iter().map(|it| page.words.of_engine(it)).collect::<Value>(),
+        entries => [page.entry(new, &report.scope, word, exit)],
+        suites => sample.as_ref().and_then(|it| values::suite(&page, new, it)).into_iter().collect::<Value>(),
+    };
+    page.render(&format!("diff.{word}"), report.differences.len() as u64, exit, parts)
+}
+
+fn tone(exit: Exit) -> &'static str {
+    match exit {
+        Exit::Good => "good",
+        Exit::Found => "bad",
+        _ => "open",
+    }
+}
+
+impl<'a> Page<'a> {
+    fn new(entries: Vec<&'a Entry>) -> Page<'a> {
+        let files: Vec<&str> = entries.iter().map(|it| it.file.path.as_str()).collect();
+        Page { words: Words::for_files(&files), marks: Marks::new(&entries), entries }
+    }
+
+    /// An entry's verdict, with what it rests on.
+    fn entry(&self, entry: &Entry, scope: &Scope, standing: &str, exit: Exit) -> Value {
+        let assumed = scope.assumed.iter().map(|at| {
+            context! { text => text::on_one_line(at.text()), place => self.marks.link(at) }
+        });
+        let open = scope.open.iter().map(|open| {
+            context! { text => self.words.of_engine(&open.reason), place => self.marks.link(&open.at) }
+        });
+        context! {
+            name => entry.name(),
+            file => entry.file.path,
+            standing,
+            tone => tone(exit),
+            assumed => assumed.collect::<Value>(),
+            bounds => scope.bounds.iter().map(|it| self.words.of_engine(it)).collect::<Value>(),
+            open => open.collect::<Value>(),
+        }
+    }
+
+    /// The main file's first heading, or else the name of the file or of the project's folder.
+    fn title(&self) -> String {
+        let of_folder = || {
+            let files =
+                self.entries.iter().map(|it| casuist_core::files::canonical(it.file.path.as_ref()));
+            let common = files.reduce(|common, path| {
+                common.ancestors().find(|it| path.starts_with(it)).unwrap_or(Path::new("")).into()
+            });
+            Some(common?.file_name()?.to_string_lossy().into_owned())
+        };
+        let of_heading = |entry: &Entry| {
+            let mut sources = entry.program.sources.iter();
+            let main = sources.find(|source| source.kind == SourceKind::File)?;
+            Some(main.headings.first()?.titles.first()?.to_string())
+        };
+        let first = self.entries.first().filter(|first| {
+            let is_alike = |it: &&Entry| it.file.path == first.file.path;
+            self.entries.iter().all(is_alike)
+                || matches!(self.entries[..], [new, old] if new.name() == old.name())
+        });
+        first.and_then(|it| of_heading(it)).or_else(of_folder).unwrap_or_else(|| "Casuist".into())
+    }
+
+    /// `headline` is the key of a sentence about `count` things.
+    fn render(&self, headline: &str, count: u64, exit: Exit, parts: Value) -> String {
+        let mut templates = Environment::new();
+        templates.set_trim_blocks(true);
+        templates.set_lstrip_blocks(true);
+        let words = self.words.clone();
+        templates.add_function("say", move |key: &str, arguments: Rest<Value>| {
+            words.say(key, &arguments.iter().map(ToString::to_string).collect::<Vec<_>>())
+        });
+        let whole = context! {
+            tongue => self.words.code(),
+            title => self.title(),
+            version => env!("CARGO_PKG_VERSION"),
+            command => headline.split('.').next(),
+            headline,
+            count,
+            tone => tone(exit),
+            tally => self.marks.tally(),
+            dead => self.marks.dead().map(|rule| findings::excerpt(self, rule, rule)).collect::<Value>(),
+            trees => tree::all(self),
+            files => law::files(self),
+            style => Value::from_safe_string(include_str!("html/page.css").into()),
+            script => Value::from_safe_string(include_str!("html/page.js").into()),
+            ..parts
+        };
+        templates
+            .add_template("parts.html", include_str!("html/parts.html"))
+            .and_then(|()| {
+                templates.render_named_str("page.html", include_str!("html/page.html"), whole)
+            })
+            .expect("the templates are well formed")
+    }
+}

@@ -1,0 +1,48 @@
+//! The results of `check` as JUnit XML: a suite for each file, and a test for each entry.
+
+use std::collections::BTreeMap;
+
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use crate::check::Report;
+use crate::exit::Exit;
+use crate::render::View;
+use crate::text;
+
+pub fn render(report: &Report) -> String {
+    let mut by_file: BTreeMap<&str, Vec<TestCase>> = BTreeMap::new();
+    for (index, checked) in report.checked.iter().enumerate() {
+        let standing = report.standing(index);
+        let mut status = match standing.exit() {
+            Exit::Good => TestCaseStatus::success(),
+            Exit::Unknown => TestCaseStatus::skipped(),
+            _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        };
+        let text = text::without_styles(&report.entry_text(index, View::default()));
+        status.set_type(standing.word()).set_message(report.sentence(index)).set_description(&text);
+        let mut case = TestCase::new(checked.entry.name(), status);
+        case.set_time(checked.result.scope.stats.elapsed);
+        if standing.exit() == Exit::Good {
+            case.set_system_out(text);
+        }
+        by_file.entry(&checked.entry.file.path).or_default().push(case);
+    }
+    for problem in &report.problems {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status
+            .set_message(problem.error.to_string())
+            .set_description(text::without_styles(&problem.error.text()));
+        let name = problem.entry.as_ref().unwrap_or(&problem.file);
+        by_file.entry(&problem.file).or_default().push(TestCase::new(name, status));
+    }
+    let mut xml = quick_junit::Report::new("casuist check");
+    for (file, mut cases) in by_file {
+        for case in &mut cases {
+            case.set_classname(file);
+        }
+        let mut suite = TestSuite::new(file);
+        suite.add_test_cases(cases);
+        xml.add_test_suite(suite);
+    }
+    xml.to_string().expect("writing to memory does not fail")
+}

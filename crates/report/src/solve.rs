@@ -1,0 +1,185 @@
+//! The result of `solve`.
+
+use std::sync::Arc;
+
+use casuist_analysis::{self as analysis, Direction, SolveReport, SolveVerdict};
+use casuist_core::Shape;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::case::{self, data::Case};
+use crate::conditions::Conditions;
+use crate::entry::Entry;
+use crate::exit::{Exit, verdicts};
+use crate::json::{EntryName, VERSION, Version};
+use crate::render::{Render, View};
+use crate::text::count;
+
+pub struct Report {
+    entry: Entry,
+    /// With the shape of its values.
+    objective: Option<(Objective, Shape)>,
+    pub result: SolveReport,
+}
+
+#[derive(Clone, Debug)]
+pub struct Objective {
+    pub expression: String,
+    pub direction: Direction,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(title = "The result of `solve`")]
+pub struct Data {
+    version: Version,
+    #[serde(flatten)]
+    name: EntryName,
+    verdict: Verdict,
+    cases: Vec<Solution>,
+    /// Whether it is known that there is no other solution, within the bounds.
+    complete: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    optimum: Option<Optimum>,
+    #[serde(flatten)]
+    conditions: Conditions,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Solution {
+    #[serde(flatten)]
+    case: Case,
+    /// A line for each input, with `_` where the value does not matter.
+    pattern: Vec<String>,
+    reproduce: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Optimum {
+    value: Json,
+    #[serde(with = "Standing")]
+    standing: analysis::Standing,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(remote = "analysis::Standing", rename_all = "lowercase")]
+enum Standing {
+    Proved,
+    Unbounded,
+    Unproved,
+}
+
+verdicts!(Verdict {
+    Solved("solved") => Good,
+    None("none") => Found,
+    Bounded("bounded") => Found,
+    Unknown("unknown") => Unknown,
+});
+
+impl Report {
+    pub fn new(entry: &Entry, objective: Option<Objective>, result: SolveReport) -> Report {
+        let mut entry = entry.clone();
+        // The front end gives the objective as one more output, which no case should show.
+        let objective = objective.and_then(|objective| {
+            Some((objective, Arc::make_mut(&mut entry.program).signature.outputs.pop()?.shape))
+        });
+        Report { entry, objective, result }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let standing = self.result.optimum.as_ref().map(|it| it.standing);
+        match self.result.verdict {
+            SolveVerdict::Solved if standing != Some(analysis::Standing::Unproved) => {
+                Verdict::Solved
+            }
+            SolveVerdict::None => Verdict::None,
+            SolveVerdict::Bounded => Verdict::Bounded,
+            SolveVerdict::Solved | SolveVerdict::Unknown => Verdict::Unknown,
+        }
+    }
+
+    fn pattern(&self, solution: &analysis::Solution) -> Vec<String> {
+        let values = solution.pattern.as_ref().unwrap_or(&solution.case.inputs);
+        let inputs = self.entry.signature().inputs.iter().enumerate();
+        let lines = inputs.map(|(index, input)| match solution.free_inputs.contains(&index) {
+            true => format!("{} = _", input.name),
+            false => case::input(&self.entry, values, index),
+        });
+        lines.collect()
+    }
+
+    /// The results of a pattern would show what was filled in for its blanks.
+    fn solution_text(&self, solution: &analysis::Solution) -> String {
+        let mut text = self.pattern(solution).join("\n") + "\n";
+        if !self.entry.program.kind.is_dynamic() {
+            let results = case::results(&self.entry, &solution.case);
+            text.extend(results.iter().map(|line| format!("  gives {line}\n")));
+            text += "\n";
+        }
+        text
+    }
+
+    fn summary(&self) -> String {
+        let Report { entry, objective, result } = self;
+        let (name, count) = (entry.name(), count(result.solutions.len(), "solution"));
+        let within = if result.scope.bounds.is_empty() { "" } else { "within the bounds, " };
+        if let (Some(optimum), Some((objective, shape))) = (&result.optimum, objective) {
+            let best = if objective.direction == Direction::Least { "least" } else { "greatest" };
+            let (text, value) =
+                (&objective.expression, entry.unit().show_value(shape, &optimum.value));
+            return match optimum.standing {
+                analysis::Standing::Proved => format!("{within}the {best} `{text}` is {value}"),
+                analysis::Standing::Unbounded => {
+                    format!("`{text}` is unbounded: solutions go more than 10^30 beyond {value}")
+                }
+                analysis::Standing::Unproved => {
+                    format!("the {best} `{text}` that was found is {value}")
+                }
+            };
+        }
+        match self.verdict() {
+            Verdict::Solved if result.is_complete => {
+                format!("{within}{name} has {count}, and no other")
+            }
+            Verdict::Solved => format!("{name} has {count}, and perhaps more"),
+            Verdict::Unknown => format!("no solution for {name} was found"),
+            Verdict::None | Verdict::Bounded => format!("{within}no input of {name} is a solution"),
+        }
+    }
+}
+
+impl Render for Report {
+    type Data = Data;
+
+    fn exit(&self) -> Exit {
+        self.verdict().exit()
+    }
+
+    fn text(&self, view: View) -> String {
+        let solutions: String =
+            self.result.solutions.iter().map(|it| self.solution_text(it)).collect();
+        let conditions = Conditions::new(&self.entry, &self.result.scope, view);
+        format!("{solutions}{}: {}{}", self.verdict(), self.summary(), conditions.text())
+    }
+
+    fn data(&self, view: View) -> Data {
+        let Report { entry, objective, result } = self;
+        let cases = result.solutions.iter().map(|solution| Solution {
+            case: Case::new(entry, &solution.case),
+            pattern: self.pattern(solution),
+            reproduce: case::command(entry, &solution.case),
+        });
+        let optimum = result.optimum.as_ref().zip(objective.as_ref()).map(|(it, (_, shape))| {
+            Optimum { value: entry.unit().write_value(shape, &it.value), standing: it.standing }
+        });
+        Data {
+            version: VERSION,
+            name: entry.into(),
+            verdict: self.verdict(),
+            cases: cases.collect(),
+            complete: result.is_complete,
+            optimum,
+            conditions: Conditions::new(entry, &result.scope, view),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! A suite as CSV for a spreadsheet: a row for each case, a column for each scalar field.
+
+use casuist_analysis::Case;
+use casuist_core::frontend::Unit;
+use casuist_core::ir::Signature;
+use casuist_core::{Datum, Number, Shape};
+
+use crate::case;
+use crate::entry::Entry;
+
+/// The digits of a decimal that a spreadsheet can hold.
+const DECIMAL_PLACES: usize = 15;
+
+pub struct Table {
+    inputs: Vec<Column>,
+    outputs: Vec<Column>,
+}
+
+struct Column {
+    title: String,
+    shape: Shape,
+    /// The index of an input or output, then of a field at each level within it.
+    path: Vec<usize>,
+}
+
+impl Table {
+    pub fn new(signature: &Signature) -> Table {
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        for (index, input) in signature.inputs.iter().enumerate() {
+            add_columns(format!("input.{}", input.name), &input.shape, vec![index], &mut inputs);
+        }
+        for (index, output) in signature.outputs.iter().enumerate() {
+            let title = format!("output.{}", output.name);
+            add_columns(title, &output.shape, vec![index], &mut outputs);
+        }
+        Table { inputs, outputs }
+    }
+
+    /// Starts with a byte-order mark, without which Excel misreads accents.
+    pub fn header(&self) -> Vec<u8> {
+        let values = self.inputs.iter().chain(&self.outputs).map(|column| column.title.as_str());
+        let titles =
+            ["case"].into_iter().chain(values).chain(["calls", "error", "error.at", "covers"]);
+        ["\u{FEFF}".as_bytes(), &record(titles.map(text))].concat()
+    }
+
+    pub fn row(&self, entry: &Entry, case: &Case, number: u64) -> Vec<u8> {
+        let unit = entry.unit();
+        let outputs = case.outcome.as_deref().unwrap_or_default();
+        let mut cells = vec![number.to_string()];
+        cells.extend(self.inputs.iter().map(|column| column.cell(unit, &case.inputs)));
+        cells.extend(self.outputs.iter().map(|column| column.cell(unit, outputs)));
+        let calls = case.calls.iter().map(|call| {
+            let result = match &call.result {
+                Ok(value) => unit.show_value(&call.shape.result, value),
+                Err(fault) => fault.kind.name().to_owned(),
+            };
+            format!("{} = {result}", case::application(entry, call))
+        });
+        let fault = case.fault();
+        cells.extend([
+            joined(calls),
+            fault.map_or("", |fault| fault.kind.name()).to_owned(),
+            joined(fault.iter().flat_map(|fault| &fault.at).map(ToString::to_string)),
+            joined(case::purposes(case).into_iter()),
+        ]);
+        record(cells)
+    }
+}
+
+fn add_columns(title: String, shape: &Shape, path: Vec<usize>, columns: &mut Vec<Column>) {
+    let fields = shape.fields();
+    for (index, field) in fields.iter().enumerate() {
+        let path = [path.as_slice(), &[index]].concat();
+        add_columns(format!("{title}.{}", field.name), &field.shape, path, columns);
+    }
+    if fields.is_empty() {
+        columns.push(Column { title, shape: shape.clone(), path });
+    }
+}
+
+impl Column {
+    fn cell(&self, unit: &dyn Unit, values: &[Datum]) -> String {
+        let mut value = values.get(self.path[0]);
+        for &index in &self.path[1..] {
+            value = match value {
+                Some(Datum::Record(fields)) => fields.get(index),
+                _ => None,
+            };
+        }
+        value.map_or_else(String::new, |value| cell(unit, &self.shape, value))
+    }
+}
+
+/// Numbers and dates are bare, so that they can be summed and sorted. What is absent is empty.
+fn cell(unit: &dyn Unit, shape: &Shape, value: &Datum) -> String {
+    match (shape, value) {
+        (Shape::Optional(_), Datum::Variant(_, None)) => String::new(),
+        (Shape::Optional(shape), Datum::Variant(_, Some(value))) => cell(unit, shape, value),
+        (_, Datum::Bool(truth)) => truth.to_string(),
+        (Shape::Decimal, Datum::Number(number)) => positional(number),
+        (_, Datum::Number(_)) => unit.write_value(shape, value).to_string().replace('"', ""),
+        _ => text(&unit.show_value(shape, value)),
+    }
+}
+
+/// With a decimal point, since a spreadsheet takes `1/3` for a date.
+fn positional(number: &Number) -> String {
+    let scale = Number::integer(10_i64.pow(DECIMAL_PLACES as u32));
+    let digits = (&number.abs() * &scale).round().to_string();
+    let digits = format!("{digits:0>width$}", width = DECIMAL_PLACES + 1);
+    let (whole, fraction) = digits.split_at(digits.len() - DECIMAL_PLACES);
+    let sign = if number.is_negative() { "-" } else { "" };
+    format!("{sign}{whole}.{fraction}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+fn joined(parts: impl Iterator<Item = String>) -> String {
+    text(&parts.collect::<Vec<_>>().join(" | "))
+}
+
+/// An apostrophe keeps a spreadsheet from running text as a formula. Where the list separator
+/// is a semicolon, a cell may also start after one.
+fn text(content: &str) -> String {
+    let guarded = content.split(';').map(|part| {
+        let is_formula = part.trim_start().starts_with(['=', '+', '-', '@']);
+        if is_formula { format!("'{part}") } else { part.to_owned() }
+    });
+    guarded.collect::<Vec<_>>().join(";")
+}
+
+fn record(cells: impl IntoIterator<Item = String>) -> Vec<u8> {
+    let mut writer =
+        csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
+    writer.write_record(cells).expect("memory takes every write");
+    writer.into_inner().expect("memory takes every write")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decimals_are_positional() {
+        let shown = ["0", "100", "-1/8", "2/3"].map(|n| positional(&Number::parse(n).unwrap()));
+        assert_eq!(shown, ["0", "100", "-0.125", "0.666666666666667"]);
+    }
+
+    #[test]
+    fn text_is_never_a_formula() {
+        let shown = ["=1+1", " @SUM(A1)", "-1 day", "a;=b", "a - b"].map(text);
+        assert_eq!(shown, ["'=1+1", "' @SUM(A1)", "'-1 day", "a;'=b", "a - b"]);
+    }
+}

@@ -1,0 +1,102 @@
+//! The part of a workspace that its worker threads share.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use casuist_analysis::Monitor;
+use casuist_core::Diagnostic;
+use casuist_core::frontend::Rejection;
+use casuist_report::error::Result;
+
+use crate::cancel::Cancel;
+use crate::event::{Event, Observer};
+use crate::files::{Files, Recorder, Versions, lock};
+use crate::loaded::Loaded;
+use crate::options::Options;
+use crate::solver::dump::Dump;
+use crate::{input, solver};
+
+pub struct Context {
+    pub options: Options,
+    pub files: Arc<Files>,
+    pub observer: Observer,
+    pub cancel: Cancel,
+    pub dump: Option<Arc<Dump>>,
+    /// By path as given, since reports repeat that spelling.
+    loads: Mutex<HashMap<PathBuf, Load>>,
+    /// Found once a program is known to be well formed, since that may mean a download.
+    solver: OnceLock<Result<Vec<String>>>,
+}
+
+struct Load {
+    read: Arc<Recorder>,
+    /// `None` if it is not to be used again.
+    loaded: Option<Loaded>,
+}
+
+impl Context {
+    pub fn new(options: Options, files: Arc<Files>, observer: Observer) -> Result<Context> {
+        let dump = options.dump_smt.as_deref().map(Dump::create).transpose()?.map(Arc::new);
+        let (cancel, loads, solver) = Default::default();
+        Ok(Context { options, files, observer, cancel, dump, loads, solver })
+    }
+
+    /// Reads the file again only if something that it was read from has changed.
+    pub fn load(&self, path: &Path) -> Result<Loaded, Rejection> {
+        let path = match self.files.overlay(path) {
+            Some(_) => path.to_owned(),
+            None => input::existing_file(path)?,
+        };
+        if let Some(Load { read, loaded: Some(loaded) }) = lock(&self.loads).get(&path)
+            && read.is_current()
+        {
+            return Ok(loaded.clone());
+        }
+        let (read, loading) = (Arc::new(Recorder::new(self.files.clone())), &self.options.loading);
+        let result = Loaded::read(&path, loading, read.clone());
+        // An external module's command stays running, and its script may have changed.
+        let loaded = result.as_ref().ok().filter(|_| !loading.allow_commands).cloned();
+        lock(&self.loads).insert(path, Load { read, loaded });
+        result
+    }
+
+    pub fn forget_loads(&self) {
+        lock(&self.loads).clear();
+    }
+
+    /// Every file that a load read, as it was then.
+    pub fn versions_read(&self) -> Versions {
+        lock(&self.loads).values().flat_map(|load| load.read.versions()).collect()
+    }
+
+    pub fn solver(&self) -> Result<Vec<String>> {
+        let find = || solver::find_or_install(&self.options, &self.observer);
+        self.solver.get_or_init(|| find().inspect(|_| self.tell(Event::SolverFound))).clone()
+    }
+
+    pub fn tell(&self, event: Event) {
+        (self.observer)(event);
+    }
+
+    pub fn warn(&self, warning: &Diagnostic) {
+        self.tell(Event::Warning(warning));
+    }
+
+    pub fn note(&self, text: &str) {
+        self.tell(Event::Note(text));
+    }
+
+    /// Runs a search, between the events that announce it.
+    pub fn searching<T>(
+        &self,
+        name: &str,
+        monitor: &Arc<Monitor>,
+        search: impl FnOnce() -> T,
+    ) -> T {
+        self.tell(Event::Started(name, monitor));
+        let result = search();
+        self.tell(Event::Finished);
+        result
+    }
+}

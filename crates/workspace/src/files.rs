@@ -1,0 +1,93 @@
+//! The disk with an editor's unsaved text laid over it, and a record of what was read.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+use casuist_core::files::{Disk, FileSystem, canonical};
+
+/// Shared between the thread that edits and the one that asks.
+#[derive(Debug, Default)]
+pub struct Files {
+    /// By canonical path.
+    overlays: Mutex<HashMap<PathBuf, Arc<[u8]>>>,
+}
+
+/// Differs whenever a file's text does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Version {
+    Unsaved(Arc<[u8]>),
+    Saved { modified: SystemTime, length: u64 },
+    Missing,
+}
+
+/// By canonical path.
+pub type Versions = BTreeMap<PathBuf, Version>;
+
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Files {
+    /// Later questions read this text in place of the file's.
+    pub fn set_overlay(&self, path: &Path, text: &str) {
+        lock(&self.overlays).insert(canonical(path), text.as_bytes().into());
+    }
+
+    pub fn remove_overlay(&self, path: &Path) {
+        lock(&self.overlays).remove(&canonical(path));
+    }
+
+    pub(crate) fn overlay(&self, path: &Path) -> Option<Arc<[u8]>> {
+        let overlays = lock(&self.overlays);
+        (!overlays.is_empty()).then(|| overlays.get(&canonical(path)).cloned())?
+    }
+
+    pub(crate) fn version(&self, path: &Path) -> Version {
+        let saved = || {
+            let metadata = path.metadata().ok()?;
+            Some(Version::Saved { modified: metadata.modified().ok()?, length: metadata.len() })
+        };
+        self.overlay(path).map(Version::Unsaved).or_else(saved).unwrap_or(Version::Missing)
+    }
+}
+
+impl FileSystem for Files {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        match self.overlay(path) {
+            Some(text) => Ok(Box::new(Cursor::new(text))),
+            None => Disk.open(path),
+        }
+    }
+}
+
+/// Notes the version of each file that one load reads, or tries to.
+#[derive(Debug)]
+pub struct Recorder {
+    files: Arc<Files>,
+    read: Mutex<Vec<(PathBuf, Version)>>,
+}
+
+impl Recorder {
+    pub fn new(files: Arc<Files>) -> Recorder {
+        Recorder { files, read: Mutex::default() }
+    }
+
+    pub fn is_current(&self) -> bool {
+        lock(&self.read).iter().all(|(path, version)| self.files.version(path) == *version)
+    }
+
+    pub fn versions(&self) -> Versions {
+        lock(&self.read).iter().map(|(path, version)| (canonical(path), version.clone())).collect()
+    }
+}
+
+impl FileSystem for Recorder {
+    /// The version is taken first, so a write during the read leaves the record out of date.
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        lock(&self.read).push((path.to_owned(), self.files.version(path)));
+        self.files.open(path)
+    }
+}

@@ -1,0 +1,45 @@
+//! Files, loaded programs, settings and the solver, with one typed method for each question.
+//!
+//! Options go in and a report of `casuist_report` comes out. What happens meanwhile is told to an
+//! [`Observer`]; nothing here prints or exits.
+//!
+//! Internal to Casuist: nothing here is a stable API.
+
+mod baseline;
+mod cancel;
+mod config;
+mod context;
+mod digest;
+mod event;
+mod files;
+mod input;
+mod languages;
+mod loaded;
+mod options;
+mod output;
+mod project;
+mod questions;
+mod search;
+mod solver;
+mod walk;
+mod watch;
+mod workspace;
+
+pub use cancel::Cancel;
+pub use event::{Event, Observer};
+pub use files::Files;
+pub use input::Source;
+pub use input::json::JsonInput;
+pub use loaded::Loaded;
+pub use options::{Options, Search, seconds};
+pub use output::{refuse_unwritable, save};
+pub use questions::check::Check;
+pub use questions::diff::Diff;
+pub use questions::mutate::Mutate;
+pub use questions::reach::{Reach, target::Target};
+pub use questions::replay::Replay;
+pub use questions::run::Run;
+pub use questions::solve::Solve;
+pub use questions::tests::{SuiteOutput, Tests};
+pub use watch::Watcher;
+pub use workspace::{STACK_BYTES, Workspace};

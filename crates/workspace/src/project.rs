@@ -1,0 +1,123 @@
+//! Every entry below a folder, each once.
+
+mod mains;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use casuist_core::Diagnostic;
+use casuist_core::files::canonical;
+use casuist_core::frontend::Framing;
+use casuist_core::ir::Program;
+use casuist_core::text::composed;
+use casuist_report::check::Problem;
+use casuist_report::error::Result;
+
+use crate::config::{Config, Settings};
+use crate::context::Context;
+use crate::loaded::Loaded;
+
+/// One entry to check, through the main file that gives it all its rules.
+pub struct Job {
+    pub loaded: Loaded,
+    pub index: usize,
+}
+
+impl Job {
+    pub fn file(&self) -> &str {
+        &self.loaded.file.path
+    }
+
+    pub fn name(&self) -> &str {
+        &self.loaded.entries()[self.index].name
+    }
+}
+
+pub struct Project {
+    /// The main files that loaded, by path.
+    pub files: Vec<Loaded>,
+    /// By file, then by name.
+    pub jobs: Vec<Job>,
+    pub problems: Vec<Problem>,
+}
+
+impl Project {
+    pub fn open(cx: &Context, folder: &Path) -> Result<Project> {
+        let config = Config::around(folder, cx.options.loading.config.as_deref(), &*cx.files)?;
+        let (mut files, mut problems) = (Vec::new(), Vec::new());
+        for path in mains::main_files(cx, folder, &config)? {
+            match cx.load(&path) {
+                Ok(loaded) => files.push(loaded),
+                Err(rejection) => {
+                    let file = path.display().to_string();
+                    problems.push(Problem { file, entry: None, error: rejection.into() });
+                }
+            }
+        }
+        files.sort_by(|a, b| a.file.path.cmp(&b.file.path));
+        if problems.is_empty() && config.lies_within(folder) {
+            let entries = files.iter().flat_map(|loaded| {
+                loaded.entries().iter().map(|entry| (loaded.file.path.as_str(), entry))
+            });
+            config.refuse_unknown_entries(&entries.collect::<Vec<_>>(), &*cx.files)?;
+        }
+        Ok(Project { jobs: distinct_jobs(&files, &canonical(folder)), files, problems })
+    }
+
+    /// Keeps only the entries of this name.
+    pub fn narrow_to(&mut self, name: &str) -> Result<()> {
+        let name = composed(name);
+        if self.problems.is_empty() && self.jobs.iter().all(|job| job.name() != name) {
+            let names = self.jobs.iter().map(|job| job.name());
+            let message = format!("the project has no entry `{name}`");
+            return Err(Diagnostic::new(message).suggesting(&name, names).into());
+        }
+        self.jobs.retain(|job| job.name() == name);
+        Ok(())
+    }
+
+    /// Those of every file, each once.
+    pub fn warnings(&self) -> Vec<&Diagnostic> {
+        let mut seen = BTreeSet::new();
+        let all = self.files.iter().flat_map(|loaded| loaded.file.unit.warnings());
+        all.filter(|warning| seen.insert(warning.to_string())).collect()
+    }
+}
+
+/// Several main files may include one declaration. It is one job, unless they define it differently.
+fn distinct_jobs(files: &[Loaded], folder: &Path) -> Vec<Job> {
+    let mut by_declaration: HashMap<(PathBuf, u32), Vec<(&Loaded, usize)>> = HashMap::new();
+    for loaded in files.iter() {
+        let is_inside = canonical(Path::new(&loaded.file.path)).starts_with(folder);
+        for index in loaded.file.default_entries() {
+            let entry = &loaded.entries()[index];
+            let declared = canonical(Path::new(&entry.location.source.path));
+            if is_inside || declared.starts_with(folder) {
+                let key = (declared, entry.location.start);
+                by_declaration.entry(key).or_default().push((loaded, index));
+            }
+        }
+    }
+    let mut jobs = Vec::new();
+    for copies in by_declaration.into_values() {
+        let mut versions: Vec<(Program, Settings)> = Vec::new();
+        for &(loaded, index) in &copies {
+            if copies.len() > 1
+                && let Ok(program) = loaded.file.unit.lower(index, &Framing::default())
+            {
+                let settings = loaded.settings(index);
+                let is_repeated = |(known, its): &(Program, Settings)| {
+                    known.is_same_code(&program)
+                        && (&its.assume, &its.ensure) == (&settings.assume, &settings.ensure)
+                };
+                if versions.iter().any(is_repeated) {
+                    continue;
+                }
+                versions.push((program, settings));
+            }
+            jobs.push(Job { loaded: loaded.clone(), index });
+        }
+    }
+    jobs.sort_by(|a, b| (a.file(), a.name()).cmp(&(b.file(), b.name())));
+    jobs
+}

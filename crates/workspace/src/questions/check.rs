@@ -1,0 +1,269 @@
+//! `check`, on a file or on a whole project.
+
+use std::path::{Path, PathBuf};
+
+use casuist_analysis::{self as analysis, Polisher, Witness};
+use casuist_core::frontend::Framing;
+use casuist_core::text::as_spelt_on_disk;
+use casuist_core::{Diagnostic, Location};
+use casuist_report::case::{self, cause::causes};
+use casuist_report::check::{Checked, Failure, Problem, Report};
+use casuist_report::error::{Error, Result};
+use casuist_report::exit::Exit;
+use casuist_report::shard::{Cause, Command, Detail, Identity, Shard};
+use casuist_report::{text, wording};
+use rayon::prelude::*;
+
+use crate::baseline::Baseline;
+use crate::digest::{digest, sources_digest};
+use crate::event::Event;
+use crate::loaded::Loaded;
+use crate::options::Search;
+use crate::project::{Job, Project};
+use crate::search::{Plan, Planner};
+use crate::workspace::{STACK_BYTES, Workspace};
+
+#[derive(Default)]
+pub struct Check {
+    pub search: Search,
+    pub ensure: Vec<String>,
+    pub baseline: Option<PathBuf>,
+    pub update_baseline: bool,
+    pub shard: Option<Shard>,
+    /// Whether to find a suite for each entry too, for a page to show coverage.
+    pub with_samples: bool,
+}
+
+struct Checker<'a> {
+    options: &'a Check,
+    planner: Planner<'a>,
+    baseline: Option<Baseline<'a>>,
+    report: Report,
+}
+
+impl Workspace {
+    /// Can any input make it fail? `path` is a file, or the folder of a project.
+    pub fn check(&self, path: &Path, options: &Check) -> Result<Report> {
+        let (path, search) = (as_spelt_on_disk(path), &options.search);
+        if options.shard.is_some() && path.is_file() {
+            let message = "--shard divides the entries of a project, not of one file";
+            return Err(Error::with_help(message, "name the project's folder"));
+        }
+        let mut baseline = options.baseline.as_ref().map(|it| Baseline::new(it, &*self.cx.files));
+        if let Some(baseline) =
+            baseline.as_mut().filter(|it| it.exists() || !options.update_baseline)
+        {
+            baseline.read()?;
+            baseline.is_narrowed =
+                search.input.is_some() || !search.assume.is_empty() || search.max_list.is_some();
+        }
+        let planner = Planner::new(&self.cx, search)?;
+        let mut checker = Checker { options, planner, baseline, report: Report::default() };
+        checker.report.is_project = path.is_dir();
+        match checker.report.is_project {
+            true => checker.project(&path)?,
+            false => checker.file(&self.open(&path)?)?,
+        }
+        let Checker { baseline, mut report, .. } = checker;
+        report.baseline = match baseline {
+            Some(_) if options.update_baseline && self.cx.cancel.is_cancelled() => {
+                return Err(Error::new("the check was interrupted, so the baseline is unchanged"));
+            }
+            Some(baseline) if options.update_baseline => Some(baseline.update(&mut report)?),
+            baseline => baseline.map(|it| it.summary(&report)),
+        };
+        Ok(report)
+    }
+}
+
+impl Checker<'_> {
+    /// One entry after another, each with every thread.
+    fn file(&mut self, loaded: &Loaded) -> Result<()> {
+        let (cx, path) = (self.planner.cx, &loaded.file.path);
+        let indices = match (self.options.search.entry.as_deref(), loaded.file.default_entries()) {
+            (None, all) if all.len() > 1 => all.collect(),
+            (name, _) => vec![loaded.choose(name)?],
+        };
+        // Options that do not fit one of the entries are refused before any time is spent.
+        let plans = indices.iter().map(|&index| {
+            plan(&self.planner, loaded, index, self.options).inspect_err(|_| {
+                if indices.len() > 1 {
+                    let (name, noun) = (&loaded.entries()[index].name, wording::entry_noun(path));
+                    cx.note(&format!("in `{name}`, since no --{noun} was chosen:"));
+                }
+            })
+        });
+        for plan in plans.collect::<Result<Vec<Plan>>>()? {
+            let name = plan.entry.name();
+            match cx.searching(name, &plan.options.monitor, || check(&plan, self.options)) {
+                Ok(checked) => {
+                    for (rule, is_bounded) in &checked.result.dead_rules {
+                        cx.warn(&dead_rule(rule, &format!(" in `{name}`"), *is_bounded));
+                    }
+                    self.add(checked);
+                    if !self.options.update_baseline {
+                        cx.tell(Event::Checked(&self.report, self.report.checked.len() - 1));
+                    }
+                }
+                Err(error) if indices.len() == 1 => return Err(error),
+                Err(error) => {
+                    self.give_up(Problem { file: path.clone(), entry: Some(name.into()), error })
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn project(&mut self, folder: &Path) -> Result<()> {
+        let cx = self.planner.cx;
+        let mut project = Project::open(cx, folder)?;
+        if project.jobs.is_empty() && project.problems.is_empty() {
+            let message = format!("there is nothing to check in `{}`", folder.display());
+            return Err(Error::with_help(message, "name a file, or a project's folder"));
+        }
+        if let Some(name) = &self.options.search.entry {
+            project.narrow_to(name)?;
+        }
+        project.warnings().into_iter().for_each(|warning| cx.warn(warning));
+        project.problems.drain(..).for_each(|problem| self.give_up(problem));
+
+        let shard = self.options.shard.map(|shard| (shard, self.identity(&project)));
+        let share = shard.as_ref().map_or(analysis::Share::WHOLE, |(shard, _)| shard.share());
+        let jobs = project.jobs.iter().enumerate().filter(|(at, _)| share.holds(*at));
+        let jobs: Vec<&Job> = jobs.map(|(_, job)| job).collect();
+        for (job, result) in jobs.iter().zip(self.check_in_parallel(&jobs)?) {
+            match result {
+                Ok(checked) => self.add(checked),
+                Err(error) => self.give_up(Problem {
+                    file: job.file().into(),
+                    entry: Some(job.name().into()),
+                    error,
+                }),
+            }
+        }
+        // With a baseline, only what is new should show. A rule may apply in another shard.
+        if self.baseline.is_none() && shard.is_none() {
+            for (rule, is_bounded) in self.report.dead_rules() {
+                cx.warn(&dead_rule(rule, "", is_bounded));
+            }
+        }
+        self.report.stamp = shard.map(|(shard, identity)| shard.stamp(identity, self.detail()));
+        Ok(())
+    }
+
+    fn check_in_parallel(&self, jobs: &[&Job]) -> Result<Vec<Result<Checked>>> {
+        if jobs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (planner, options, threads) = (&self.planner, self.options, self.planner.threads());
+        planner.cx.solver()?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(jobs.len()));
+        let pool = pool.stack_size(STACK_BYTES / 2).build();
+        let pool = pool.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
+        let monitor = planner.cx.cancel.monitor();
+        monitor.begin(Some(jobs.len()));
+        let check_one = |job: &&Job| {
+            let result = plan(planner, &job.loaded, job.index, options).and_then(|mut plan| {
+                plan.options.jobs = (threads / jobs.len()).max(1);
+                check(&plan, options)
+            });
+            monitor.advance();
+            result
+        };
+        // Entries differ a thousandfold in cost, so none waits in a batch behind another.
+        let check_all = || jobs.par_iter().with_max_len(1).map(check_one).collect();
+        Ok(planner.cx.searching("entries", &monitor, || pool.install(check_all)))
+    }
+
+    fn add(&mut self, checked: Checked) {
+        self.report.add(checked);
+        if let Some(baseline) = &mut self.baseline {
+            baseline.judge(&mut self.report);
+        }
+    }
+
+    fn give_up(&mut self, problem: Problem) {
+        let is_told = |known: &Problem| known.error.to_string() == problem.error.to_string();
+        if !self.report.problems.iter().any(is_told) {
+            self.planner.cx.tell(Event::NotChecked(&problem));
+        }
+        self.report.problems.push(problem);
+    }
+
+    /// That of the whole project, which all its shards share.
+    fn identity(&self, project: &Project) -> Identity {
+        let sources = project.files.iter().filter(|loaded| !loaded.entries().is_empty());
+        let sources = sources.filter_map(|loaded| loaded.lower(0, &Framing::default()).ok());
+        let settings = project.jobs.iter().map(|Job { loaded, index }| {
+            let (framing, own) = (self.planner.framing(loaded, *index), loaded.settings(*index));
+            format!("{framing:?} {:?} {:?}", own.ensure, own.max_list)
+        });
+        let (search, baseline) = (&self.options.search, self.baseline.as_ref());
+        Identity::new(Command::Check)
+            .with("entries", digest(project.jobs.iter().flat_map(|job| [job.file(), job.name()])))
+            .with("sources", digest(sources.map(|entry| sources_digest(&entry))))
+            .with("--assume", search.assume.clone())
+            .with("--ensure", self.options.ensure.clone())
+            .with("--input", search.input.as_ref().map(|input| input.json.clone()))
+            .with("--max-list", search.max_list)
+            .with(
+                "--baseline",
+                baseline.map(|it| digest(it.items.iter().map(|it| it.key.fingerprint()))),
+            )
+            .with("settings", digest(settings))
+    }
+
+    fn detail(&self) -> Detail {
+        let (report, baseline) = (&self.report, self.baseline.as_ref());
+        let cause = |failure: &Failure| {
+            let likeness = report.key(failure, baseline.map_or(Path::new(""), Baseline::folder));
+            let (likeness, (entry, finding)) = (likeness.fingerprint(), report.example(failure));
+            let items = baseline.iter().flat_map(|baseline| &baseline.items);
+            let mut lines: Vec<u32> =
+                causes(report.fault(failure)).iter().map(|at| at.line()).collect();
+            lines.sort_unstable();
+            Cause {
+                accepted: items.filter(|item| item.key.fingerprint() == likeness).count(),
+                likeness: digest([likeness]),
+                lines,
+                found: failure.found.clone(),
+                text: text::without_styles(&case::finding(entry, finding, None)),
+            }
+        };
+        Detail {
+            failures: report.failures.iter().map(cause).collect(),
+            has_bad_input: report.problems.iter().any(|it| it.error.exit() == Exit::BadInput),
+            ..Detail::default()
+        }
+    }
+}
+
+fn plan(planner: &Planner, loaded: &Loaded, index: usize, options: &Check) -> Result<Plan> {
+    let ensure = [loaded.settings(index).ensure, options.ensure.clone()].concat();
+    planner.plan(loaded, index, Framing { ensure, ..planner.framing(loaded, index) })
+}
+
+fn check(plan: &Plan, options: &Check) -> Result<Checked> {
+    let mut result = analysis::check(&plan.entry.program, &plan.options)?;
+    if !plan.preferences.is_empty() {
+        let witnesses = result.findings.iter_mut().flat_map(|finding| &mut finding.witnesses);
+        witnesses.for_each(|witness| move_to_preferred(plan, witness));
+    }
+    let sample = options.with_samples.then(|| plan.sample()).transpose()?;
+    Ok(Checked { entry: plan.entry.clone(), result, sample })
+}
+
+/// The witness stays within its own condition.
+fn move_to_preferred(Plan { entry, framing, options, preferences }: &Plan, witness: &mut Witness) {
+    let mut framing = framing.clone();
+    let when = witness.when.iter().filter(|when| !when.is_empty());
+    framing.assume.extend(when.map(|it| entry.show_condition(it)));
+    if let Ok(program) = entry.unit().lower(entry.index, &framing) {
+        witness.case = Polisher::new(&program, preferences, &options.fixed).witness(&witness.case);
+    }
+}
+
+fn dead_rule(rule: &Location, context: &str, is_bounded: bool) -> Diagnostic {
+    let limit = if is_bounded { ", within the bounds" } else { "" };
+    Diagnostic::new(format!("this rule can never apply{context}{limit}")).at(rule.clone(), "")
+}

@@ -1,0 +1,90 @@
+//! `diff`.
+
+use casuist_analysis as analysis;
+use casuist_core::frontend::{Framing, Rival, SourceLine};
+use casuist_report::diff::Report;
+use casuist_report::entry::Entry;
+use casuist_report::error::{Error, Result};
+use casuist_report::wording;
+
+use crate::loaded::Loaded;
+use crate::options::Search;
+use crate::search::Planner;
+use crate::workspace::Workspace;
+
+#[derive(Default)]
+pub struct Diff {
+    pub search: Search,
+    pub new_entry: Option<String>,
+    /// Whether to find a suite of the new version too, for a page to show coverage.
+    pub with_sample: bool,
+}
+
+impl Workspace {
+    /// For whom does the result change?
+    pub fn diff(&self, old_file: &Loaded, new_file: &Loaded, options: &Diff) -> Result<Report> {
+        let (planner, name) =
+            (Planner::new(&self.cx, &options.search)?, options.search.entry.as_deref());
+        let indices =
+            [old_file.choose(name)?, new_file.choose(options.new_entry.as_deref().or(name))?];
+        // The new version's project file speaks for both.
+        let framing = planner.framing(new_file, indices[1]);
+        let [old, new] = lower_both([old_file, new_file], indices, &framing)?;
+        let plan = planner.plan_lowered(new_file, new.into(), framing.clone())?;
+        let new = &plan.entry;
+
+        let kind = |side: &Entry| (side.program.kind.is_dynamic(), side.program.stage.is_some());
+        if kind(&old) != kind(new) {
+            return Err(Error::new("the two versions are in different languages"));
+        }
+        // Dynamic versions are compared by one program that runs both.
+        let joined = old.program.kind.is_dynamic().then(|| {
+            let rival =
+                Some(Rival { path: new.file.path.clone().into(), entry: new.name().into() });
+            old_file.lower(old.index, &Framing { rival, pure_callbacks: true, ..framing })
+        });
+        let joined = joined.transpose()?;
+        let result = self.cx.searching(new.name(), &plan.options.monitor, || match &joined {
+            Some(joined) => {
+                let for_new = |inputs: &[_]| new.unit().adopt_inputs(new.index, old.name(), inputs);
+                analysis::diff_joined(
+                    &joined.program,
+                    [&old.program, &new.program],
+                    for_new,
+                    &plan.options,
+                )
+            }
+            None => analysis::diff(&old.program, &new.program, &plan.options),
+        })?;
+        // The page does without a suite where the new version alone has none.
+        let sample = options.with_sample.then(|| plan.sample().ok()).flatten();
+        Ok(Report { old: old.into(), new: plan.entry, result, sample })
+    }
+}
+
+/// An assertion that is named by its line concerns only the version that holds that file.
+fn lower_both(files: [&Loaded; 2], indices: [usize; 2], framing: &Framing) -> Result<[Entry; 2]> {
+    let lower = |side: usize, framing: &Framing| files[side].lower(indices[side], framing);
+    let common = Framing { assume_assertions: vec![], check_assertions: vec![], ..framing.clone() };
+    // A dynamic program's conditions go into the joined one, where they name the old parameters.
+    let bare = Framing { opaque: common.opaque.clone(), ..Framing::default() };
+    let first = if wording::is_literate(&files[0].file.path) { &common } else { &bare };
+    let plain = [lower(0, first)?, lower(1, first)?];
+    if framing.assume_assertions.is_empty() && framing.check_assertions.is_empty() {
+        return Ok(plain);
+    }
+    let with_own_lines = |side: usize| {
+        let holds = |side: usize, line: &SourceLine| plain[side].source_at(&line.path).is_some();
+        let own = |lines: &[SourceLine]| {
+            lines
+                .iter()
+                .filter(|line| holds(side, line) || !holds(1 - side, line))
+                .cloned()
+                .collect()
+        };
+        let assume_assertions = own(&framing.assume_assertions);
+        let check_assertions = own(&framing.check_assertions);
+        lower(side, &Framing { assume_assertions, check_assertions, ..common.clone() })
+    };
+    Ok([with_own_lines(0)?, with_own_lines(1)?])
+}

@@ -1,0 +1,216 @@
+//! `tests`. A suite of paths can also be divided into shards, and resumed.
+
+mod checkpoint;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use casuist_analysis::{
+    self as analysis, Bookmark, Case, Cover, PathSink, PathsReport, Share, TestsReport, Trail,
+};
+use casuist_report::entry::Entry;
+use casuist_report::error::{Error, Result};
+use casuist_report::html::MOST_CASES;
+use casuist_report::render::View;
+use casuist_report::shard::{Command, Detail, Shard, letter};
+use casuist_report::suite::{Encoder, Format};
+use casuist_report::tests::{Data, Report, Sample};
+
+use self::checkpoint::Checkpoint;
+use crate::files::lock;
+use crate::loaded::Loaded;
+use crate::options::Search;
+use crate::output::Destination;
+use crate::search::{Plan, Planner};
+use crate::workspace::Workspace;
+
+#[derive(Default)]
+pub struct Tests {
+    pub search: Search,
+    pub cover: Cover,
+    /// By default, that of the file's extension, or else JSON lines.
+    pub format: Option<Format>,
+    pub resume: bool,
+    pub shard: Option<Shard>,
+    /// Whether the report keeps the first cases, for a page to show.
+    pub with_sample: bool,
+}
+
+pub enum SuiteOutput {
+    File(PathBuf),
+    /// Takes each case as it is found.
+    Stream(Box<dyn Write + Send>),
+    Nowhere,
+}
+
+impl SuiteOutput {
+    pub(crate) fn path(&self) -> Option<PathBuf> {
+        if let SuiteOutput::File(path) = self { Some(path.clone()) } else { None }
+    }
+
+    pub(crate) fn open(self) -> Result<Destination> {
+        match self {
+            SuiteOutput::File(path) => Destination::open(&path),
+            SuiteOutput::Stream(writer) => {
+                Ok(Destination::stream(writer, Path::new("standard output")))
+            }
+            SuiteOutput::Nowhere => SuiteOutput::Stream(Box::new(io::sink())).open(),
+        }
+    }
+}
+
+struct SuiteWriter<'a> {
+    encoder: Encoder<'a>,
+    destination: Destination,
+    checkpoint: Option<Checkpoint>,
+    sample: Option<Mutex<Vec<Case>>>,
+}
+
+impl Workspace {
+    /// Which cases exercise it?
+    pub fn tests(&self, loaded: &Loaded, options: &Tests, output: SuiteOutput) -> Result<Report> {
+        let (cx, path, cover) = (&self.cx, output.path(), options.cover);
+        let plan = Planner::new(cx, &options.search)?.plan_chosen(loaded)?;
+        let entry = &plan.entry;
+        if let Some(path) = path.as_ref().filter(|path| entry.source_at(path).is_some()) {
+            let message = format!("`{}` is part of the program under test", path.display());
+            return Err(Error::with_help(message, "write the suite to another file"));
+        }
+        let format =
+            options.format.or(path.as_deref().map(Format::by_extension)).unwrap_or(Format::Jsonl);
+        if options.shard.is_some() {
+            refuse_to_shard(
+                entry,
+                cover,
+                format == Format::Jsonl && !matches!(output, SuiteOutput::Nowhere),
+            )?;
+        }
+
+        let lists_paths = cover == Cover::Paths && !entry.program.kind.is_dynamic();
+        let (destination, checkpoint) = match (&path, format) {
+            (Some(path), Format::Jsonl | Format::Csv) if lists_paths => {
+                let identity = (plan.identity(Command::Tests))
+                    .with("--shard", options.shard.map(|shard| shard.to_string()))
+                    .with("--emit", if format == Format::Csv { "csv" } else { "jsonl" });
+                let destination = Destination::resumable(path)?;
+                let checkpoint = Checkpoint::beside(&destination, identity);
+                (destination, checkpoint)
+            }
+            _ => (output.open()?, None),
+        };
+        let from = match checkpoint.as_ref().zip(path.as_ref()) {
+            Some((checkpoint, path)) => checkpoint.restore(&destination, path, options.resume)?,
+            None => None,
+        };
+        if options.resume {
+            cx.note(&match (&checkpoint, &from) {
+                (None, _) => {
+                    "only a jsonl or csv file of Catala paths is resumed, so this run starts afresh"
+                        .into()
+                }
+                (_, None) => {
+                    "there is no run to resume, so this one starts from the beginning".into()
+                }
+                (_, Some(from)) => {
+                    format!("resuming after {}", casuist_report::text::count(from.cases, "case"))
+                }
+            });
+        }
+        let encoder = Encoder::new(entry, format, from.as_ref().map_or(0, |from| from.cases))?;
+        if from.is_none() {
+            destination.write_final(&encoder.header())?;
+        }
+        let sample = options.with_sample.then(Mutex::default);
+        let writer = SuiteWriter { encoder, destination, checkpoint, sample };
+
+        let (result, is_resumable) = cx.searching(entry.name(), &plan.options.monitor, || {
+            if lists_paths {
+                return writer.list_paths(&plan, options, from.as_ref());
+            }
+            let take = |case: &Case| match cover {
+                // Other values might take another path.
+                Cover::Paths => writer.write(case, None),
+                _ => writer.write(&plan.preferred(case, cover), None),
+            };
+            Ok((analysis::tests(&entry.program, cover, &plan.options, &take)?, false))
+        })?;
+
+        let SuiteWriter { encoder, destination, checkpoint, sample } = writer;
+        destination.write_final(encoder.finish(path.as_deref())?.as_bytes())?;
+        destination.commit()?;
+        match checkpoint {
+            Some(_) if is_resumable => {
+                cx.note("paths are left; the same command with --resume goes on from here")
+            }
+            Some(checkpoint) => checkpoint.remove(),
+            None => {}
+        }
+        let cases = sample.map(|cases| std::mem::take(&mut *lock(&cases))).unwrap_or_default();
+        Ok(Report { entry: entry.clone(), sample: Sample { cases, result }, output: path })
+    }
+}
+
+fn refuse_to_shard(entry: &Entry, cover: Cover, is_jsonl: bool) -> Result<()> {
+    let (message, help) = if cover != Cover::Paths {
+        ("only a suite of paths is divided into shards", "add --cover paths, or leave out --shard")
+    } else if entry.program.kind.is_dynamic() {
+        ("the paths of an untyped program cannot be divided into shards", "leave out --shard")
+    } else if !is_jsonl {
+        let help = "give -o a name that ends in .jsonl, and no other --emit";
+        ("a shard is written as jsonl, for `casuist combine`", help)
+    } else {
+        return Ok(());
+    };
+    Err(Error::with_help(message, help))
+}
+
+impl SuiteWriter<'_> {
+    /// Encodes on the caller's thread, and takes a lock only to append.
+    fn write(&self, case: &Case, trail: Option<Trail>) -> io::Result<()> {
+        if let Some(mut sample) = self.sample.as_ref().map(lock).filter(|it| it.len() < MOST_CASES)
+        {
+            sample.push(case.clone());
+        }
+        self.destination.write(&self.encoder.case(case, trail))
+    }
+
+    /// Also says whether paths are left for a later run.
+    fn list_paths(
+        &self,
+        plan: &Plan,
+        options: &Tests,
+        from: Option<&Bookmark>,
+    ) -> Result<(TestsReport, bool)> {
+        let share = options.shard.map_or(Share::WHOLE, Shard::share);
+        let PathsReport { report, statuses, cut, bookmark } =
+            analysis::paths(&plan.entry.program, &plan.options, share, from, self)?;
+        // Whoever asks for so many cases has all they want, unless they take them in instalments.
+        let bookmark = bookmark.filter(|_| !report.reached_max_cases || options.resume);
+        bookmark.iter().try_for_each(|it| self.keep(it)).map_err(analysis::Error::Sink)?;
+        if let Some(shard) = options.shard {
+            let (points, reached_max_cases) =
+                (statuses.into_iter().map(letter).collect(), report.reached_max_cases);
+            let detail = Detail { cut, points, reached_max_cases, ..Detail::default() };
+            let shard = Some(shard.stamp(plan.identity(Command::Tests), detail));
+            let summary = Data { shard, ..Data::new(&plan.entry, &report, View::default()) };
+            let line = serde_json::to_string(&summary).expect("a report is plain data") + "\n";
+            self.destination.write_final(line.as_bytes())?;
+        }
+        Ok((report, bookmark.is_some()))
+    }
+}
+
+impl PathSink for SuiteWriter<'_> {
+    fn take(&self, trail: Trail, case: &Case) -> io::Result<()> {
+        self.write(case, Some(trail))
+    }
+
+    fn wants_bookmark(&self) -> bool {
+        self.checkpoint.as_ref().is_some_and(Checkpoint::is_due)
+    }
+
+    fn keep(&self, bookmark: &Bookmark) -> io::Result<()> {
+        self.checkpoint.iter().try_for_each(|it| it.save(&self.destination, bookmark))
+    }
+}

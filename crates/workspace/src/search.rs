@@ -1,0 +1,180 @@
+//! From the options of a search and the project's settings to the engine's options.
+
+mod size;
+
+use std::sync::{Arc, Mutex, Once};
+use std::time::Duration;
+
+use casuist_analysis::{self as analysis, Case, Cover, Polisher, Preference};
+use casuist_core::Datum;
+use casuist_core::frontend::{Framing, SourceLine};
+use casuist_report::entry::Entry;
+use casuist_report::error::{Error, Result};
+use casuist_report::shard::{Command, Identity};
+use casuist_report::tests::Sample;
+use serde_json::Value as Json;
+
+use crate::context::Context;
+use crate::digest::{digest, sources_digest};
+use crate::files::lock;
+use crate::input::json::JsonInput;
+use crate::loaded::Loaded;
+use crate::options::Search;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Prepares the entries of one question.
+pub struct Planner<'a> {
+    pub cx: &'a Context,
+    pub search: &'a Search,
+    strategy_warning: Once,
+}
+
+/// An entry that is ready to be searched.
+pub struct Plan {
+    pub entry: Arc<Entry>,
+    pub framing: Framing,
+    pub options: analysis::Options,
+    pub preferences: Vec<Preference>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(cx: &'a Context, search: &'a Search) -> Result<Planner<'a>> {
+        let zeros = [
+            ("--jobs", search.jobs == Some(0)),
+            ("--max-cases", search.max_cases == Some(0)),
+            ("--timeout", search.timeout == Some(Duration::ZERO)),
+        ];
+        match zeros.into_iter().find(|(_, is_zero)| *is_zero) {
+            Some((flag, _)) => Err(Error::new(format!("{flag} must be more than 0"))),
+            None => Ok(Planner { cx, search, strategy_warning: Once::new() }),
+        }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.search
+            .jobs
+            .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    /// The conditions of the project file and of the options add up; otherwise an option wins.
+    pub fn framing(&self, loaded: &Loaded, index: usize) -> Framing {
+        let (search, settings) = (self.search, loaded.settings(index));
+        let input = search.input.as_ref().map(|it| it.json.get("input").unwrap_or(&it.json));
+        Framing {
+            assume: [settings.assume, search.assume.clone()].concat(),
+            assertions: search.assertions.or(settings.assertions).unwrap_or_default(),
+            assume_assertions: search.assume_assertion.clone(),
+            check_assertions: search.check_assertion.clone(),
+            opaque: search.opaque.clone(),
+            pure_callbacks: search.pure_callbacks,
+            client: input.and_then(Json::as_str).map(str::to_owned),
+            ..Framing::default()
+        }
+    }
+
+    /// For the entry that the options choose, with nothing added to it.
+    pub fn plan_chosen(&self, loaded: &Loaded) -> Result<Plan> {
+        let index = loaded.choose(self.search.entry.as_deref())?;
+        self.plan(loaded, index, self.framing(loaded, index))
+    }
+
+    pub fn plan(&self, loaded: &Loaded, index: usize, framing: Framing) -> Result<Plan> {
+        self.plan_lowered(loaded, loaded.lower(index, &framing)?.into(), framing)
+    }
+
+    pub fn plan_lowered(
+        &self,
+        loaded: &Loaded,
+        entry: Arc<Entry>,
+        framing: Framing,
+    ) -> Result<Plan> {
+        let (search, settings) = (self.search, loaded.settings(entry.index));
+        let fixed = some_inputs(&entry, search.input.as_ref())?;
+        let preferences = settings.preferences(&entry)?;
+        let mut start = analysis::preferred_start(entry.signature(), &preferences);
+        for (input, given) in start.iter_mut().zip(some_inputs(&entry, search.start.as_ref())?) {
+            *input = given.or(input.take());
+        }
+        let max_list = search.max_list.or(settings.max_list);
+        size::refuse_oversized_inputs(entry.signature(), &fixed, max_list)?;
+        let options = analysis::Options {
+            solver: self.cx.solver()?,
+            timeout: search.timeout.or(settings.timeout).unwrap_or(DEFAULT_TIMEOUT),
+            max_list,
+            max_cases: search.max_cases,
+            strategy: search.strategy,
+            jobs: self.threads(),
+            seed: search.seed,
+            fixed,
+            start,
+            monitor: self.cx.cancel.monitor(),
+        };
+        if let Some(dump) = &self.cx.dump {
+            options.monitor.keep_refutations(dump.clone());
+        }
+        if let Some(warning) = analysis::unsuited(&entry.program, &options) {
+            self.strategy_warning.call_once(|| self.cx.warn(&warning));
+        }
+        Ok(Plan { entry, framing, options, preferences })
+    }
+}
+
+fn some_inputs(entry: &Entry, given: Option<&JsonInput>) -> Result<Vec<Option<Datum>>> {
+    let Some(given) = given else { return Ok(Vec::new()) };
+    // A whole case, as a suite holds it, stands for its inputs.
+    let is_case = given.json["entry"] == entry.name() && given.json["input"].is_object();
+    let json = if is_case { &given.json["input"] } else { &given.json };
+    let inputs = entry.unit().read_inputs(entry.signature(), json, true);
+    Ok(inputs.map_err(|error| given.complain(error))?)
+}
+
+impl Plan {
+    /// A case that covers all that this one does, as near to the preferred values as it can be.
+    pub fn preferred(&self, case: &Case, cover: Cover) -> Case {
+        if self.preferences.is_empty() {
+            return case.clone();
+        }
+        let mut polisher =
+            Polisher::new(&self.entry.program, &self.preferences, &self.options.fixed);
+        polisher.test(case, cover == Cover::Boundaries)
+    }
+
+    /// A suite that covers the rules, for a page.
+    pub fn sample(&self) -> Result<Sample> {
+        let cases = Mutex::new(Vec::new());
+        let keep = |case: &Case| {
+            let case = self.preferred(case, Cover::Rules);
+            lock(&cases).push(case);
+            Ok(())
+        };
+        let result = analysis::tests(&self.entry.program, Cover::Rules, &self.options, &keep)?;
+        Ok(Sample { cases: std::mem::take(&mut lock(&cases)), result })
+    }
+
+    pub fn identity(&self, command: Command) -> Identity {
+        let Plan { entry, framing, options, .. } = self;
+        let lines = |lines: &[SourceLine]| -> Json {
+            lines.iter().map(|it| format!("{}:{}", it.path.display(), it.line)).collect()
+        };
+        let inputs = |inputs: &[Option<Datum>]| {
+            inputs.iter().any(Option::is_some).then(|| digest([format!("{inputs:?}")]))
+        };
+        let externals = entry.program.externals.iter().map(|it| -> Vec<Json> {
+            vec![it.name.as_str().into(), it.total.into(), it.answerer.is_some().into()]
+        });
+        Identity::new(command)
+            .with("file", entry.file.path.as_str())
+            .with("entry", entry.name())
+            .with("sources", sources_digest(entry))
+            .with("externals", externals.collect::<Json>())
+            .with("--assume", framing.assume.clone())
+            .with("--ensure", framing.ensure.clone())
+            .with("--assertions", format!("{:?}", framing.assertions).to_lowercase())
+            .with("--assume-assertion", lines(&framing.assume_assertions))
+            .with("--check-assertion", lines(&framing.check_assertions))
+            .with("--input", inputs(&options.fixed))
+            .with("--start", inputs(&options.start))
+            .with("--max-list", options.max_list)
+    }
+}

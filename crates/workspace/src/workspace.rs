@@ -1,0 +1,74 @@
+//! The workspace itself. Its questions are in [`crate::questions`].
+
+use std::path::Path;
+use std::sync::Arc;
+
+use casuist_core::frontend::Rejection;
+use casuist_report::error::Result;
+use casuist_report::json::VERSION;
+use casuist_report::project::Setup;
+
+use crate::cancel::Cancel;
+use crate::context::Context;
+use crate::event::Observer;
+use crate::files::Files;
+use crate::loaded::Loaded;
+use crate::options::Options;
+use crate::solver;
+
+/// The stack on which to ask a question and render its report: both recurse over values.
+pub const STACK_BYTES: usize = 512 << 20;
+
+pub struct Workspace {
+    pub(crate) cx: Context,
+}
+
+impl Workspace {
+    pub fn new(options: Options, files: Arc<Files>, observer: Observer) -> Result<Workspace> {
+        Ok(Workspace { cx: Context::new(options, files, observer)? })
+    }
+
+    /// Later questions stop when this is cancelled.
+    pub fn set_cancel(&mut self, cancel: Cancel) {
+        self.cx.cancel = cancel;
+    }
+
+    /// A file with all that it includes or imports, or else what could be read of it. The result
+    /// is kept until one of those files changes.
+    pub fn load(&self, path: &Path) -> Result<Loaded, Rejection> {
+        self.cx.load(path)
+    }
+
+    /// Loads a file to ask about, and tells its warnings.
+    pub fn open(&self, path: &Path) -> Result<Loaded> {
+        let loaded = self.load(path)?;
+        loaded.file.unit.warnings().iter().for_each(|warning| self.cx.warn(warning));
+        loaded.config.refuse_misspelt_entries(loaded.entries(), &*self.cx.files)?;
+        Ok(loaded)
+    }
+
+    /// Call when a file has been created or deleted, which may change what a module's name means.
+    pub fn forget_loads(&self) {
+        self.cx.forget_loads();
+    }
+
+    /// Installs the pinned solver, unless there is a usable one.
+    pub fn find_solver(&self) -> Result<()> {
+        self.cx.solver().map(drop)
+    }
+
+    /// Installs the pinned solver, even if another would be used.
+    pub fn setup(&self) -> Result<Setup> {
+        let installed_at = solver::ensure_pinned(&self.cx.observer)?.display().to_string();
+        let solver = solver::find_or_install(&self.cx.options, &self.cx.observer)?;
+        if solver[0] != installed_at {
+            self.cx.note(&format!("`{}` comes first, and is used instead", solver[0]));
+        }
+        Ok(Setup { version: VERSION, solver, installed_at })
+    }
+
+    /// Fails if a query could not be written to [`Options::dump_smt`].
+    pub fn finish(self) -> Result<()> {
+        self.cx.dump.map_or(Ok(()), |dump| dump.finish())
+    }
+}
