@@ -55,7 +55,8 @@ impl Mutant {
     pub fn planted_in(&self, program: &Program) -> Option<Program> {
         let is_it = |mutation: &mutations::Mutation| {
             let at = program.sources.locate(mutation.span);
-            (&at.source.path, at.start, at.end) == (&self.at.source.path, self.at.start, self.at.end)
+            (&at.source.path, at.start, at.end)
+                == (&self.at.source.path, self.at.start, self.at.end)
                 && mutation.describe(program) == self.mutation
         };
         mutations::mutations(program).into_iter().find(is_it).map(|it| it.plant(program))

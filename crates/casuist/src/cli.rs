@@ -304,6 +304,9 @@ pub struct Diff {
     /// The entry of the new version, if its name differs
     #[arg(long, value_name = "NAME")]
     pub new_entry: Option<String>,
+    /// Compare only this output
+    #[arg(long, value_name = "OUTPUT")]
+    pub only: Vec<String>,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]

@@ -252,6 +252,7 @@ impl Session {
         let options = workspace::Diff {
             search: flags.search.options(&flags.entry)?,
             new_entry: flags.new_entry.clone(),
+            only: flags.only.clone(),
             with_sample: reports.wants_page(),
         };
         let report =

@@ -4,8 +4,7 @@ pub mod cause;
 pub mod data;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Message};
-use casuist_analysis::{Call, Case, Fault, Finding};
-use casuist_core::condition::Condition;
+use casuist_analysis::{Call, Case, Fault, Finding, When};
 use casuist_core::{Datum, FailureKind, Shape};
 
 use crate::entry::{Entry, Loading};
@@ -54,8 +53,8 @@ pub fn finding(entry: &Entry, finding: &Finding, breaks: Option<String>) -> Stri
     draw(group) + "\n"
 }
 
-pub fn when<'a>(entry: &Entry, when: Option<&Condition>, name: &'a str) -> Option<Message<'a>> {
-    let text = match when? {
+pub fn when<'a>(entry: &Entry, when: Option<&When>, name: &'a str) -> Option<Message<'a>> {
+    let text = match when?.condition() {
         always if always.is_empty() => "always".to_owned(),
         condition => entry.show_condition(condition),
     };

@@ -8,11 +8,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use casuist_analysis::{CheckReport, Fault, Finding, exception_trees};
-use casuist_core::{FailureKind, Location};
+use casuist_core::{Diagnostic, FailureKind, Location};
 
-use self::data::{Data, Standing};
+use self::data::{Data, Standing, Verdict};
 use crate::baseline::{self, Accepted, Key};
 use crate::case::cause::{self, Site, fault_of, site};
+use crate::conditions::fixes_input;
 use crate::entry::Entry;
 use crate::error::Error;
 use crate::exit::Exit;
@@ -114,35 +115,83 @@ impl Report {
 
     pub fn standing(&self, entry: usize) -> Standing {
         let result = &self.checked[entry].result;
-        Standing::of(result.verdict.into(), self.new_findings(entry).len(), result.scope.open.len())
+        Standing::of(
+            Verdict::of(&result.outcome),
+            self.new_findings(entry).len(),
+            result.outcome.conditions().open.len(),
+        )
     }
 
     pub fn no_longer_needed(&self) -> impl Iterator<Item = &Accepted> {
         self.baseline.iter().flat_map(|baseline| &baseline.no_longer_needed)
     }
 
-    /// The rules that can apply in none of the entries that reach them; `true` within bounds only.
-    pub fn dead_rules(&self) -> Vec<(&Location, bool)> {
-        let mut dead: BTreeMap<Site, (&Location, bool)> = BTreeMap::new();
-        for (rule, is_bounded) in self.checked.iter().flat_map(|it| &it.result.dead_rules) {
-            dead.entry(site(rule)).or_insert((rule, false)).1 |= is_bounded;
+    /// The rules that are idle in every entry that reaches them.
+    pub fn idle_rules(&self) -> Vec<IdleRule<'_>> {
+        let mut idle: BTreeMap<Site, IdleRule> = BTreeMap::new();
+        for rule in self.checked.iter().flat_map(Checked::idle_rules) {
+            let known = idle.entry(site(rule.at)).or_insert(rule);
+            known.is_bounded |= rule.is_bounded;
+            known.fixes_input |= rule.fixes_input;
+            known.twins = std::cmp::max_by_key(known.twins, rule.twins, |twins| twins.len());
         }
-        for Checked { entry, result, .. } in &self.checked {
-            let is_dead_here = |rule: &Location| {
-                let mut dead = result.dead_rules.iter().map(|(at, _)| at);
-                dead.any(|at| at.start == rule.start && at.source.path == rule.source.path)
+        for checked in &self.checked {
+            let is_idle_here = |rule: &Location| {
+                let mut idle = checked.idle_rules().map(|it| it.at);
+                idle.any(|at| at.start == rule.start && at.source.path == rule.source.path)
             };
-            for tree in exception_trees(&entry.program) {
+            for tree in exception_trees(&checked.entry.program) {
                 let rules = tree.ranks.iter().flat_map(|rank| rank.all_rules());
-                for rule in rules.filter(|rule| !is_dead_here(rule)) {
+                for rule in rules.filter(|rule| !is_idle_here(rule)) {
                     // `site` asks the file system, so offsets are compared first.
-                    if dead.values().any(|(at, _)| at.start == rule.start) {
-                        dead.remove(&site(rule));
+                    if idle.values().any(|it| it.at.start == rule.start) {
+                        idle.remove(&site(rule));
                     }
                 }
             }
         }
-        dead.into_values().collect()
+        idle.into_values().collect()
+    }
+}
+
+/// A rule that can never apply, or that only repeats its twins.
+#[derive(Clone, Copy)]
+pub struct IdleRule<'a> {
+    pub at: &'a Location,
+    /// None for a dead rule.
+    pub twins: &'a [Location],
+    pub is_bounded: bool,
+    fixes_input: bool,
+}
+
+impl Checked {
+    pub fn idle_rules(&self) -> impl Iterator<Item = IdleRule<'_>> {
+        let dead = self.result.dead_rules.iter().map(|it| (&it.at, &[][..], &it.proof));
+        let repeated =
+            self.result.repeated_rules.iter().map(|it| (&it.at, &it.twins[..], &it.proof));
+        dead.chain(repeated).map(|(at, twins, proof)| IdleRule {
+            at,
+            twins,
+            is_bounded: proof.is_bounded(),
+            fixes_input: fixes_input(proof.conditions()),
+        })
+    }
+}
+
+impl IdleRule<'_> {
+    /// `entry` is the one that it is idle in, unless it is in all.
+    pub fn warning(&self, entry: Option<&str>) -> Diagnostic {
+        let mut message = match self.twins {
+            [] => "this rule can never apply".to_owned(),
+            _ => "this rule only repeats another".to_owned(),
+        };
+        message.extend(entry.map(|name| format!(" in `{name}`")));
+        message.extend(self.fixes_input.then_some(", given the fixed inputs"));
+        message.extend(self.is_bounded.then_some(", within the bounds"));
+        let warning = Diagnostic::new(message).at(self.at.clone(), "");
+        self.twins
+            .iter()
+            .fold(warning, |it, twin| it.at(twin.clone(), "its twin, with the same consequence"))
     }
 }
 

@@ -87,7 +87,11 @@ pub fn tests(shards: &Shards<tests::Data>, output: Option<&Path>) -> Result<Repo
     let data = tests::Data {
         version: VERSION,
         name: shards[0].1.name.clone(),
-        verdict: tests::Verdict::of(complete, &conditions.bounds),
+        verdict: shards
+            .iter()
+            .map(|(_, data)| data.verdict)
+            .max()
+            .unwrap_or(tests::Verdict::Incomplete),
         cases,
         complete,
         points: tests::Points::new(covered, unreachable_points.len(), open_points.len()),

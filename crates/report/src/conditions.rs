@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
+use casuist_analysis::{self as analysis, Assumed, Outcome};
 use casuist_core::SourceKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use crate::entry::Entry;
-use crate::json::Place;
+use crate::json::{Place, each};
 use crate::render::View;
 use crate::text::{count, list, on_one_line, seconds, shortened};
 
@@ -27,13 +28,51 @@ pub struct Conditions {
     pub stats: Option<Stats>,
 }
 
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Assumption {
     at: Place,
     text: String,
-    /// The flag that gave it.
     #[serde(skip)]
-    flag: Option<String>,
+    kind: Kind,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+enum Kind {
+    #[default]
+    Assertion,
+    /// An expression given with this flag.
+    Argument(String),
+    FixedInput,
+    Premise,
+}
+
+impl From<&Assumed> for Assumption {
+    fn from(assumed: &Assumed) -> Assumption {
+        let (at, text, kind) = match assumed {
+            Assumed::Precondition(at, text) if at.source.kind == SourceKind::Argument => {
+                (at.into(), on_one_line(text), Kind::Argument(at.source.path.clone()))
+            }
+            Assumed::Precondition(at, text) => (at.into(), on_one_line(text), Kind::Assertion),
+            Assumed::FixedInput(name) => (Place::flag("--input"), fixed(name), Kind::FixedInput),
+            Assumed::Premise(at, text) => (at.into(), text.clone(), Kind::Premise),
+        };
+        Assumption { at, text, kind }
+    }
+}
+
+/// A dynamic program's one input has no name.
+pub(crate) fn fixed(input: &str) -> String {
+    if input.is_empty() { "the input is fixed".into() } else { format!("`{input}` is fixed") }
+}
+
+impl From<&analysis::Open> for Open {
+    fn from(open: &analysis::Open) -> Open {
+        Open { at: (&open.at).into(), reason: open.reason.clone() }
+    }
+}
+
+pub(crate) fn fixes_input(conditions: &analysis::Conditions) -> bool {
+    conditions.assumed.iter().any(|it| matches!(it, Assumed::FixedInput(_)))
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -45,7 +84,7 @@ pub struct Open {
 /// The time in `seconds`, and counts of the work done.
 #[derive(Clone, Serialize, JsonSchema)]
 #[serde(into = "Map<String, Json>")]
-pub struct Stats(#[schemars(with = "Map<String, Json>")] casuist_analysis::Stats);
+pub struct Stats(#[schemars(with = "Map<String, Json>")] analysis::Stats);
 
 impl From<Stats> for Map<String, Json> {
     fn from(Stats(stats): Stats) -> Self {
@@ -55,49 +94,67 @@ impl From<Stats> for Map<String, Json> {
 }
 
 impl Conditions {
-    pub fn new(entry: &Entry, found: &casuist_analysis::Scope, view: View) -> Conditions {
-        let assumed = found.assumed.iter().map(|at| Assumption {
-            at: at.into(),
-            text: on_one_line(at.text()),
-            flag: (at.source.kind == SourceKind::Argument).then(|| at.source.path.clone()),
-        });
-        let open =
-            found.open.iter().map(|it| Open { at: (&it.at).into(), reason: it.reason.clone() });
+    pub fn new(entry: &Entry, outcome: &Outcome, view: View) -> Conditions {
+        let analysis::Conditions { assumed, bounds, open } = outcome.conditions();
         Conditions {
-            assumed: assumed.collect(),
-            bounds: found.bounds.clone(),
-            open: open.collect(),
-            externals: entry.program.externals.iter().map(|it| it.name.clone()).collect(),
-            stats: view.stats.then(|| Stats(found.stats.clone())),
+            assumed: each(assumed.iter()),
+            bounds: bounds.iter().map(ToString::to_string).collect(),
+            open: each(open),
+            stats: view.stats.then(|| Stats(outcome.stats.clone())),
+            ..Conditions::none(entry)
         }
+    }
+
+    /// Of an answer that took no search.
+    pub fn none(entry: &Entry) -> Conditions {
+        let externals = entry.program.externals.iter().map(|it| it.name.clone()).collect();
+        Conditions { assumed: vec![], bounds: vec![], open: vec![], externals, stats: None }
     }
 
     /// Those of an answer that was found in several shards, of which there is at least one.
     pub fn joined<'a>(shards: impl Iterator<Item = &'a Conditions>) -> Conditions {
         let shards: Vec<_> = shards.collect();
         Conditions {
+            assumed: distinct(shards.iter().flat_map(|it| &it.assumed)),
             bounds: distinct(shards.iter().flat_map(|it| &it.bounds)),
             open: distinct(shards.iter().flat_map(|it| &it.open)),
             ..shards[0].clone()
         }
     }
 
+    /// The preconditions, and the other assumptions.
+    fn assumptions(&self) -> (Vec<&Assumption>, Vec<&Assumption>) {
+        self.assumed.iter().partition(|it| matches!(it.kind, Kind::Assertion | Kind::Argument(_)))
+    }
+
     /// Completes "every" or "no".
     pub fn input(&self) -> &'static str {
-        if self.assumed.is_empty() { "input" } else { "input that meets the preconditions" }
+        if self.assumptions().0.is_empty() { "input" } else { "input that meets the preconditions" }
+    }
+
+    /// Starts a sentence that speaks of all inputs.
+    pub fn limits(&self) -> &'static str {
+        match (self.assumed.iter().any(|it| it.kind == Kind::FixedInput), self.bounds.is_empty()) {
+            (false, true) => "",
+            (false, false) => "within the bounds, ",
+            (true, true) => "given the fixed inputs, ",
+            (true, false) => "given the fixed inputs and within the bounds, ",
+        }
     }
 
     /// Indented lists to follow a verdict, each starting on a new line.
     pub fn text(&self) -> String {
-        let assumed = self.assumed.iter().map(|Assumption { at, text, flag }| match flag {
-            Some(flag) => format!("{flag} {text}"),
-            None => format!("{}: {}", at.as_str(), shortened(text, 120)),
-        });
+        let line = |Assumption { at, text, kind }: &Assumption| match kind {
+            Kind::Argument(flag) => format!("{flag} {text}"),
+            _ => format!("{}: {}", at.as_str(), shortened(text, 120)),
+        };
+        let (preconditions, others) = self.assumptions();
         let stats = self.stats.iter().flat_map(|Stats(stats)| {
             let counts = stats.counts.iter().map(|(name, count)| format!("{name}: {count}"));
             std::iter::once(format!("time: {}", seconds(stats.elapsed))).chain(counts)
         });
-        list("preconditions", assumed)
+        list("preconditions", preconditions.into_iter().map(line))
+            + &list("assumed", others.into_iter().map(line))
             + &list("bounds", &self.bounds)
             + &list("open", self.open.iter().map(|open| format!("{}: {}", open.at, open.reason)))
             + &list("stats", stats)
@@ -106,7 +163,11 @@ impl Conditions {
     /// The same in brackets, for a list of many entries.
     pub fn brief(&self) -> String {
         let mut parts = Vec::new();
-        parts.extend((!self.assumed.is_empty()).then(|| count(self.assumed.len(), "precondition")));
+        let (preconditions, others) = self.assumptions();
+        parts.extend(
+            (!preconditions.is_empty()).then(|| count(preconditions.len(), "precondition")),
+        );
+        parts.extend((!others.is_empty()).then(|| count(others.len(), "assumption")));
         parts.extend(self.bounds.first().map(|first| match self.bounds.len() {
             1 => first.clone(),
             all => format!("{first}, and {}", count(all - 1, "more bound")),

@@ -5,13 +5,13 @@ pub(crate) mod change;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level};
-use casuist_analysis::{self as analysis, DiffReport, DiffVerdict};
+use casuist_analysis::{self as analysis, DiffReport};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value as Json;
 
 use self::change::changes;
-use crate::case::{self, data::Case};
+use crate::case::{self, data::Case, data::When};
 use crate::conditions::Conditions;
 use crate::entry::Entry;
 use crate::exit::{Exit, verdicts};
@@ -40,6 +40,8 @@ pub struct Data {
     differences: Vec<Difference>,
     /// The inputs and outputs that only one side has.
     notes: Vec<String>,
+    /// The notes that make the versions differ whatever they compute.
+    changed_interface: Vec<String>,
     #[serde(flatten)]
     conditions: Conditions,
 }
@@ -47,7 +49,8 @@ pub struct Data {
 #[derive(Serialize, JsonSchema)]
 struct Difference {
     input: Json,
-    when: Option<String>,
+    #[serde(flatten)]
+    condition: When,
     inputs_that_matter: Vec<String>,
     changes: Vec<change::Data>,
     old: Side,
@@ -73,11 +76,11 @@ verdicts!(Verdict {
 
 impl Report {
     pub fn verdict(&self) -> Verdict {
-        match self.result.verdict {
-            DiffVerdict::Different => Verdict::Different,
-            DiffVerdict::Same => Verdict::Same,
-            DiffVerdict::Bounded => Verdict::Bounded,
-            DiffVerdict::Unknown => Verdict::Unknown,
+        match self.result.outcome.verdict() {
+            analysis::Verdict::Found => Verdict::Different,
+            analysis::Verdict::Proved(_) => Verdict::Same,
+            analysis::Verdict::Bounded(_) => Verdict::Bounded,
+            analysis::Verdict::Unknown => Verdict::Unknown,
         }
     }
 
@@ -132,7 +135,7 @@ impl Report {
         let changed = changes((old, &difference.old), (new, &difference.new));
         Difference {
             input: new.unit().write_inputs(new.signature(), &difference.new.inputs),
-            when: difference.when.as_ref().map(|it| new.show_condition(it)),
+            condition: When::new(new, difference.when.as_ref()),
             inputs_that_matter: case::data::input_names(new, &difference.inputs_that_matter),
             changes: changed.iter().map(|change| change.data()).collect(),
             old: side(0, old, &difference.old),
@@ -154,15 +157,17 @@ impl Render for Report {
 
     fn text(&self, view: View) -> String {
         let Report { new, result, .. } = self;
-        let conditions = Conditions::new(new, &result.scope, view);
+        let conditions = Conditions::new(new, &result.outcome, view);
         let (name, input) = (new.name(), conditions.input());
         let summary = match self.verdict() {
+            Verdict::Different if result.differences.is_empty() => {
+                format!("{name} changes in its interface")
+            }
             Verdict::Different => {
                 format!("{name} changes in {}", count(result.differences.len(), "way"))
             }
-            Verdict::Same => format!("{name} gives the same result for every {input}"),
-            Verdict::Bounded => {
-                format!("within the bounds, {name} gives the same result for every {input}")
+            Verdict::Same | Verdict::Bounded => {
+                format!("{}{name} gives the same result for every {input}", conditions.limits())
             }
             Verdict::Unknown => format!("no change in {name} was found, but some places are open"),
         };
@@ -186,7 +191,8 @@ impl Render for Report {
             verdict: self.verdict(),
             differences: self.result.differences.iter().map(|it| self.difference(it)).collect(),
             notes: self.result.notes.clone(),
-            conditions: Conditions::new(&self.new, &self.result.scope, view),
+            changed_interface: self.result.changed_interface.clone(),
+            conditions: Conditions::new(&self.new, &self.result.outcome, view),
         }
     }
 }

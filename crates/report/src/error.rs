@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::{fmt, io};
 
+use casuist_analysis::{self as analysis, Remedy};
 use casuist_core::Diagnostic;
 use casuist_core::frontend::Rejection;
 
@@ -90,15 +91,25 @@ impl From<Vec<Diagnostic>> for Error {
     }
 }
 
-impl From<casuist_analysis::Error> for Error {
-    fn from(error: casuist_analysis::Error) -> Error {
+impl From<analysis::Error> for Error {
+    fn from(error: analysis::Error) -> Error {
         match error {
-            casuist_analysis::Error::Rejected(diagnostic) => diagnostic.into(),
-            casuist_analysis::Error::Undecided(diagnostic) => Error::Undecided(diagnostic),
-            casuist_analysis::Error::Sink(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            analysis::Error::Rejected(diagnostic) => diagnostic.into(),
+            analysis::Error::Misused(diagnostic, remedy) => {
+                let help = match remedy {
+                    Remedy::LongerLists => "if they need longer lists, raise `--max-list`",
+                    Remedy::GuardAssumption => {
+                        "guard what can fail with an `if`, or with an earlier `--assume`"
+                    }
+                    Remedy::AssumeInstead => "use `--assume`",
+                };
+                diagnostic.with_help(help).into()
+            }
+            analysis::Error::Undecided(diagnostic) => Error::Undecided(diagnostic),
+            analysis::Error::Sink(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 Error::BrokenPipe
             }
-            casuist_analysis::Error::Sink(error) => {
+            analysis::Error::Sink(error) => {
                 Error::new(format!("cannot write the suite: {}", describe(&error)))
             }
         }

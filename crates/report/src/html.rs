@@ -14,7 +14,7 @@ mod words;
 
 use std::path::Path;
 
-use casuist_analysis::Scope;
+use casuist_analysis::{Assumed, Outcome};
 use casuist_core::SourceKind;
 use minijinja::value::Rest;
 use minijinja::{Environment, Value, context};
@@ -23,6 +23,7 @@ use self::marks::{Mark, Marks};
 use self::words::Words;
 use crate::case::cause::fault_of;
 use crate::check::{Checked, Report, data::Standing};
+use crate::conditions::{fixed, fixes_input};
 use crate::entry::Entry;
 use crate::exit::Exit;
 use crate::render::Render;
@@ -44,8 +45,8 @@ pub fn check(report: &Report) -> String {
     for (entry, sample) in samples.clone() {
         page.marks.cover(entry, sample);
     }
-    for (rule, is_bounded) in report.dead_rules() {
-        page.marks.set(rule, Mark::Dead { is_bounded });
+    for rule in report.idle_rules().iter().filter(|rule| rule.twins.is_empty()) {
+        page.marks.set(rule.at, Mark::Dead { is_bounded: rule.is_bounded });
     }
     let (new, accepted): (Vec<_>, Vec<_>) =
         report.failures.iter().partition(|failure| !failure.is_accepted);
@@ -59,7 +60,8 @@ pub fn check(report: &Report) -> String {
     });
     let new_findings: Vec<Value> = findings.by_ref().take(new.len()).collect();
 
-    let is_bounded = report.checked.iter().any(|it| !it.result.scope.bounds.is_empty());
+    let is_bounded =
+        report.checked.iter().any(|it| !it.result.outcome.conditions().bounds.is_empty());
     let headline = match (new.len(), report.exit()) {
         (1.., _) if report.baseline.is_some() => "check.new",
         (1.., _) => "check.broken",
@@ -74,7 +76,7 @@ pub fn check(report: &Report) -> String {
             && standing == Standing::Proved
             && entry.signature().inputs.is_empty();
         (!is_passed_test)
-            .then(|| page.entry(entry, &result.scope, standing.word(), standing.exit()))
+            .then(|| page.entry(entry, &result.outcome, standing.word(), standing.exit()))
     };
     let entries: Vec<Value> = report.checked.iter().enumerate().filter_map(entry).collect();
     let problems = report.problems.iter().map(|problem| problem.error.to_string());
@@ -101,13 +103,13 @@ pub fn tests(tests::Report { entry, sample, .. }: &tests::Report) -> String {
     }
     let finding =
         |(number, it): (u32, _)| context! { number, ..findings::finding(&page, entry, it) };
-    let (word, exit) = match tests::Verdict::of(report.complete, &report.scope.bounds) {
+    let (word, exit) = match tests::Verdict::of(&report.outcome) {
         verdict @ tests::Verdict::Bounded => ("complete_bounded", verdict.exit()),
         verdict => (verdict.word(), verdict.exit()),
     };
     let parts = context! {
         findings => (1..).zip(&failing).map(finding).collect::<Value>(),
-        entries => [page.entry(entry, &report.scope, word, exit)],
+        entries => [page.entry(entry, &report.outcome, word, exit)],
         suites => values::suite(&page, entry, sample).into_iter().collect::<Value>(),
     };
     page.render(&format!("tests.{word}"), report.cases, exit, parts)
@@ -136,10 +138,12 @@ pub fn diff(whole: &diff::Report) -> String {
         versions => [&old.file.path, &new.file.path],
         differences => (1..).zip(&report.differences).map(difference).collect::<Value>(),
         notes => report.notes.iter().map(|it| page.words.of_engine(it)).collect::<Value>(),
-        entries => [page.entry(new, &report.scope, word, exit)],
+        entries => [page.entry(new, &report.outcome, word, exit)],
         suites => sample.as_ref().and_then(|it| values::suite(&page, new, it)).into_iter().collect::<Value>(),
     };
-    page.render(&format!("diff.{word}"), report.differences.len() as u64, exit, parts)
+    let is_interface = exit == Exit::Found && report.differences.is_empty();
+    let headline = format!("diff.{}", if is_interface { "interface" } else { word });
+    page.render(&headline, report.differences.len() as u64, exit, parts)
 }
 
 fn tone(exit: Exit) -> &'static str {
@@ -157,20 +161,28 @@ impl<'a> Page<'a> {
     }
 
     /// An entry's verdict, with what it rests on.
-    fn entry(&self, entry: &Entry, scope: &Scope, standing: &str, exit: Exit) -> Value {
-        let assumed = scope.assumed.iter().map(|at| {
-            context! { text => text::on_one_line(at.text()), place => self.marks.link(at) }
+    fn entry(&self, entry: &Entry, outcome: &Outcome, standing: &str, exit: Exit) -> Value {
+        let conditions = outcome.conditions();
+        let assumed = conditions.assumed.iter().map(|assumed| match assumed {
+            Assumed::Precondition(at, text) => {
+                context! { code => text::on_one_line(text), place => self.marks.link(at) }
+            }
+            Assumed::FixedInput(name) => context! { text => self.words.of_engine(&fixed(name)) },
+            Assumed::Premise(at, text) => {
+                context! { text => self.words.of_engine(text), place => self.marks.link(at) }
+            }
         });
-        let open = scope.open.iter().map(|open| {
+        let open = conditions.open.iter().map(|open| {
             context! { text => self.words.of_engine(&open.reason), place => self.marks.link(&open.at) }
         });
         context! {
             name => entry.name(),
             file => entry.file.path,
             standing,
+            fixes_input => fixes_input(conditions),
             tone => tone(exit),
             assumed => assumed.collect::<Value>(),
-            bounds => scope.bounds.iter().map(|it| self.words.of_engine(it)).collect::<Value>(),
+            bounds => conditions.bounds.iter().map(|it| self.words.of_engine(&it.to_string())).collect::<Value>(),
             open => open.collect::<Value>(),
         }
     }

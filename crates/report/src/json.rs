@@ -16,7 +16,7 @@ pub struct Version(pub u64);
 /// That of every report. Fields may be added without changing it.
 pub const VERSION: Version = Version(1);
 
-/// `path:line`
+/// `path:line`, or the name of a flag.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Place {
@@ -26,6 +26,11 @@ pub struct Place {
 }
 
 impl Place {
+    /// For what a flag gave, and no source holds.
+    pub fn flag(name: &str) -> Place {
+        Place { path_and_line: name.to_owned(), heading: None }
+    }
+
     pub fn as_str(&self) -> &str {
         &self.path_and_line
     }

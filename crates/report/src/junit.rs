@@ -21,7 +21,7 @@ pub fn render(report: &Report) -> String {
         let text = text::without_styles(&report.entry_text(index, View::default()));
         status.set_type(standing.word()).set_message(report.sentence(index)).set_description(&text);
         let mut case = TestCase::new(checked.entry.name(), status);
-        case.set_time(checked.result.scope.stats.elapsed);
+        case.set_time(checked.result.outcome.stats.elapsed);
         if standing.exit() == Exit::Good {
             case.set_system_out(text);
         }

@@ -150,14 +150,14 @@ impl Data {
 impl Report {
     /// The text of each.
     pub fn survivors(&self) -> Vec<String> {
-        let survivor = |analysis::Mutant { at, slip, fate }: &analysis::Mutant| {
+        let survivor = |analysis::Mutant { at, mutation, fate }: &analysis::Mutant| {
             let analysis::Fate::Survives(case) = fate else { return None };
             let mut results = case::results(&self.entry, case);
             results.extend(case.fault().map(case::fault_in_a_line));
             let group = Level::WARNING
                 .with_name("survivor")
                 .primary_title("neither check nor the suite would notice this slip")
-                .element(text::excerpt(at, at, AnnotationKind::Primary, slip))
+                .element(text::excerpt(at, at, AnnotationKind::Primary, mutation))
                 .element(field("add the case", case::inputs(&self.entry, case).join("\n")))
                 .element(field("which gives", results.join("\n")))
                 .element(field("reproduce", case::command(&self.entry, case)));
@@ -173,11 +173,11 @@ impl Report {
             analysis::Fate::KilledBySuite(index) => {
                 Fate::KilledBySuite { case_at: self.case_places.get(*index).map(Place::from) }
             }
-            analysis::Fate::Equivalent { bounded } => Fate::Equivalent { bounded: *bounded },
+            analysis::Fate::Equivalent(proof) => Fate::Equivalent { bounded: proof.is_bounded() },
             analysis::Fate::Survives(case) => Fate::Survives { case: data(case) },
             analysis::Fate::Open(reason) => Fate::Open { reason: reason.clone() },
         };
-        Mutant { at: (&mutant.at).into(), slip: mutant.slip.clone(), fate }
+        Mutant { at: (&mutant.at).into(), slip: mutant.mutation.clone(), fate }
     }
 }
 
@@ -194,7 +194,7 @@ impl Render for Report {
 
     fn data(&self, view: View) -> Data {
         let slips = self.result.mutants.iter().map(|mutant| self.mutant(mutant)).collect();
-        let conditions = Conditions::new(&self.entry, &self.result.scope, view);
+        let conditions = Conditions::new(&self.entry, &self.result.outcome, view);
         Data {
             shard: self.stamp.clone(),
             ..Data::new(self.entry.as_ref().into(), slips, conditions)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level};
-use casuist_analysis::{Arrival, ReachReport, ReachVerdict};
+use casuist_analysis::{self as analysis, Arrival, Open, ReachReport};
 use casuist_core::Location;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -20,11 +20,12 @@ pub struct Report {
     pub entry: Arc<Entry>,
     pub target: Location,
     pub is_rule: bool,
-    /// False if the target is code of other entries only.
-    pub is_used: bool,
+    /// Unsupported forms that may use the target unseen.
+    pub hidden_uses: Vec<Open>,
     /// How many inputs were asked for.
     pub wanted: usize,
-    pub result: ReachReport,
+    /// `None` if the target is code of other entries only.
+    pub result: Option<ReachReport>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -51,12 +52,32 @@ verdicts!(Verdict {
 
 impl Report {
     pub fn verdict(&self) -> Verdict {
-        match self.result.verdict {
-            ReachVerdict::Reached => Verdict::Reached,
-            ReachVerdict::Unreachable => Verdict::Unreachable,
-            ReachVerdict::Bounded => Verdict::Bounded,
-            ReachVerdict::Unknown => Verdict::Unknown,
+        match self.result.as_ref().map(|it| it.outcome.verdict()) {
+            Some(analysis::Verdict::Found) => Verdict::Reached,
+            _ if !self.hidden_uses.is_empty() => Verdict::Unknown,
+            Some(analysis::Verdict::Proved(_)) | None => Verdict::Unreachable,
+            Some(analysis::Verdict::Bounded(_)) => Verdict::Bounded,
+            Some(analysis::Verdict::Unknown) => Verdict::Unknown,
         }
+    }
+
+    fn arrivals(&self) -> &[Arrival] {
+        self.result.as_ref().map_or(&[], |result| &result.arrivals)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.verdict() != Verdict::Unknown && self.result.iter().all(|it| it.outcome.is_complete())
+    }
+
+    fn conditions(&self, view: View) -> Conditions {
+        let mut conditions = match &self.result {
+            Some(result) => Conditions::new(&self.entry, &result.outcome, view),
+            None => Conditions::none(&self.entry),
+        };
+        if self.arrivals().is_empty() {
+            conditions.open.extend(self.hidden_uses.iter().map(Into::into));
+        }
+        conditions
     }
 
     /// Only the first shows the source.
@@ -86,29 +107,28 @@ impl Render for Report {
     }
 
     fn text(&self, view: View) -> String {
-        let Report { entry, result, .. } = self;
-        let conditions = Conditions::new(entry, &result.scope, view);
+        let (entry, conditions) = (&self.entry, self.conditions(view));
+        let limits = conditions.limits();
         let (name, input, place) = (entry.name(), conditions.input(), Place::from(&self.target));
         let gets_there = match self.is_rule {
             true => format!("makes the rule at {place} apply"),
             false => format!("gets to {place}"),
         };
-        let paths = count(result.arrivals.len(), "path");
+        let paths = count(self.arrivals().len(), "path");
         let summary = match self.verdict() {
             Verdict::Reached if self.wanted == 1 => format!("this input {gets_there}"),
-            Verdict::Reached if result.is_complete => {
-                format!("{name} {gets_there} on {paths}, and no other")
+            Verdict::Reached if self.is_complete() => {
+                format!("{limits}{name} {gets_there} on {paths}, and no other")
             }
             Verdict::Reached => format!("{name} {gets_there} on {paths}, and perhaps more"),
-            Verdict::Unreachable if !self.is_used => {
+            Verdict::Unreachable if self.result.is_none() => {
                 format!("{name} does not use the code at {place}")
             }
-            Verdict::Unreachable => format!("no {input} {gets_there}"),
-            Verdict::Bounded => format!("within the bounds, no {input} {gets_there}"),
+            Verdict::Unreachable | Verdict::Bounded => format!("{limits}no {input} {gets_there}"),
             Verdict::Unknown => format!("no input was found that {gets_there}"),
         };
         let arrivals: String =
-            result.arrivals.iter().enumerate().map(|it| self.arrival_text(it)).collect();
+            self.arrivals().iter().enumerate().map(|it| self.arrival_text(it)).collect();
         format!("{arrivals}{}: {summary}{}", self.verdict(), conditions.text())
     }
 
@@ -124,9 +144,9 @@ impl Render for Report {
             name: self.entry.as_ref().into(),
             target: (&self.target).into(),
             verdict: self.verdict(),
-            cases: self.result.arrivals.iter().map(case).collect(),
-            complete: self.result.is_complete,
-            conditions: Conditions::new(&self.entry, &self.result.scope, view),
+            cases: self.arrivals().iter().map(case).collect(),
+            complete: self.is_complete(),
+            conditions: self.conditions(view),
         }
     }
 }

@@ -20,8 +20,6 @@ const SCHEMA: &str =
 const ESCAPED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-const DEAD_RULE: &str = "dead_rule";
-
 pub fn render(report: &Report) -> String {
     let mut rules = BTreeMap::new();
     let mut results = Vec::new();
@@ -30,11 +28,15 @@ pub fn render(report: &Report) -> String {
         rules.insert(kind.name(), (meaning(kind), "error"));
         results.push(result(report, failure));
     }
-    for (rule, is_bounded) in report.dead_rules() {
-        rules.insert(DEAD_RULE, ("A rule can never apply", "note"));
-        let limit = if is_bounded { ", within the bounds" } else { "" };
-        let mut result = notice("note", &format!("this rule can never apply{limit}"), [rule]);
-        result["ruleId"] = DEAD_RULE.into();
+    for rule in report.idle_rules() {
+        let (id, meaning) = match rule.twins {
+            [] => ("dead_rule", "A rule can never apply"),
+            _ => ("repeated_rule", "A rule only repeats another"),
+        };
+        rules.insert(id, (meaning, "note"));
+        let places = std::iter::once(rule.at).chain(rule.twins);
+        let mut result = notice("note", &rule.warning(None).message, places);
+        result["ruleId"] = id.into();
         results.push(result);
     }
     let rules = rules.into_iter().map(|(id, (text, level))| {
@@ -75,7 +77,7 @@ fn result(report: &Report, failure: &Failure) -> Json {
         false => text::on_one_line(at.text()),
     });
     let mut text = format!("{}: {}.", fault.message, named.collect::<Vec<_>>().join(" and "));
-    text.extend(witness.when.map(|when| format!("\nWhen: {when}")));
+    text.extend(witness.condition.when.map(|when| format!("\nWhen: {when}")));
     text += &format!("\nReproduce: {}", witness.reproduce);
     let entries: Json = report.broken_by(failure).iter().map(|it| it.name()).collect();
     let key = Key::of(entry, fault, Path::new("."));
@@ -109,7 +111,7 @@ fn notifications(report: &Report) -> Vec<Json> {
         }));
     }
     for checked in &report.checked {
-        all.extend(checked.result.scope.open.iter().map(|open| {
+        all.extend(checked.result.outcome.conditions().open.iter().map(|open| {
             let text = format!("open in {}: {}", checked.entry.name(), open.reason);
             notice("warning", &text, [&open.at])
         }));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use casuist_analysis::{self as analysis, Direction, SolveReport, SolveVerdict};
+use casuist_analysis::{self as analysis, Direction, SolveReport};
 use casuist_core::Shape;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -57,12 +57,11 @@ struct Solution {
 #[derive(Serialize, JsonSchema)]
 struct Optimum {
     value: Json,
-    #[serde(with = "Standing")]
-    standing: analysis::Standing,
+    standing: Standing,
 }
 
 #[derive(Serialize, JsonSchema)]
-#[serde(remote = "analysis::Standing", rename_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
 enum Standing {
     Proved,
     Unbounded,
@@ -87,14 +86,14 @@ impl Report {
     }
 
     pub fn verdict(&self) -> Verdict {
-        let standing = self.result.optimum.as_ref().map(|it| it.standing);
-        match self.result.verdict {
-            SolveVerdict::Solved if standing != Some(analysis::Standing::Unproved) => {
-                Verdict::Solved
+        let standing = self.result.optimum.as_ref().map(|it| &it.standing);
+        match (self.result.outcome.verdict(), standing) {
+            (analysis::Verdict::Unknown, _) | (_, Some(analysis::Standing::Unproved)) => {
+                Verdict::Unknown
             }
-            SolveVerdict::None => Verdict::None,
-            SolveVerdict::Bounded => Verdict::Bounded,
-            SolveVerdict::Solved | SolveVerdict::Unknown => Verdict::Unknown,
+            (analysis::Verdict::Found, _) => Verdict::Solved,
+            (analysis::Verdict::Proved(_), _) => Verdict::None,
+            (analysis::Verdict::Bounded(_), _) => Verdict::Bounded,
         }
     }
 
@@ -119,16 +118,15 @@ impl Report {
         text
     }
 
-    fn summary(&self) -> String {
+    fn summary(&self, within: &str) -> String {
         let Report { entry, objective, result } = self;
         let (name, count) = (entry.name(), count(result.solutions.len(), "solution"));
-        let within = if result.scope.bounds.is_empty() { "" } else { "within the bounds, " };
         if let (Some(optimum), Some((objective, shape))) = (&result.optimum, objective) {
             let best = if objective.direction == Direction::Least { "least" } else { "greatest" };
             let (text, value) =
                 (&objective.expression, entry.unit().show_value(shape, &optimum.value));
             return match optimum.standing {
-                analysis::Standing::Proved => format!("{within}the {best} `{text}` is {value}"),
+                analysis::Standing::Proved(_) => format!("{within}the {best} `{text}` is {value}"),
                 analysis::Standing::Unbounded => {
                     format!("`{text}` is unbounded: solutions go more than 10^30 beyond {value}")
                 }
@@ -138,7 +136,7 @@ impl Report {
             };
         }
         match self.verdict() {
-            Verdict::Solved if result.is_complete => {
+            Verdict::Solved if result.outcome.is_complete() => {
                 format!("{within}{name} has {count}, and no other")
             }
             Verdict::Solved => format!("{name} has {count}, and perhaps more"),
@@ -158,8 +156,13 @@ impl Render for Report {
     fn text(&self, view: View) -> String {
         let solutions: String =
             self.result.solutions.iter().map(|it| self.solution_text(it)).collect();
-        let conditions = Conditions::new(&self.entry, &self.result.scope, view);
-        format!("{solutions}{}: {}{}", self.verdict(), self.summary(), conditions.text())
+        let conditions = Conditions::new(&self.entry, &self.result.outcome, view);
+        format!(
+            "{solutions}{}: {}{}",
+            self.verdict(),
+            self.summary(conditions.limits()),
+            conditions.text()
+        )
     }
 
     fn data(&self, view: View) -> Data {
@@ -169,17 +172,23 @@ impl Render for Report {
             pattern: self.pattern(solution),
             reproduce: case::command(entry, &solution.case),
         });
-        let optimum = result.optimum.as_ref().zip(objective.as_ref()).map(|(it, (_, shape))| {
-            Optimum { value: entry.unit().write_value(shape, &it.value), standing: it.standing }
-        });
+        let optimum =
+            result.optimum.as_ref().zip(objective.as_ref()).map(|(it, (_, shape))| Optimum {
+                value: entry.unit().write_value(shape, &it.value),
+                standing: match it.standing {
+                    analysis::Standing::Proved(_) => Standing::Proved,
+                    analysis::Standing::Unbounded => Standing::Unbounded,
+                    analysis::Standing::Unproved => Standing::Unproved,
+                },
+            });
         Data {
             version: VERSION,
             name: entry.into(),
             verdict: self.verdict(),
             cases: cases.collect(),
-            complete: result.is_complete,
+            complete: result.outcome.is_complete(),
             optimum,
-            conditions: Conditions::new(entry, &result.scope, view),
+            conditions: Conditions::new(entry, &result.outcome, view),
         }
     }
 }

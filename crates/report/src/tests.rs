@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use casuist_analysis::{Case, TestsReport};
+use casuist_analysis::{Case, Outcome, TestsReport};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -61,17 +61,19 @@ impl Points {
     }
 }
 
-verdicts!(Verdict {
+verdicts!(
+/// Best first. That of several shards is the worst of theirs.
+Verdict {
     Complete("complete") => Good,
     Bounded("bounded") => Good,
     Incomplete("incomplete") => Unknown,
 });
 
 impl Verdict {
-    pub fn of(is_complete: bool, bounds: &[String]) -> Verdict {
-        match (is_complete, bounds) {
-            (true, []) => Verdict::Complete,
-            (true, _) => Verdict::Bounded,
+    pub fn of(outcome: &Outcome) -> Verdict {
+        match (outcome.is_complete(), outcome.conditions().bounds.is_empty()) {
+            (true, true) => Verdict::Complete,
+            (true, false) => Verdict::Bounded,
             (false, _) => Verdict::Incomplete,
         }
     }
@@ -82,13 +84,13 @@ impl Data {
         Data {
             version: VERSION,
             name: entry.into(),
-            verdict: Verdict::of(result.complete, &result.scope.bounds),
+            verdict: Verdict::of(&result.outcome),
             cases: result.cases,
-            complete: result.complete,
+            complete: result.outcome.is_complete(),
             points: Points::new(result.covered, result.unreachable.len(), result.open.len()),
             unreachable_points: each(&result.unreachable),
             open_points: each(&result.open),
-            conditions: Conditions::new(entry, &result.scope, view),
+            conditions: Conditions::new(entry, &result.outcome, view),
             shard: None,
             reached_max_cases: result.reached_max_cases,
         }

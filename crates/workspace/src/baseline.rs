@@ -133,7 +133,8 @@ impl<'a> Baseline<'a> {
             report.checked.iter().filter(|it| self.name_of(&it.entry).file == name.file);
         !self.path_of(&name.file).exists()
             || of_file.any(|checked| {
-                let is_whole = checked.result.scope.open.is_empty() && !self.is_narrowed;
+                let is_whole =
+                    checked.result.outcome.conditions().open.is_empty() && !self.is_narrowed;
                 (checked.entry.name() == name.entry && is_whole)
                     || checked.entry.unit().entries().iter().all(|known| known.name != name.entry)
             })

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use casuist_analysis::Monitor;
+use casuist_analysis::{Monitor, Solvers};
 use casuist_core::Diagnostic;
 use casuist_core::frontend::Rejection;
 use casuist_report::error::Result;
@@ -26,7 +26,7 @@ pub struct Context {
     /// By path as given, since reports repeat that spelling.
     loads: Mutex<HashMap<PathBuf, Load>>,
     /// Found once a program is known to be well formed, since that may mean a download.
-    solver: OnceLock<Result<Vec<String>>>,
+    solvers: OnceLock<Result<Arc<Solvers>>>,
 }
 
 struct Load {
@@ -38,8 +38,8 @@ struct Load {
 impl Context {
     pub fn new(options: Options, files: Arc<Files>, observer: Observer) -> Result<Context> {
         let dump = options.dump_smt.as_deref().map(Dump::create).transpose()?.map(Arc::new);
-        let (cancel, loads, solver) = Default::default();
-        Ok(Context { options, files, observer, cancel, dump, loads, solver })
+        let (cancel, loads, solvers) = Default::default();
+        Ok(Context { options, files, observer, cancel, dump, loads, solvers })
     }
 
     /// Reads the file again only if something that it was read from has changed.
@@ -70,9 +70,14 @@ impl Context {
         lock(&self.loads).values().flat_map(|load| load.read.versions()).collect()
     }
 
-    pub fn solver(&self) -> Result<Vec<String>> {
-        let find = || solver::find_or_install(&self.options, &self.observer);
-        self.solver.get_or_init(|| find().inspect(|_| self.tell(Event::SolverFound))).clone()
+    /// The one owner of this workspace's solver processes.
+    pub fn solvers(&self) -> Result<Arc<Solvers>> {
+        let find = || {
+            let command = solver::find_or_install(&self.options, &self.observer)?;
+            self.tell(Event::SolverFound);
+            Ok(Arc::new(Solvers::new(command, self.dump.clone().map(|dump| dump as _))))
+        };
+        self.solvers.get_or_init(find).clone()
     }
 
     pub fn tell(&self, event: Event) {

@@ -1,10 +1,12 @@
 //! A loaded file with its settings, and lowering its entries.
 
+use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 
 use casuist_core::files::FileSystem;
 use casuist_core::frontend::{AssertionPolicy, EntryInfo, Framing, LoadOptions, Rejection};
+use casuist_core::ir::Program;
 use casuist_core::text::{as_spelt_on_disk, composed};
 use casuist_core::{Diagnostic, nearest_name};
 use casuist_report::entry::{Entry, File, Loading};
@@ -12,12 +14,15 @@ use casuist_report::error::{Error, Result};
 use casuist_report::{text, wording};
 
 use crate::config::{Config, Settings};
+use crate::files::lock;
 use crate::languages::{EXTENSIONS, language_of};
 
 #[derive(Clone)]
 pub struct Loaded {
     pub file: Arc<File>,
     pub(crate) config: Arc<Config>,
+    /// The programs that are still in use, by entry and framing.
+    programs: Arc<Mutex<HashMap<String, Weak<Program>>>>,
 }
 
 impl Loaded {
@@ -40,7 +45,7 @@ impl Loaded {
         let unit =
             language.load(path, &LoadOptions { files, include_dirs, externals, allow_commands })?;
         let file = File { path: path.display().to_string(), unit, loading: loading.clone() };
-        Ok(Loaded { file: file.into(), config: config.into() })
+        Ok(Loaded { file: file.into(), config: config.into(), programs: Arc::default() })
     }
 
     pub fn entries(&self) -> &[EntryInfo] {
@@ -74,7 +79,11 @@ impl Loaded {
     }
 
     pub(crate) fn lower(&self, index: usize, framing: &Framing) -> Result<Entry> {
-        let program = self.file.unit.lower(index, framing)?.into();
+        let key = format!("{index} {framing:?}");
+        let known = lock(&self.programs).get(&key).and_then(Weak::upgrade);
+        let program =
+            known.map_or_else(|| self.file.unit.lower(index, framing).map(Arc::new), Ok)?;
+        lock(&self.programs).insert(key, Arc::downgrade(&program));
         Ok(Entry { file: self.file.clone(), index, program, ensure: framing.ensure.clone() })
     }
 

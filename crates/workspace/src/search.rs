@@ -5,7 +5,7 @@ mod size;
 use std::sync::{Arc, Mutex, Once};
 use std::time::Duration;
 
-use casuist_analysis::{self as analysis, Case, Cover, Polisher, Preference};
+use casuist_analysis::{self as analysis, Analysis, Case, Cover};
 use casuist_core::Datum;
 use casuist_core::frontend::{Framing, SourceLine};
 use casuist_report::entry::Entry;
@@ -35,7 +35,6 @@ pub struct Plan {
     pub entry: Arc<Entry>,
     pub framing: Framing,
     pub options: analysis::Options,
-    pub preferences: Vec<Preference>,
 }
 
 impl<'a> Planner<'a> {
@@ -91,15 +90,12 @@ impl<'a> Planner<'a> {
     ) -> Result<Plan> {
         let (search, settings) = (self.search, loaded.settings(entry.index));
         let fixed = some_inputs(&entry, search.input.as_ref())?;
+        let start = some_inputs(&entry, search.start.as_ref())?;
         let preferences = settings.preferences(&entry)?;
-        let mut start = analysis::preferred_start(entry.signature(), &preferences);
-        for (input, given) in start.iter_mut().zip(some_inputs(&entry, search.start.as_ref())?) {
-            *input = given.or(input.take());
-        }
         let max_list = search.max_list.or(settings.max_list);
         size::refuse_oversized_inputs(entry.signature(), &fixed, max_list)?;
         let options = analysis::Options {
-            solver: self.cx.solver()?,
+            solvers: self.cx.solvers()?,
             timeout: search.timeout.or(settings.timeout).unwrap_or(DEFAULT_TIMEOUT),
             max_list,
             max_cases: search.max_cases,
@@ -108,15 +104,13 @@ impl<'a> Planner<'a> {
             seed: search.seed,
             fixed,
             start,
+            preferences,
             monitor: self.cx.cancel.monitor(),
         };
-        if let Some(dump) = &self.cx.dump {
-            options.monitor.keep_refutations(dump.clone());
-        }
         if let Some(warning) = analysis::unsuited(&entry.program, &options) {
             self.strategy_warning.call_once(|| self.cx.warn(&warning));
         }
-        Ok(Plan { entry, framing, options, preferences })
+        Ok(Plan { entry, framing, options })
     }
 }
 
@@ -130,25 +124,14 @@ fn some_inputs(entry: &Entry, given: Option<&JsonInput>) -> Result<Vec<Option<Da
 }
 
 impl Plan {
-    /// A case that covers all that this one does, as near to the preferred values as it can be.
-    pub fn preferred(&self, case: &Case, cover: Cover) -> Case {
-        if self.preferences.is_empty() {
-            return case.clone();
-        }
-        let mut polisher =
-            Polisher::new(&self.entry.program, &self.preferences, &self.options.fixed);
-        polisher.test(case, cover == Cover::Boundaries)
-    }
-
     /// A suite that covers the rules, for a page.
-    pub fn sample(&self) -> Result<Sample> {
+    pub fn sample(&self, analysis: &mut Analysis) -> Result<Sample> {
         let cases = Mutex::new(Vec::new());
         let keep = |case: &Case| {
-            let case = self.preferred(case, Cover::Rules);
-            lock(&cases).push(case);
+            lock(&cases).push(case.clone());
             Ok(())
         };
-        let result = analysis::tests(&self.entry.program, Cover::Rules, &self.options, &keep)?;
+        let result = analysis.tests(Cover::Rules, &keep, &self.options)?;
         Ok(Sample { cases: std::mem::take(&mut lock(&cases)), result })
     }
 
@@ -175,6 +158,11 @@ impl Plan {
             .with("--check-assertion", lines(&framing.check_assertions))
             .with("--input", inputs(&options.fixed))
             .with("--start", inputs(&options.start))
+            .with(
+                "prefer",
+                (!options.preferences.is_empty())
+                    .then(|| digest([format!("{:?}", options.preferences)])),
+            )
             .with("--max-list", options.max_list)
     }
 }

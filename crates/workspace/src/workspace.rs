@@ -1,8 +1,10 @@
 //! The workspace itself. Its questions are in [`crate::questions`].
 
+use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
 
+use casuist_analysis::Analysis;
 use casuist_core::frontend::Rejection;
 use casuist_report::error::Result;
 use casuist_report::json::VERSION;
@@ -14,18 +16,25 @@ use crate::event::Observer;
 use crate::files::Files;
 use crate::loaded::Loaded;
 use crate::options::Options;
+use crate::search::Plan;
 use crate::solver;
 
 /// The stack on which to ask a question and render its report: both recurse over values.
 pub const STACK_BYTES: usize = 512 << 20;
 
+/// An encoding of a large law takes hundreds of megabytes.
+const MOST_ANALYSES: usize = 2;
+
+/// It stays on the thread that asks. Others reach it through its [`Files`] and its [`Cancel`].
 pub struct Workspace {
     pub(crate) cx: Context,
+    /// Those of the entries that were last asked about, oldest first.
+    analyses: RefCell<Vec<Analysis>>,
 }
 
 impl Workspace {
     pub fn new(options: Options, files: Arc<Files>, observer: Observer) -> Result<Workspace> {
-        Ok(Workspace { cx: Context::new(options, files, observer)? })
+        Ok(Workspace { cx: Context::new(options, files, observer)?, analyses: RefCell::default() })
     }
 
     /// Later questions stop when this is cancelled.
@@ -47,6 +56,21 @@ impl Workspace {
         Ok(loaded)
     }
 
+    /// Searches an entry, with its encodings from an earlier question if they are still here.
+    pub(crate) fn analyse<T>(&self, plan: &Plan, question: impl FnOnce(&mut Analysis) -> T) -> T {
+        let (program, mut kept) = (&plan.entry.program, self.analyses.take());
+        let mut analysis = match kept.iter().position(|it| Arc::ptr_eq(it.program(), program)) {
+            Some(index) => kept.remove(index),
+            None => Analysis::new(program.clone()),
+        };
+        kept.drain(..kept.len().saturating_sub(MOST_ANALYSES - 1));
+        let answer =
+            self.cx.searching(plan.entry.name(), &plan.options.monitor, || question(&mut analysis));
+        kept.push(analysis);
+        self.analyses.replace(kept);
+        answer
+    }
+
     /// Call when a file has been created or deleted, which may change what a module's name means.
     pub fn forget_loads(&self) {
         self.cx.forget_loads();
@@ -54,7 +78,7 @@ impl Workspace {
 
     /// Installs the pinned solver, unless there is a usable one.
     pub fn find_solver(&self) -> Result<()> {
-        self.cx.solver().map(drop)
+        self.cx.solvers().map(drop)
     }
 
     /// Installs the pinned solver, even if another would be used.

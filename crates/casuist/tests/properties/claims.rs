@@ -17,17 +17,21 @@ use oracle::Oracle;
 
 #[test]
 fn every_claim_holds_of_every_input() {
-    let tally = for_each_seed(400, |seed| laws::draft(seed, None).to_string(), |seed, _, tally| {
-        let oracle = Oracle::new(seed, None);
-        let Some(()) = check::test(&oracle, tally) else { return tally.note("no input") };
-        match seed % 5 {
-            0 => diff::test(&oracle, tally),
-            1 => reach::test(&oracle, tally),
-            2 => solve::test(&oracle, tally),
-            3 => mutate::test(&oracle, tally),
-            _ => suites::test(&oracle, tally),
-        }
-    });
+    let tally = for_each_seed(
+        400,
+        |seed| laws::draft(seed, None).to_string(),
+        |seed, _, tally| {
+            let oracle = Oracle::new(seed, None);
+            let Some(()) = check::test(&oracle, tally) else { return tally.note("no input") };
+            match seed % 5 {
+                0 => diff::test(&oracle, tally),
+                1 => reach::test(&oracle, tally),
+                2 => solve::test(&oracle, tally),
+                3 => mutate::test(&oracle, tally),
+                _ => suites::test(&oracle, tally),
+            }
+        },
+    );
     for (claim, per_hundred) in [
         ("check: proved", 15),
         ("check: found", 25),

@@ -24,7 +24,8 @@ pub static SOLVER: LazyLock<Vec<String>> = LazyLock::new(|| {
     serde_json::from_value(report["solver"].clone()).unwrap()
 });
 
-pub static SOLVERS: LazyLock<Arc<Solvers>> = LazyLock::new(|| Solvers::new(SOLVER.clone(), None).into());
+pub static SOLVERS: LazyLock<Arc<Solvers>> =
+    LazyLock::new(|| Solvers::new(SOLVER.clone(), None).into());
 
 /// What happened how often, so that a property cannot pass by never applying.
 #[derive(Debug, Default)]

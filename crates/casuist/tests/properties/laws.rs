@@ -196,7 +196,8 @@ impl Drafter {
                 false => String::new(),
             };
             let mut value = self.write(ty, names);
-            if let Some(twin) = ranks.iter().position(|it| *it == rank).filter(|_| self.rng.bool()) {
+            if let Some(twin) = ranks.iter().position(|it| *it == rank).filter(|_| self.rng.bool())
+            {
                 value = values[twin].clone();
             }
             self.line(format!("{rank} definition {target}{condition} equals {value}"));

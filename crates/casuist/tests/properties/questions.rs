@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use casuist_analysis::{Arrival, Case, Cover, Error, Outcome, Place, Strategy, Target, TestsReport, Verdict};
+use casuist_analysis::{
+    Arrival, Case, Cover, Error, Outcome, Place, Strategy, Target, TestsReport, Verdict,
+};
 use casuist_core::ir::{Op, Program};
 
 use crate::brute_force::{Run, Side, all_runs, run, sites};
@@ -70,7 +72,8 @@ fn both_strategies_find_the_failures_that_brute_force_does() {
         let expected: BTreeSet<String> =
             all_runs(program, LONGEST).into_iter().flat_map(|run| run.sites).collect();
         for strategy in [Strategy::Merge, Strategy::Concolic] {
-            let Some(report) = answered(program, analysis(program).check(&options(strategy, 1))) else {
+            let Some(report) = answered(program, analysis(program).check(&options(strategy, 1)))
+            else {
                 return;
             };
             let witnesses = report.findings.iter().flat_map(|finding| &finding.witnesses);
@@ -106,7 +109,8 @@ fn suite(program: &Program, cover: Cover, jobs: usize) -> Option<(TestsReport, V
         cases.lock().unwrap().push(case.clone());
         Ok(())
     };
-    let report = answered(program, analysis(program).tests(cover, &keep, &options(Strategy::Auto, jobs)))?;
+    let report =
+        answered(program, analysis(program).tests(cover, &keep, &options(Strategy::Auto, jobs)))?;
     let rerun = |case: Case| {
         let run = run(program, &case.inputs).expect("a case meets the preconditions");
         assert_eq!(run.outcome, case.outcome.clone().map_err(|fault| fault.kind));

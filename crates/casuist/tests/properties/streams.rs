@@ -71,8 +71,8 @@ fn with_fixed_inputs_lookup_gives_what_the_machine_does() {
         let program = load(&format!(
             "if ({text}) + 0 == {expected} then (let same = 0 in 0) else (let other = 0 in 0)"
         ));
-        let verdicts =
-            ["same", "other"].map(|name| word(&reach(&program, name, 1, Strategy::Backward).outcome));
+        let verdicts = ["same", "other"]
+            .map(|name| word(&reach(&program, name, 1, Strategy::Backward).outcome));
         let same = if value.is_some() { "found" } else { "proved" };
         assert_eq!(verdicts, [same, "proved"]);
     });
@@ -96,10 +96,7 @@ fn no_strategy_rules_out_a_binding_that_a_run_gets_to() {
             let most = reports.iter().map(|it| it.arrivals.len()).max().unwrap();
             for (report, strategy) in reports.iter().zip(STRATEGIES) {
                 tally.note(word(&report.outcome));
-                assert!(
-                    !is_reached || word(&report.outcome) != "proved",
-                    "{strategy:?} {name}"
-                );
+                assert!(!is_reached || word(&report.outcome) != "proved", "{strategy:?} {name}");
                 assert!(
                     !report.outcome.is_complete() || report.arrivals.len() == most,
                     "{strategy:?} {name}"

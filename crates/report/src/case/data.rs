@@ -124,8 +124,8 @@ impl From<&Fault> for Failure {
 pub struct Witness {
     #[serde(flatten)]
     pub case: Case,
-    /// A sufficient condition on the inputs. Null if none was found.
-    pub when: Option<String>,
+    #[serde(flatten)]
+    pub condition: When,
     inputs_that_matter: Vec<String>,
     /// A command for a POSIX shell.
     pub reproduce: String,
@@ -135,10 +135,27 @@ impl Witness {
     pub fn new(entry: &Entry, witness: &analysis::Witness) -> Witness {
         Witness {
             case: Case::new(entry, &witness.case),
-            when: witness.when.as_ref().map(|it| entry.show_condition(it)),
+            condition: When::new(entry, witness.when.as_ref()),
             inputs_that_matter: input_names(entry, &witness.inputs_that_matter),
             reproduce: super::command(entry, &witness.case),
         }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct When {
+    /// A sufficient condition on the inputs. Null if none was found.
+    pub when: Option<String>,
+    /// Whether `when` is also necessary.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "std::ops::Not::not")]
+    when_exact: bool,
+}
+
+impl When {
+    pub fn new(entry: &Entry, when: Option<&analysis::When>) -> When {
+        let when_exact = when.is_some_and(analysis::When::is_exact);
+        When { when: when.map(|it| entry.show_condition(it.condition())), when_exact }
     }
 }
 

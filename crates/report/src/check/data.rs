@@ -9,7 +9,7 @@ use crate::baseline;
 use crate::case::data::{Failure, Witness};
 use crate::conditions::Conditions;
 use crate::exit::{Exit, verdicts};
-use crate::json::{EntryName, Rule, VERSION, Version, each};
+use crate::json::{EntryName, Place, Rule, VERSION, Version, each};
 use crate::render::View;
 use crate::shard::Stamp;
 
@@ -34,7 +34,12 @@ pub struct EntryResult {
     pub name: EntryName,
     pub verdict: Verdict,
     pub findings: Vec<Finding>,
-    dead_rules: Vec<DeadRule>,
+    /// The rules that can never apply.
+    dead_rules: Vec<IdleRule>,
+    /// The rules that apply only where a twin with the same consequence does.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "Vec::is_empty")]
+    repeated_rules: Vec<IdleRule>,
     #[serde(flatten)]
     pub conditions: Conditions,
     #[serde(skip)]
@@ -53,10 +58,12 @@ pub struct Finding {
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
-struct DeadRule {
+struct IdleRule {
     #[serde(flatten)]
     rule: Rule,
-    /// Whether it is known to be dead only within the bounds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    twins: Vec<Place>,
+    /// Whether that is known only within the bounds.
     bounded: bool,
 }
 
@@ -83,12 +90,12 @@ verdicts!(Verdict {
     Unknown("unknown") => Unknown,
 });
 
-impl From<analysis::Verdict> for Verdict {
-    fn from(verdict: analysis::Verdict) -> Verdict {
-        match verdict {
-            analysis::Verdict::Broken => Verdict::Broken,
-            analysis::Verdict::Proved => Verdict::Proved,
-            analysis::Verdict::Bounded => Verdict::Bounded,
+impl Verdict {
+    pub fn of(outcome: &analysis::Outcome) -> Verdict {
+        match outcome.verdict() {
+            analysis::Verdict::Found => Verdict::Broken,
+            analysis::Verdict::Proved(_) => Verdict::Proved,
+            analysis::Verdict::Bounded(_) => Verdict::Bounded,
             analysis::Verdict::Unknown => Verdict::Unknown,
         }
     }
@@ -125,15 +132,20 @@ impl EntryResult {
             let accepted = report.baseline.is_some().then(|| report.is_accepted(index, at));
             Some(Finding { first: witnesses.next()?, causes: witnesses.collect(), accepted })
         });
-        let dead = result.dead_rules.iter();
+        let idle = |rule: super::IdleRule| IdleRule {
+            rule: rule.at.into(),
+            twins: each(rule.twins),
+            bounded: rule.is_bounded,
+        };
+        let (dead_rules, repeated_rules) =
+            report.checked[index].idle_rules().map(idle).partition(|it| it.twins.is_empty());
         EntryResult {
             name: entry.as_ref().into(),
-            verdict: result.verdict.into(),
+            verdict: Verdict::of(&result.outcome),
             findings: findings.collect(),
-            dead_rules: dead
-                .map(|(at, bounded)| DeadRule { rule: at.into(), bounded: *bounded })
-                .collect(),
-            conditions: Conditions::new(entry, &result.scope, view),
+            dead_rules,
+            repeated_rules,
+            conditions: Conditions::new(entry, &result.outcome, view),
             is_test: entry.info().is_test,
         }
     }

@@ -23,16 +23,16 @@ impl Report {
             findings.map(|found| case::finding(entry, found, None) + "\n").collect::<String>(),
             self.standing(index),
             self.sentence(index),
-            Conditions::new(entry, &result.scope, view).text()
+            Conditions::new(entry, &result.outcome, view).text()
         )
     }
 
     pub fn sentence(&self, index: usize) -> String {
         let Checked { entry, result, .. } = &self.checked[index];
-        let conditions = Conditions::new(entry, &result.scope, View::default());
+        let conditions = Conditions::new(entry, &result.outcome, View::default());
         let (name, input) = (entry.name(), conditions.input());
         let new = self.new_findings(index).len();
-        let mut sentence = match (result.verdict.into(), new, result.findings.len() - new) {
+        let mut sentence = match (Verdict::of(&result.outcome), new, result.findings.len() - new) {
             (Verdict::Broken, _, 0) => format!("{name} fails in {}", count(new, "way")),
             (Verdict::Broken, 0, known) => {
                 format!("{name} fails in {} that the baseline accepts", count(known, "way"))
@@ -41,8 +41,9 @@ impl Report {
                 let new = count(new, "new way");
                 format!("{name} fails in {new}, and {known} that the baseline accepts")
             }
-            (Verdict::Proved, ..) => format!("no {input} makes {name} fail"),
-            (Verdict::Bounded, ..) => format!("within the bounds, no {input} makes {name} fail"),
+            (Verdict::Proved | Verdict::Bounded, ..) => {
+                format!("{}no {input} makes {name} fail", conditions.limits())
+            }
             (Verdict::Unknown, ..) => format!("no failure of {name} was found"),
         };
         if !conditions.open.is_empty() {

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use casuist_analysis::{Case, Fault, Finding, Witness};
-use casuist_core::condition::Condition;
+use casuist_analysis::{Case, Fault, Finding, When, Witness};
 use casuist_core::{FailureKind, Location};
 use minijinja::{Value, context};
 
@@ -54,8 +53,8 @@ pub fn title(page: &Page, fault: &Fault) -> String {
     page.words.say(&format!("title.{}", fault.kind.name()), &[name])
 }
 
-pub fn condition(entry: &Entry, when: Option<&Condition>) -> Option<String> {
-    let when = when.filter(|when| !when.is_empty())?;
+pub fn condition(entry: &Entry, when: Option<&When>) -> Option<String> {
+    let when = when.map(When::condition).filter(|when| !when.is_empty())?;
     Some(entry.show_condition(when))
 }
 

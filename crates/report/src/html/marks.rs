@@ -112,7 +112,7 @@ impl Marks {
     /// Where the entry is the page's only one, what its suite cannot reach is dead.
     pub fn cover_alone(&mut self, entry: &Entry, sample: &Sample) {
         self.cover(entry, sample);
-        let is_bounded = !sample.result.scope.bounds.is_empty();
+        let is_bounded = !sample.result.outcome.conditions().bounds.is_empty();
         for rule in rules_ruled_out(&entry.program, &sample.result.unreachable) {
             self.set(&rule, Mark::Dead { is_bounded });
         }

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use casuist_analysis::{self as analysis, Polisher, Witness};
+use casuist_analysis::{Analysis, Share};
 use casuist_core::frontend::Framing;
 use casuist_core::text::as_spelt_on_disk;
-use casuist_core::{Diagnostic, Location};
 use casuist_report::case::{self, cause::causes};
 use casuist_report::check::{Checked, Failure, Problem, Report};
 use casuist_report::error::{Error, Result};
@@ -62,7 +61,7 @@ impl Workspace {
         checker.report.is_project = path.is_dir();
         match checker.report.is_project {
             true => checker.project(&path)?,
-            false => checker.file(&self.open(&path)?)?,
+            false => checker.file(self, &self.open(&path)?)?,
         }
         let Checker { baseline, mut report, .. } = checker;
         report.baseline = match baseline {
@@ -78,7 +77,7 @@ impl Workspace {
 
 impl Checker<'_> {
     /// One entry after another, each with every thread.
-    fn file(&mut self, loaded: &Loaded) -> Result<()> {
+    fn file(&mut self, workspace: &Workspace, loaded: &Loaded) -> Result<()> {
         let (cx, path) = (self.planner.cx, &loaded.file.path);
         let indices = match (self.options.search.entry.as_deref(), loaded.file.default_entries()) {
             (None, all) if all.len() > 1 => all.collect(),
@@ -95,11 +94,9 @@ impl Checker<'_> {
         });
         for plan in plans.collect::<Result<Vec<Plan>>>()? {
             let name = plan.entry.name();
-            match cx.searching(name, &plan.options.monitor, || check(&plan, self.options)) {
+            match workspace.analyse(&plan, |analysis| check(&plan, analysis, self.options)) {
                 Ok(checked) => {
-                    for (rule, is_bounded) in &checked.result.dead_rules {
-                        cx.warn(&dead_rule(rule, &format!(" in `{name}`"), *is_bounded));
-                    }
+                    checked.idle_rules().for_each(|rule| cx.warn(&rule.warning(Some(name))));
                     self.add(checked);
                     if !self.options.update_baseline {
                         cx.tell(Event::Checked(&self.report, self.report.checked.len() - 1));
@@ -128,7 +125,7 @@ impl Checker<'_> {
         project.problems.drain(..).for_each(|problem| self.give_up(problem));
 
         let shard = self.options.shard.map(|shard| (shard, self.identity(&project)));
-        let share = shard.as_ref().map_or(analysis::Share::WHOLE, |(shard, _)| shard.share());
+        let share = shard.as_ref().map_or(Share::WHOLE, |(shard, _)| shard.share());
         let jobs = project.jobs.iter().enumerate().filter(|(at, _)| share.holds(*at));
         let jobs: Vec<&Job> = jobs.map(|(_, job)| job).collect();
         for (job, result) in jobs.iter().zip(self.check_in_parallel(&jobs)?) {
@@ -143,9 +140,7 @@ impl Checker<'_> {
         }
         // With a baseline, only what is new should show. A rule may apply in another shard.
         if self.baseline.is_none() && shard.is_none() {
-            for (rule, is_bounded) in self.report.dead_rules() {
-                cx.warn(&dead_rule(rule, "", is_bounded));
-            }
+            self.report.idle_rules().iter().for_each(|rule| cx.warn(&rule.warning(None)));
         }
         self.report.stamp = shard.map(|(shard, identity)| shard.stamp(identity, self.detail()));
         Ok(())
@@ -156,7 +151,7 @@ impl Checker<'_> {
             return Ok(Vec::new());
         }
         let (planner, options, threads) = (&self.planner, self.options, self.planner.threads());
-        planner.cx.solver()?;
+        planner.cx.solvers()?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(jobs.len()));
         let pool = pool.stack_size(STACK_BYTES / 2).build();
         let pool = pool.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
@@ -165,7 +160,7 @@ impl Checker<'_> {
         let check_one = |job: &&Job| {
             let result = plan(planner, &job.loaded, job.index, options).and_then(|mut plan| {
                 plan.options.jobs = (threads / jobs.len()).max(1);
-                check(&plan, options)
+                check(&plan, &mut Analysis::new(plan.entry.program.clone()), options)
             });
             monitor.advance();
             result
@@ -243,27 +238,8 @@ fn plan(planner: &Planner, loaded: &Loaded, index: usize, options: &Check) -> Re
     planner.plan(loaded, index, Framing { ensure, ..planner.framing(loaded, index) })
 }
 
-fn check(plan: &Plan, options: &Check) -> Result<Checked> {
-    let mut result = analysis::check(&plan.entry.program, &plan.options)?;
-    if !plan.preferences.is_empty() {
-        let witnesses = result.findings.iter_mut().flat_map(|finding| &mut finding.witnesses);
-        witnesses.for_each(|witness| move_to_preferred(plan, witness));
-    }
-    let sample = options.with_samples.then(|| plan.sample()).transpose()?;
+fn check(plan: &Plan, analysis: &mut Analysis, options: &Check) -> Result<Checked> {
+    let result = analysis.check(&plan.options)?;
+    let sample = options.with_samples.then(|| plan.sample(analysis)).transpose()?;
     Ok(Checked { entry: plan.entry.clone(), result, sample })
-}
-
-/// The witness stays within its own condition.
-fn move_to_preferred(Plan { entry, framing, options, preferences }: &Plan, witness: &mut Witness) {
-    let mut framing = framing.clone();
-    let when = witness.when.iter().filter(|when| !when.is_empty());
-    framing.assume.extend(when.map(|it| entry.show_condition(it)));
-    if let Ok(program) = entry.unit().lower(entry.index, &framing) {
-        witness.case = Polisher::new(&program, preferences, &options.fixed).witness(&witness.case);
-    }
-}
-
-fn dead_rule(rule: &Location, context: &str, is_bounded: bool) -> Diagnostic {
-    let limit = if is_bounded { ", within the bounds" } else { "" };
-    Diagnostic::new(format!("this rule can never apply{context}{limit}")).at(rule.clone(), "")
 }

@@ -16,6 +16,8 @@ use crate::workspace::Workspace;
 pub struct Diff {
     pub search: Search,
     pub new_entry: Option<String>,
+    /// The outputs to compare. If none is named, all are.
+    pub only: Vec<String>,
     /// Whether to find a suite of the new version too, for a page to show coverage.
     pub with_sample: bool,
 }
@@ -37,6 +39,11 @@ impl Workspace {
         if kind(&old) != kind(new) {
             return Err(Error::new("the two versions are in different languages"));
         }
+        if old.program.kind.is_dynamic() && !options.only.is_empty() {
+            return Err(Error::new(
+                "--only chooses among the outputs of a scope, and a function has one result",
+            ));
+        }
         // Dynamic versions are compared by one program that runs both.
         let joined = old.program.kind.is_dynamic().then(|| {
             let rival =
@@ -54,10 +61,11 @@ impl Workspace {
                     &plan.options,
                 )
             }
-            None => analysis::diff(&old.program, &new.program, &plan.options),
+            None => analysis::diff(&old.program, &new.program, &options.only, &plan.options),
         })?;
         // The page does without a suite where the new version alone has none.
-        let sample = options.with_sample.then(|| plan.sample().ok()).flatten();
+        let sample =
+            options.with_sample.then(|| self.analyse(&plan, |it| plan.sample(it)).ok()).flatten();
         Ok(Report { old: old.into(), new: plan.entry, result, sample })
     }
 }

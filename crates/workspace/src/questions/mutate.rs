@@ -1,6 +1,6 @@
 //! `mutate`.
 
-use casuist_analysis::{self as analysis, Case, Runner, Share};
+use casuist_analysis::{Case, Runner, Share};
 use casuist_core::Location;
 use casuist_report::entry::Entry;
 use casuist_report::error::{Error, Result};
@@ -31,9 +31,7 @@ impl Workspace {
         let (cases, places) =
             options.suite.as_ref().map(|it| run_suite(entry, it)).transpose()?.unzip();
         let share = options.shard.map_or(Share::WHOLE, Shard::share);
-        let result = self.cx.searching(entry.name(), &plan.options.monitor, || {
-            analysis::mutate_share(&entry.program, cases.as_deref(), &plan.options, share)
-        })?;
+        let result = self.analyse(&plan, |it| it.mutate(cases.as_deref(), share, &plan.options))?;
         let case_places = places.unwrap_or_default();
         let mut report = Report { entry: entry.clone(), result, case_places, stamp: None };
         if let Some(shard) = options.shard {

@@ -4,7 +4,6 @@ pub mod target;
 
 use std::path::PathBuf;
 
-use casuist_analysis::{self as analysis, ReachReport, ReachVerdict, Scope};
 use casuist_report::error::Result;
 use casuist_report::reach::Report;
 
@@ -35,28 +34,16 @@ impl Workspace {
             target::resolve(&planner, &loaded, &file, &target.place)?;
         let framing = planner.framing(&loaded, entry.index);
         let plan = planner.plan_lowered(&loaded, entry.into(), framing)?;
-        let mut result = match &target {
-            Some(target) => self.cx.searching(plan.entry.name(), &plan.options.monitor, || {
-                analysis::reach(
-                    &plan.entry.program,
-                    target,
-                    options.take,
-                    &plan.preferences,
-                    &plan.options,
-                )
-            })?,
-            None => ReachReport {
-                verdict: ReachVerdict::Unreachable,
-                arrivals: Vec::new(),
-                is_complete: true,
-                scope: Scope::default(),
-            },
-        };
-        if result.arrivals.is_empty() && !hidden_uses.is_empty() {
-            result.scope.open.extend(hidden_uses);
-            (result.verdict, result.is_complete) = (ReachVerdict::Unknown, false);
-        }
-        let (is_used, wanted) = (target.is_some(), options.take);
-        Ok(Report { entry: plan.entry, target: at, is_rule, is_used, wanted, result })
+        let wanted = options.take;
+        let result =
+            target.map(|target| self.analyse(&plan, |it| it.reach(&target, wanted, &plan.options)));
+        Ok(Report {
+            entry: plan.entry,
+            target: at,
+            is_rule,
+            hidden_uses,
+            wanted,
+            result: result.transpose()?,
+        })
     }
 }

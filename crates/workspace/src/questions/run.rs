@@ -47,7 +47,8 @@ impl Workspace {
             |given: &JsonInput| read_calls(&entry, &given.json).map_err(|it| given.complain(it));
         let calls = options.calls.as_ref().map(read).transpose()?.unwrap_or_default();
 
-        let solver = entry.program.kind.is_solver_aided().then(|| self.cx.solver()).transpose()?;
+        let solvers =
+            entry.program.kind.is_solver_aided().then(|| self.cx.solvers()).transpose()?;
         let deadline =
             Instant::now() + options.timeout.unwrap_or(LONGEST_TIMEOUT).min(LONGEST_TIMEOUT);
         let output = Arc::new(Output {
@@ -58,11 +59,10 @@ impl Workspace {
         let monitor = self.cx.cancel.monitor();
         let mut runner = Runner::new(&entry.program);
         runner.surround(Surroundings {
-            solver: solver.map(|command| SolverSetup {
-                command,
+            solver: solvers.map(|solvers| SolverSetup {
+                solvers,
                 deadline,
                 interrupted: monitor.interruption(),
-                refutations: self.cx.dump.clone().map(|dump| dump as _),
             }),
             is_strict: options.strict,
             listener: Some(output.clone()),

@@ -1,6 +1,5 @@
 //! `solve`.
 
-use casuist_analysis as analysis;
 use casuist_core::frontend::Framing;
 use casuist_report::error::{Error, Result};
 use casuist_report::solve::{Objective, Report};
@@ -37,9 +36,7 @@ impl Workspace {
         };
         let plan = planner.plan(loaded, index, framing)?;
         let direction = objective.as_ref().map(|it| it.direction);
-        let result = self.cx.searching(plan.entry.name(), &plan.options.monitor, || {
-            analysis::solve(&plan.entry.program, *take, direction, &plan.options)
-        })?;
+        let result = self.analyse(&plan, |it| it.solve(*take, direction, &plan.options))?;
         Ok(Report::new(&plan.entry, objective.clone(), result))
     }
 }

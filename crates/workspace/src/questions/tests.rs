@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use casuist_analysis::{
-    self as analysis, Bookmark, Case, Cover, PathSink, PathsReport, Share, TestsReport, Trail,
+    self as analysis, Analysis, Bookmark, Case, Cover, PathSink, PathsReport, Share, TestsReport,
+    Trail,
 };
 use casuist_report::entry::Entry;
 use casuist_report::error::{Error, Result};
@@ -124,16 +125,11 @@ impl Workspace {
         let sample = options.with_sample.then(Mutex::default);
         let writer = SuiteWriter { encoder, destination, checkpoint, sample };
 
-        let (result, is_resumable) = cx.searching(entry.name(), &plan.options.monitor, || {
-            if lists_paths {
-                return writer.list_paths(&plan, options, from.as_ref());
+        let (result, is_resumable) = self.analyse(&plan, |analysis| match lists_paths {
+            true => writer.list_paths(analysis, &plan, options, from.as_ref()),
+            false => {
+                Ok((analysis.tests(cover, &|case| writer.write(case, None), &plan.options)?, false))
             }
-            let take = |case: &Case| match cover {
-                // Other values might take another path.
-                Cover::Paths => writer.write(case, None),
-                _ => writer.write(&plan.preferred(case, cover), None),
-            };
-            Ok((analysis::tests(&entry.program, cover, &plan.options, &take)?, false))
         })?;
 
         let SuiteWriter { encoder, destination, checkpoint, sample } = writer;
@@ -178,13 +174,14 @@ impl SuiteWriter<'_> {
     /// Also says whether paths are left for a later run.
     fn list_paths(
         &self,
+        analysis: &mut Analysis,
         plan: &Plan,
         options: &Tests,
         from: Option<&Bookmark>,
     ) -> Result<(TestsReport, bool)> {
         let share = options.shard.map_or(Share::WHOLE, Shard::share);
         let PathsReport { report, statuses, cut, bookmark } =
-            analysis::paths(&plan.entry.program, &plan.options, share, from, self)?;
+            analysis.paths(share, from, self, &plan.options)?;
         // Whoever asks for so many cases has all they want, unless they take them in instalments.
         let bookmark = bookmark.filter(|_| !report.reached_max_cases || options.resume);
         bookmark.iter().try_for_each(|it| self.keep(it)).map_err(analysis::Error::Sink)?;

@@ -13,27 +13,39 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) -> Option<()> {
     let strategy = if oracle.seed % 11 == 0 { Strategy::Concolic } else { Strategy::Merge };
     let report = analysis(&oracle.program).check(&oracle.options(strategy));
     let is_tried = |run: &&super::oracle::Run| {
-        run.inputs.iter().zip(&oracle.fixed).all(|(value, fixed)| fixed.as_ref().is_none_or(|it| it == value))
+        run.inputs
+            .iter()
+            .zip(&oracle.fixed)
+            .all(|(value, fixed)| fixed.as_ref().is_none_or(|it| it == value))
     };
     let report = report
-        .inspect_err(|error| assert!(!oracle.runs.iter().filter(is_tried).any(|run| run.is_accepted), "{error}"))
+        .inspect_err(|error| {
+            assert!(!oracle.runs.iter().filter(is_tried).any(|run| run.is_accepted), "{error}")
+        })
         .ok()?;
     let conditions = report.outcome.conditions();
     tally.note(&format!("check: {}", word(&report.outcome)));
     let witnesses = || report.findings.iter().flat_map(|finding| &finding.witnesses);
-    let found: BTreeSet<String> = witnesses().flat_map(|it| sites(it.case.fault().unwrap())).collect();
+    let found: BTreeSet<String> =
+        witnesses().flat_map(|it| sites(it.case.fault().unwrap())).collect();
     assert_eq!(found.is_empty(), !matches!(report.outcome.verdict(), Verdict::Found));
     if report.outcome.is_complete() {
         tally.note(if found.is_empty() { "check: no failure" } else { "check: no other failure" });
         for run in oracle.runs_within(conditions) {
-            assert!(run.sites.is_subset(&found), "`check` misses {:?} at {:?}", run.sites, run.inputs);
+            assert!(
+                run.sites.is_subset(&found),
+                "`check` misses {:?} at {:?}",
+                run.sites,
+                run.inputs
+            );
         }
     }
     for dead in &report.dead_rules {
         tally.note("check: dead rule");
         let is_hidden = oracle.law.hides_a_function && dead.at.text().contains("hidden of");
         for run in oracle.runs_within(dead.proof.conditions()) {
-            let is_applied = run.sides.contains(&applies(&dead.at)) || is_hidden && run.outcome.is_ok();
+            let is_applied =
+                run.sides.contains(&applies(&dead.at)) || is_hidden && run.outcome.is_ok();
             assert!(!is_applied, "the dead rule at {} applies to {:?}", dead.at, run.inputs);
         }
     }
@@ -41,7 +53,12 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) -> Option<()> {
         tally.note("check: repeated rule");
         for run in oracle.runs_within(repeated.proof.conditions()) {
             let is_alone = !repeated.twins.iter().any(|twin| run.sides.contains(&applies(twin)));
-            assert!(!(run.sides.contains(&applies(&repeated.at)) && is_alone), "{} applies alone to {:?}", repeated.at, run.inputs);
+            assert!(
+                !(run.sides.contains(&applies(&repeated.at)) && is_alone),
+                "{} applies alone to {:?}",
+                repeated.at,
+                run.inputs
+            );
         }
     }
     witnesses().for_each(|witness| test_witness(oracle, witness, conditions, tally));
@@ -56,16 +73,30 @@ fn test_witness(oracle: &Oracle, witness: &Witness, conditions: &Conditions, tal
     if let Some(when) = &witness.when {
         tally.note("check: when");
         when.is_exact().then(|| tally.note("check: exact when"));
-        let (sample, meets): (Vec<_>, Vec<_>) = oracle.sorted_by(when, conditions, case).into_iter().unzip();
+        let (sample, meets): (Vec<_>, Vec<_>) =
+            oracle.sorted_by(when, conditions, case).into_iter().unzip();
         for (run, meets) in run(&sample).iter().zip(meets) {
             // A run ends at its first failure, which may come before this one.
-            assert!(!meets || !run.sites.is_empty(), "{when:?} admits {:?}, for {site:?}", run.inputs);
-            assert!(meets || !when.is_exact() || !run.sites.is_superset(&site), "{when:?} leaves out {:?}", run.inputs);
+            assert!(
+                !meets || !run.sites.is_empty(),
+                "{when:?} admits {:?}, for {site:?}",
+                run.inputs
+            );
+            assert!(
+                meets || !when.is_exact() || !run.sites.is_superset(&site),
+                "{when:?} leaves out {:?}",
+                run.inputs
+            );
         }
     }
     let variations = run(&oracle.variations(&case.inputs, &witness.inputs_that_matter));
     variations.first().inspect(|_| tally.note("check: input does not matter"));
     for run in variations {
-        assert!(run.sites.is_superset(&site), "beyond {:?}, {:?} matters to {site:?}", witness.inputs_that_matter, run.inputs);
+        assert!(
+            run.sites.is_superset(&site),
+            "beyond {:?}, {:?} matters to {site:?}",
+            witness.inputs_that_matter,
+            run.inputs
+        );
     }
 }

@@ -50,10 +50,22 @@ const USUAL: &[Form] = &[
     ("integer", "Integer.sum of `list of integer`"),
     ("integer", "maximum of `list of integer` or if list empty then `integer`"),
     ("integer", "minimum of `list of integer` or if list empty then `integer`"),
-    ("integer", "combine all x among `list of integer` in y initially `integer` with y + `integer; x: integer`"),
-    ("integer", "combine all x among `list of integer` in y initially `integer` with `integer; x: integer; y: integer`"),
-    ("integer", "match List.nth_element of `list of integer`, `integer` with pattern -- Present content x: x -- Absent: 0"),
-    ("integer", "match `Kind` with pattern -- Counted content x: `integer; x: integer` -- anything: `integer`"),
+    (
+        "integer",
+        "combine all x among `list of integer` in y initially `integer` with y + `integer; x: integer`",
+    ),
+    (
+        "integer",
+        "combine all x among `list of integer` in y initially `integer` with `integer; x: integer; y: integer`",
+    ),
+    (
+        "integer",
+        "match List.nth_element of `list of integer`, `integer` with pattern -- Present content x: x -- Absent: 0",
+    ),
+    (
+        "integer",
+        "match `Kind` with pattern -- Counted content x: `integer; x: integer` -- anything: `integer`",
+    ),
     ("money", "`money` + `money`"),
     ("money", "`money` - `money`"),
     ("money", "`money` * 30%"),
@@ -77,7 +89,10 @@ const RISKY: &[Form] = &[
     ("money", "`money` / `integer`"),
     ("integer", "maximum of `list of integer`"),
     ("integer", "if `boolean` then `integer` else impossible"),
-    ("integer", "integer of (Decimal.sum of (map each x among `list of integer` to 6 / `integer; x: integer`))"),
+    (
+        "integer",
+        "integer of (Decimal.sum of (map each x among `list of integer` to 6 / `integer; x: integer`))",
+    ),
     ("list of integer", "map each (x, y) among (`list of integer`, `list of integer`) to x + y"),
     ("list of integer", "List.sequence of 0, (Integer.min of `integer`, 9)"),
 ];
@@ -136,15 +151,19 @@ pub fn draft(seed: u64, amendment: Option<u32>) -> Law {
     drafter.rng.shuffle(&mut inputs[..6]);
     inputs.retain(|(name, _)| *name != "rate" || one_in(6));
     inputs.drain(drafter.rng.usize(2..=4)..6);
-    let mut names: Names = inputs.iter().map(|(name, ty)| (name.to_string(), ty.to_string())).collect();
-    let mut declared: String = inputs.iter().map(|(name, ty)| format!("  input {name} content {ty}\n")).collect();
+    let mut names: Names =
+        inputs.iter().map(|(name, ty)| (name.to_string(), ty.to_string())).collect();
+    let mut declared: String =
+        inputs.iter().map(|(name, ty)| format!("  input {name} content {ty}\n")).collect();
     let (mut heading, mut constants) = (String::new(), String::new());
 
     let has_callee = one_in(5);
     let callee = if has_callee { drafter.callee() } else { String::new() };
     drafter.begin("Main");
     let mut assume = Vec::new();
-    for (_, precondition) in PRECONDITIONS.iter().filter(|(input, _)| inputs.iter().any(|it| it.0 == *input)) {
+    for (_, precondition) in
+        PRECONDITIONS.iter().filter(|(input, _)| inputs.iter().any(|it| it.0 == *input))
+    {
         if one_in(10) {
             drafter.line(format!("assertion {precondition}"));
         } else if one_in(12) {
@@ -157,7 +176,10 @@ pub fn draft(seed: u64, amendment: Option<u32>) -> Law {
         let calls = [
             ("integer", "Reg.level of `integer`"),
             ("integer", "Reg.pick of `integer`, `integer`"),
-            ("integer", "(maximum of table or if list empty then 0) - (minimum of table or if list empty then 0)"),
+            (
+                "integer",
+                "(maximum of table or if list empty then 0) - (minimum of table or if list empty then 0)",
+            ),
         ];
         let call = calls[drafter.rng.usize(..3)];
         drafter.writer.calls.extend([call; 8]);
@@ -186,7 +208,8 @@ pub fn draft(seed: u64, amendment: Option<u32>) -> Law {
 
     let mut numbers = Names::new();
     for index in 1..=drafter.rng.u32(1..4) {
-        let (name, ty) = (format!("v{index}"), drafter.rng.choice(["integer", "money", "boolean"]).unwrap());
+        let (name, ty) =
+            (format!("v{index}"), drafter.rng.choice(["integer", "money", "boolean"]).unwrap());
         if one_in(6) {
             drafter.define(&format!("{name} state gross"), ty, &names);
             let with_itself = [&names[..], &[(name.clone(), ty.into())]].concat();
@@ -195,7 +218,8 @@ pub fn draft(seed: u64, amendment: Option<u32>) -> Law {
         } else if ty == "boolean" && one_in(2) {
             for _ in 0..2 {
                 let condition = drafter.write("boolean", &names);
-                drafter.line(format!("rule {name} under condition {condition} consequence fulfilled"));
+                drafter
+                    .line(format!("rule {name} under condition {condition} consequence fulfilled"));
             }
             writeln!(declared, "  output {name} condition").unwrap();
         } else {
@@ -207,30 +231,44 @@ pub fn draft(seed: u64, amendment: Option<u32>) -> Law {
     }
     for function in ["monthly", "yearly"] {
         if one_in(5) {
-            writeln!(declared, "  output {function} content integer depends on z content integer").unwrap();
+            writeln!(declared, "  output {function} content integer depends on z content integer")
+                .unwrap();
             let condition = drafter.write("boolean", &with_parameter(&names));
             let value = drafter.write("integer", &with_parameter(&names));
-            let condition = if one_in(2) { format!(" under condition {condition} consequence") } else { String::new() };
+            let condition = if one_in(2) {
+                format!(" under condition {condition} consequence")
+            } else {
+                String::new()
+            };
             drafter.line(format!("definition {function} of z{condition} equals {value}"));
         }
     }
     let hides_a_function = one_in(30);
     if hides_a_function {
-        constants += "declaration structure Box:\n  data f content integer depends on z content integer\n";
+        constants +=
+            "declaration structure Box:\n  data f content integer depends on z content integer\n";
         declared += "  internal hidden content integer depends on z content integer\n  output boxes content list of Box\n";
         drafter.line("definition hidden of z equals z + 1".into());
         drafter.line("definition boxes equals [Box { -- f: hidden }]".into());
     }
     if one_in(4) {
-        let (usually, otherwise) = (drafter.write("boolean", &names), drafter.write("boolean", &names));
+        let (usually, otherwise) =
+            (drafter.write("boolean", &names), drafter.write("boolean", &names));
         drafter.line(format!("assertion v1 = v1 and ({usually} or {otherwise})"));
     }
     if one_in(12) {
-        let (guard, property) = (drafter.write("boolean", &names), drafter.write("boolean", &names[..1].to_vec()));
-        write!(drafter.body, "scope Main under condition v1 = v1 and {guard}:\n  assertion {property}\n").unwrap();
+        let (guard, property) =
+            (drafter.write("boolean", &names), drafter.write("boolean", &names[..1].to_vec()));
+        write!(
+            drafter.body,
+            "scope Main under condition v1 = v1 and {guard}:\n  assertion {property}\n"
+        )
+        .unwrap();
     }
     let fixed = one_in(6).then(|| drafter.rng.usize(..2));
     let body = drafter.body;
-    let text = format!("{heading}```catala\n{PRELUDE}{constants}{callee}declaration scope Main:\n{declared}{body}```\n");
+    let text = format!(
+        "{heading}```catala\n{PRELUDE}{constants}{callee}declaration scope Main:\n{declared}{body}```\n"
+    );
     Law { text, assume, fixed, numbers, hides_a_function }
 }

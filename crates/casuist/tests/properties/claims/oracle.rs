@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use casuist_analysis::{Assumed, Bound, Case, Conditions, Options, Runner, Strategy, When};
 use casuist_catala::Catala;
-use casuist_core::frontend::{AssertionPolicy, ExternalModule, Framing, Implementation, Language, LoadOptions, Totality, Unit};
+use casuist_core::frontend::{
+    AssertionPolicy, ExternalModule, Framing, Implementation, Language, LoadOptions, Totality, Unit,
+};
 use casuist_core::ir::{Input, Op, Program};
 use casuist_core::{Datum, FailureKind, FunctionTable, Location, Number, Shape};
 use casuist_machine::{Interpreter, Observation, OutputCall, Stop, Value};
@@ -66,7 +68,10 @@ impl Oracle {
         let units = [None, Some(stand_in)].map(|implementation| {
             let module = ExternalModule { implementation, total: Totality::All };
             let externals = law.text.contains("Using Reg").then(|| ("Reg".to_owned(), module));
-            let options = LoadOptions { externals: externals.into_iter().collect(), ..LoadOptions::default() };
+            let options = LoadOptions {
+                externals: externals.into_iter().collect(),
+                ..LoadOptions::default()
+            };
             Catala.load(&path, &options).expect("the law is well typed")
         });
         let framing = Framing { assume: law.assume.clone(), ..Framing::default() };
@@ -98,21 +103,25 @@ impl Oracle {
 
     /// For the searches, and with the stand-in.
     pub fn framed(&self, framing: Framing) -> [Program; 2] {
-        let framing = Framing { assume: [&self.law.assume[..], &framing.assume].concat(), ..framing };
+        let framing =
+            Framing { assume: [&self.law.assume[..], &framing.assume].concat(), ..framing };
         self.units.each_ref().map(|unit| lower(&**unit, &framing))
     }
 
     /// Whether a claim with these conditions speaks of the input.
     pub fn is_within(&self, conditions: &Conditions, inputs: &[Datum]) -> bool {
-        let index = |name: &String| self.program.signature.inputs.iter().position(|it| it.name == *name);
+        let index =
+            |name: &String| self.program.signature.inputs.iter().position(|it| it.name == *name);
         let keeps_to = |assumed: &Assumed| match assumed {
-            Assumed::FixedInput(name) => index(name).is_some_and(|at| self.fixed[at].as_ref() == Some(&inputs[at])),
+            Assumed::FixedInput(name) => {
+                index(name).is_some_and(|at| self.fixed[at].as_ref() == Some(&inputs[at]))
+            }
             _ => true,
         };
         let fits = |bound: &Bound| match bound {
-            Bound::List { name, length } => {
-                index(name).is_some_and(|at| matches!(&inputs[at], Datum::List(it) if it.len() <= *length as usize))
-            }
+            Bound::List { name, length } => index(name).is_some_and(
+                |at| matches!(&inputs[at], Datum::List(it) if it.len() <= *length as usize),
+            ),
             Bound::ExactNumbers => false,
         };
         conditions.assumed.iter().all(keeps_to) && conditions.bounds.iter().all(fits)
@@ -124,11 +133,27 @@ impl Oracle {
 
     /// The sample and the case's neighbours that meet the preconditions, each with whether it
     /// meets the condition as the user would pass it on. A `when` has no bounds.
-    pub fn sorted_by(&self, when: &When, conditions: &Conditions, case: &Case) -> Vec<(Vec<Datum>, bool)> {
+    pub fn sorted_by(
+        &self,
+        when: &When,
+        conditions: &Conditions,
+        case: &Case,
+    ) -> Vec<(Vec<Datum>, bool)> {
         let text = self.units[0].show_condition(&self.program.signature, when.condition());
-        let narrowed = lower(&*self.units[1], &Framing { assume: vec![text.clone()], assertions: AssertionPolicy::Check, ..Framing::default() });
-        let (mut wide, mut narrow) = (Interpreter::with_assumptions(&self.real), Interpreter::with_assumptions(&narrowed));
-        assert!(!matches!(narrow.run(&case.inputs), Err(Stop::Excluded)), "`{text}` excludes its own case");
+        let narrowed = lower(
+            &*self.units[1],
+            &Framing {
+                assume: vec![text.clone()],
+                assertions: AssertionPolicy::Check,
+                ..Framing::default()
+            },
+        );
+        let (mut wide, mut narrow) =
+            (Interpreter::with_assumptions(&self.real), Interpreter::with_assumptions(&narrowed));
+        assert!(
+            !matches!(narrow.run(&case.inputs), Err(Stop::Excluded)),
+            "`{text}` excludes its own case"
+        );
         let conditions = Conditions { bounds: BTreeSet::new(), ..conditions.clone() };
         let mut rng = Rng::with_seed(self.seed);
         let neighbours = (0..NEIGHBOURS).map(|_| {
@@ -136,22 +161,31 @@ impl Oracle {
             self.varied(&mut rng, &case.inputs, |it| it == index)
         });
         let all = self.runs.iter().map(|run| run.inputs.clone()).chain(neighbours);
-        all.filter(|inputs| self.is_within(&conditions, inputs) && !matches!(wide.run(inputs), Err(Stop::Excluded)))
-            .map(|inputs| {
-                let meets = !matches!(narrow.run(&inputs), Err(Stop::Excluded));
-                (inputs, meets)
-            })
-            .collect()
+        all.filter(|inputs| {
+            self.is_within(&conditions, inputs) && !matches!(wide.run(inputs), Err(Stop::Excluded))
+        })
+        .map(|inputs| {
+            let meets = !matches!(narrow.run(&inputs), Err(Stop::Excluded));
+            (inputs, meets)
+        })
+        .collect()
     }
 
     /// The inputs with other values for all that are said not to matter. None if all matter.
     pub fn variations(&self, inputs: &[Datum], matter: &[usize]) -> Vec<Vec<Datum>> {
         let mut rng = Rng::with_seed(self.seed);
         let count = if matter.len() == inputs.len() { 0 } else { NEIGHBOURS };
-        (0..count).map(|_| self.varied(&mut rng, inputs, |index| !matter.contains(&index))).collect()
+        (0..count)
+            .map(|_| self.varied(&mut rng, inputs, |index| !matter.contains(&index)))
+            .collect()
     }
 
-    fn varied(&self, rng: &mut Rng, inputs: &[Datum], is_varied: impl Fn(usize) -> bool) -> Vec<Datum> {
+    fn varied(
+        &self,
+        rng: &mut Rng,
+        inputs: &[Datum],
+        is_varied: impl Fn(usize) -> bool,
+    ) -> Vec<Datum> {
         let shapes = self.program.signature.inputs.iter().map(|input| &input.shape);
         let value = |(index, (shape, value)): (usize, (&Shape, &Datum))| {
             if is_varied(index) { any_value(rng, shape, LONGEST_TRIED) } else { value.clone() }
@@ -174,13 +208,15 @@ pub fn applies(rule: &Location) -> Side {
 
 pub fn run_all(program: &Program, sample: &[Vec<Datum>]) -> Vec<Run> {
     let outputs = function_outputs(&program.signature);
-    let each = outputs.iter().flat_map(|it| ARGUMENTS.map(|z| (it.name.clone(), vec![Datum::integer(z)])));
+    let each =
+        outputs.iter().flat_map(|it| ARGUMENTS.map(|z| (it.name.clone(), vec![Datum::integer(z)])));
     run_with(program, sample, &each.collect())
 }
 
 pub fn run_with(program: &Program, sample: &[Vec<Datum>], calls: &Calls) -> Vec<Run> {
     let (mut runner, mut tracer) = (Runner::new(program), Interpreter::new(program));
-    let (mut screen, outputs) = (Interpreter::with_assumptions(program), function_outputs(&program.signature));
+    let (mut screen, outputs) =
+        (Interpreter::with_assumptions(program), function_outputs(&program.signature));
     tracer.keep_trace();
     let run = |inputs: &Vec<Datum>| {
         let case = runner.run(inputs, calls).unwrap();
@@ -194,7 +230,9 @@ pub fn run_with(program: &Program, sample: &[Vec<Datum>], calls: &Calls) -> Vec<
             });
             tracer.run_with_calls(inputs, call.into_iter().collect());
             sides.extend(tracer.trace().iter().filter_map(|seen| match seen {
-                Observation::Took { point, .. } if matches!(program[*point].op, Op::Repeat { .. }) => {
+                Observation::Took { point, .. }
+                    if matches!(program[*point].op, Op::Repeat { .. }) =>
+                {
                     Some(applies(&program.sources.locate(program[*point].span)))
                 }
                 _ => side_taken(program, seen),
@@ -204,8 +242,19 @@ pub fn run_with(program: &Program, sample: &[Vec<Datum>], calls: &Calls) -> Vec<
             inputs: inputs.clone(),
             is_accepted: !matches!(screen.run(inputs), Err(Stop::Excluded)),
             outcome: case.outcome.clone().map_err(|fault| fault.kind),
-            calls: case.calls.iter().map(|call| call.result.clone().map_err(|fault| fault.kind)).collect(),
-            sites: case.outcome.as_ref().err().into_iter().chain(of_calls).flat_map(sites).collect(),
+            calls: case
+                .calls
+                .iter()
+                .map(|call| call.result.clone().map_err(|fault| fault.kind))
+                .collect(),
+            sites: case
+                .outcome
+                .as_ref()
+                .err()
+                .into_iter()
+                .chain(of_calls)
+                .flat_map(sites)
+                .collect(),
             sides,
         }
     };
@@ -216,8 +265,12 @@ pub fn run_with(program: &Program, sample: &[Vec<Datum>], calls: &Calls) -> Vec<
 fn any_value(rng: &mut Rng, shape: &Shape, longest: usize) -> Datum {
     match shape {
         Shape::Bool => Datum::Bool(rng.bool()),
-        Shape::Integer => Datum::integer(rng.choice([-3, -1, 0, 0, 1, 1, 2, 2, 3, 4, 12, 13]).unwrap()),
-        Shape::Money => Datum::integer(rng.choice([-250, -1, 0, 0, 1, 25, 150, 10_000, 100_000, 300_001]).unwrap()),
+        Shape::Integer => {
+            Datum::integer(rng.choice([-3, -1, 0, 0, 1, 1, 2, 2, 3, 4, 12, 13]).unwrap())
+        }
+        Shape::Money => Datum::integer(
+            rng.choice([-250, -1, 0, 0, 1, 25, 150, 10_000, 100_000, 300_001]).unwrap(),
+        ),
         Shape::Decimal => Datum::Number(Number::fraction(rng.i64(-3..=5), 4)),
         Shape::List(element) => {
             // Lists of one value pass the tests that most lists fail.
@@ -226,14 +279,21 @@ fn any_value(rng: &mut Rng, shape: &Shape, longest: usize) -> Datum {
             let value = |_| usual.clone().unwrap_or_else(|| any_value(rng, element, longest));
             Datum::List(positions.map(value).collect())
         }
-        Shape::Record(_) => Datum::Record(shape.fields().iter().map(|it| any_value(rng, &it.shape, longest)).collect()),
+        Shape::Record(_) => Datum::Record(
+            shape.fields().iter().map(|it| any_value(rng, &it.shape, longest)).collect(),
+        ),
         Shape::Optional(_) | Shape::Variant(_) => {
-            let (case, payload) = rng.choice((0..).zip(shape.payloads()).collect::<Vec<_>>()).unwrap();
+            let (case, payload) =
+                rng.choice((0..).zip(shape.payloads()).collect::<Vec<_>>()).unwrap();
             Datum::Variant(case, payload.map(|shape| any_value(rng, shape, longest).into()))
         }
         Shape::Function(function) => {
-            let rows = (0..=2).map(|z| (vec![Datum::integer(z)], any_value(rng, &function.result, longest))).collect();
-            Datum::Table(FunctionTable { rows, default: any_value(rng, &function.result, longest) }.into())
+            let rows = (0..=2)
+                .map(|z| (vec![Datum::integer(z)], any_value(rng, &function.result, longest)))
+                .collect();
+            Datum::Table(
+                FunctionTable { rows, default: any_value(rng, &function.result, longest) }.into(),
+            )
         }
         _ => panic!("no input of these laws has the shape {shape:?}"),
     }

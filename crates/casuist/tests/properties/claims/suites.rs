@@ -18,13 +18,19 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) {
         Ok(())
     };
     let cover = [Cover::Rules, Cover::Boundaries][oracle.seed as usize % 2];
-    let report = analysis(&oracle.program).tests(cover, &keep, &oracle.options(Strategy::Auto)).unwrap();
+    let report =
+        analysis(&oracle.program).tests(cover, &keep, &oracle.options(Strategy::Auto)).unwrap();
     let runs: Vec<_> = oracle.runs_within(report.outcome.conditions()).collect();
     for goal in &report.unreachable {
         tally.note("tests: unreachable");
-        let (side, is_hidden) = ((goal.at.start, goal.at.end, goal.what.clone()), goal.at.text().contains("hidden of"));
+        let (side, is_hidden) =
+            ((goal.at.start, goal.at.end, goal.what.clone()), goal.at.text().contains("hidden of"));
         for run in &runs {
-            assert!(!run.sides.contains(&side) && !(is_hidden && run.outcome.is_ok()), "{:?} covers {goal:?}", run.inputs);
+            assert!(
+                !run.sides.contains(&side) && !(is_hidden && run.outcome.is_ok()),
+                "{:?} covers {goal:?}",
+                run.inputs
+            );
         }
     }
     if !report.outcome.is_complete() {
@@ -34,7 +40,10 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) {
     let covered = covered.into_inner().unwrap();
     for run in runs {
         // A rule without a condition has no such point.
-        let missed = run.sides.iter().find(|side| side.2 != "the rule's condition is false" && !covered.contains(side));
+        let missed = run
+            .sides
+            .iter()
+            .find(|side| side.2 != "the rule's condition is false" && !covered.contains(side));
         assert!(missed.is_none(), "{:?} covers {missed:?}, and the suite does not", run.inputs);
     }
 }
