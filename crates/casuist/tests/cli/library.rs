@@ -39,6 +39,25 @@ fn settings_are_the_flags_and_threads_do_not_mix_their_answers() {
 }
 
 #[test]
+fn solve_gives_what_the_command_does() {
+    casuist::setup().unwrap();
+    let project = Project::of(TAX);
+    let path = project.path("law.catala_en");
+    let flags = "--where 'due > $5' --minimize due --take 2 --jobs 1 --format json";
+    let ran = project.run(&format!("solve '{}' {flags}", path.display())).exits(0);
+    let answer = Query::new(path).minimize("due").take(2).jobs(1).solve(&["due > $5"]).unwrap();
+    assert_eq!((answer.outcome(), answer.json()), (Outcome::Good, &ran.json()));
+}
+
+#[test]
+fn a_run_ends_at_its_timeout() {
+    let project = Project::new().with("endless.jay", "let rec f x = f x in f input");
+    let query = Query::new(project.path("endless.jay")).timeout(Duration::from_millis(20));
+    let message = query.run(&json!([1])).unwrap_err().to_string();
+    assert!(message.contains("the time limit was reached"), "{message}");
+}
+
+#[test]
 fn bad_input_is_an_error_and_a_limit_is_an_answer() {
     casuist::setup().unwrap();
     let project = Project::of(&endless()).with("torn.catala_en", "```catala\nscope\n```");

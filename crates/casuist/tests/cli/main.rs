@@ -13,6 +13,7 @@ mod examples;
 mod formats;
 mod jay;
 mod laws;
+mod layers;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -22,11 +23,14 @@ mod project;
 mod projects;
 mod racket;
 mod reach;
+mod released;
 mod replay;
 mod resume;
 mod rosette;
 mod run;
+mod schemas;
 mod shards;
+mod snapshots;
 mod solve;
 #[cfg(unix)]
 mod solver;
@@ -35,3 +39,4 @@ mod suites;
 mod typed;
 mod variants;
 mod versions;
+mod workspace;

@@ -25,15 +25,19 @@ impl Project {
 
     /// With a copy of the repository's `examples` folder.
     pub fn with_examples() -> Project {
-        let (project, root) = (Project::new(), repository());
-        for entry in walkdir::WalkDir::new(root.join("examples")) {
+        Project::new().with_copy(&repository().join("examples"), "examples")
+    }
+
+    /// With the files of a folder, under `name`.
+    pub fn with_copy(self, folder: &Path, name: &str) -> Project {
+        for entry in walkdir::WalkDir::new(folder) {
             let path = entry.unwrap().into_path();
             if path.is_file() {
-                let name = path.strip_prefix(&root).unwrap().to_str().unwrap();
-                project.write(name, fs::read(&path).unwrap());
+                let copy = Path::new(name).join(path.strip_prefix(folder).unwrap());
+                self.write(copy.to_str().unwrap(), fs::read(&path).unwrap());
             }
         }
-        project
+        self
     }
 
     pub fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Project {

@@ -119,3 +119,13 @@ fn every_command_has_an_example_a_manual_section_and_completions() {
         assert!(completions.contains(&format!("casuist,{command})")), "{command}");
     }
 }
+
+#[test]
+fn what_git_ignores_is_named_and_not_checked() {
+    let project =
+        Project::of(&sound_tax()).with("out/copy.catala_en", TAX).with(".gitignore", "out/");
+    project.run("check").exits(0).tells(&["left out by .gitignore: out/copy.catala_en"]);
+    project.run("check out").exits(1);
+    let sources = project.run("sources").stdout;
+    assert_eq!(sources, ".gitignore\nlaw.catala_en\nout/copy.catala_en\n");
+}
