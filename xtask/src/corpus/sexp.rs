@@ -1,10 +1,14 @@
-//! Just enough of an S-expression reader to move a program's forms about.
+//! S-expressions without places, for moving a program's forms about.
 
 use std::fmt::{self, Display};
 
+use casuist_core::{Source, SourceId, SourceKind};
+use casuist_racket_syntax::read::Reader;
+use casuist_racket_syntax::syntax::Syntax;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sexp {
-    /// As written, with any quotation marks before a list as an atom of their own.
+    /// As written.
     Atom(String),
     List(Vec<Sexp>),
 }
@@ -18,54 +22,22 @@ pub fn form(text: &str) -> Sexp {
     read(text).pop().unwrap_or(Sexp::List(Vec::new()))
 }
 
-pub fn read(mut text: &str) -> Vec<Sexp> {
-    items(&mut text)
+/// Panics unless the text is valid Racket, as the corpus and Casuist's witnesses are.
+pub fn read(text: &str) -> Vec<Sexp> {
+    let source = Source::new(String::new(), text.into(), SourceKind::File);
+    let forms = Reader::new(&source, SourceId(0), 0).all().expect("the text is valid Racket");
+    forms.iter().map(|form| as_written(form, text)).collect()
 }
 
-fn items(text: &mut &str) -> Vec<Sexp> {
-    let mut all: Vec<Sexp> = std::iter::from_fn(|| datum(text)).collect();
-    let dots: Vec<usize> = (0..all.len()).filter(|&at| all[at] == atom(".")).collect();
-    if let [first, second] = dots[..] {
-        let operator = all.drain(first..=second).nth(1);
-        all.splice(0..0, operator);
-    }
-    all
-}
-
-/// `None` at a closing bracket, which is consumed.
-fn datum(text: &mut &str) -> Option<Sexp> {
-    let whole = text.trim_start();
-    let first = whole.chars().next()?;
-    let (rest, after) =
-        (&whole[first.len_utf8()..], |mark| whole.split_once(mark).map_or("", |it| it.1));
-    *text = rest;
-    match first {
-        ';' => *text = after("\n"),
-        '#' if rest.starts_with('|') => *text = after("|#"),
-        '#' if rest.starts_with(';') => {
-            *text = &rest[1..];
-            datum(text);
-        }
-        ')' | ']' | '}' => return None,
-        '(' | '[' | '{' => return Some(Sexp::List(items(text))),
-        '\'' => return Some(Sexp::List(vec![atom("quote"), datum(text)?])),
-        _ => {
-            let mut is_escaped = false;
-            let closes = |letter: char| {
-                let is_end = letter == '"' && !is_escaped;
-                is_escaped = letter == '\\' && !is_escaped;
-                is_end
-            };
-            let length = match first {
-                '"' => rest.find(closes).map(|at| at + 2),
-                _ => whole.find(|it: char| it.is_whitespace() || "()[]{};".contains(it)),
-            };
-            let (token, rest) = whole.split_at(length.unwrap_or(whole.len()));
-            *text = rest;
-            return Some(atom(token));
+fn as_written(form: &Syntax, text: &str) -> Sexp {
+    match (form.spine(), form.symbol()) {
+        (([], Some(_)), Some(name)) if name.starts_with(char::is_alphabetic) && !name.contains(' ') => atom(name),
+        (([], Some(_)), _) => atom(&text[form.span.start as usize..form.span.end as usize]),
+        ((items, tail), _) => {
+            let tail = tail.into_iter().flat_map(|tail| [atom("."), as_written(tail, text)]);
+            Sexp::List(items.iter().map(|item| as_written(item, text)).chain(tail).collect())
         }
     }
-    datum(text)
 }
 
 impl Sexp {
