@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use casuist_report::exit::Exit;
-use casuist_report::render::{Render, View};
-use casuist_report::text;
+use casuist_report::{Exit, Render, View, text};
 use serde_json::Value as Json;
 
 /// The answer to a question.

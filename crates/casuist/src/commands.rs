@@ -5,15 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use casuist_analysis::Direction;
-use casuist_report::error::Result;
-use casuist_report::exit::Exit;
 use casuist_report::project::Typecheck;
-use casuist_report::render::Render;
 use casuist_report::shard::Shard;
 use casuist_report::solve::Objective;
-use casuist_report::{combine, html, junit, sarif, suite, text};
+use casuist_report::{Exit, Render, Result, combine, html, junit, sarif, suite, text};
 use casuist_workspace::{
-    self as workspace, Cancel, Event, Loaded, Source, SuiteOutput, Watcher, Workspace,
+    self as workspace, Cancel, Event, Loaded, SuiteOutput, TextInput, Watcher, Workspace,
 };
 
 use crate::cli::{self, Cli, Command, Format, read_json};
@@ -22,7 +19,7 @@ use crate::manual;
 use crate::process::{OnInterrupt, catch_signals};
 use crate::reports::Reports;
 
-struct Session {
+struct Invocation {
     workspace: Workspace,
     console: Arc<Console>,
     reports: Reports,
@@ -43,14 +40,14 @@ pub fn execute(Cli { command, shared }: &Cli, cancel: Cancel) -> Result<Exit> {
     };
     let mut workspace = Workspace::new(shared.options(), Arc::default(), Arc::new(observer))?;
     workspace.set_cancel(cancel.clone());
-    let mut session = Session { workspace, console, reports, cancel };
-    let exit = session.dispatch(command)?;
-    session.workspace.finish().and(session.console.finish()).map(|()| exit)
+    let mut invocation = Invocation { workspace, console, reports, cancel };
+    let exit = invocation.dispatch(command)?;
+    invocation.workspace.finish().and(invocation.console.finish()).map(|()| exit)
 }
 
-impl Session {
+impl Invocation {
     fn dispatch(&mut self, command: &Command) -> Result<Exit> {
-        let Session { workspace, console, .. } = &*self;
+        let Invocation { workspace, console, .. } = &*self;
         Ok(match command {
             Command::Run(flags) => self.run(flags)?,
             Command::Check(flags) => self.check(flags)?,
@@ -62,7 +59,7 @@ impl Session {
             Command::Replay(flags) => {
                 let root = flags.root.clone().unwrap_or_default();
                 let options = workspace::Replay { root, streams_mismatches: console.is_text() };
-                console.report(&workspace.replay(&Source::named(&flags.suite), &options)?)
+                console.report(&workspace.replay(&TextInput::named(&flags.suite), &options)?)
             }
             Command::Reach(flags) => {
                 let (search, main) = (flags.search.options(&flags.entry)?, flags.main.clone());
@@ -83,8 +80,10 @@ impl Session {
                 console.report(&workspace.solve(&workspace.open(&flags.file)?, &options)?)
             }
             Command::Mutate(flags) => {
-                let (search, suite) =
-                    (flags.search.options(&flags.entry)?, flags.suite.as_ref().map(Source::named));
+                let (search, suite) = (
+                    flags.search.options(&flags.entry)?,
+                    flags.suite.as_ref().map(TextInput::named),
+                );
                 let options = workspace::Mutate { search, suite, shard: flags.shard };
                 let exit =
                     console.report(&workspace.mutate(&workspace.open(&flags.file)?, &options)?);
@@ -248,7 +247,7 @@ impl Session {
     }
 
     fn diff(&self, flags: &cli::Diff) -> Result<Exit> {
-        let Session { workspace, console, reports, .. } = self;
+        let Invocation { workspace, console, reports, .. } = self;
         let options = workspace::Diff {
             search: flags.search.options(&flags.entry)?,
             new_entry: flags.new_entry.clone(),

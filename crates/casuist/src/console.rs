@@ -5,10 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use casuist_analysis::Monitor;
-use casuist_report::error::{Error, describe};
-use casuist_report::exit::Exit;
-use casuist_report::render::{Render, View};
-use casuist_report::text;
+use casuist_report::{Error, Exit, Render, View, error::describe, text};
 use casuist_workspace::Event;
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 

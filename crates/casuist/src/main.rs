@@ -11,8 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use casuist_report::error::Error;
-use casuist_report::text;
+use casuist_report::{Error, text};
 use casuist_workspace::{Cancel, STACK_BYTES};
 use clap::Parser;
 
@@ -21,8 +20,10 @@ const BUG: u8 = 101;
 fn main() -> ExitCode {
     let (cli, started, cancel) = (cli::Cli::parse(), Instant::now(), Cancel::default());
     console::set_colour(cli.shared.color);
-    process::limit_memory(cancel.clone());
-    let execute = || casuist_core::with_stack(STACK_BYTES, || commands::execute(&cli, cancel));
+    let execute = || {
+        process::limit_memory(cancel.clone())?;
+        casuist_core::with_stack(STACK_BYTES, || commands::execute(&cli, cancel))
+    };
     let Ok(result) = catch_unwind(AssertUnwindSafe(execute)) else {
         console::fail(&Error::new(
             "this is a bug in Casuist, not in your program; please report it",

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 use std::{process, thread};
 
 use casuist_core::Diagnostic;
-use casuist_report::error::Error;
-use casuist_workspace::Cancel;
+use casuist_report::Error;
+use casuist_workspace::{Cancel, STACK_BYTES};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::console;
@@ -14,6 +14,8 @@ use crate::console;
 const SAME_REQUEST: Duration = Duration::from_secs(1);
 const INTERRUPTED: i32 = 130;
 const MEMORY_INTERVAL: Duration = Duration::from_millis(10);
+/// The stack, with room for the executable and the first allocations.
+const LEAST_ADDRESS_SPACE: u64 = STACK_BYTES as u64 + (128 << 20);
 
 /// What the first Ctrl-C does. A later one always ends the process.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +42,11 @@ pub fn catch_signals(cancel: &Cancel, action: OnInterrupt) {
 }
 
 /// Ends the process with a message before the system would kill it.
-pub fn limit_memory(cancel: Cancel) {
+pub fn limit_memory(cancel: Cancel) -> Result<(), Error> {
+    if address_space() < LEAST_ADDRESS_SPACE {
+        let message = "there is too little address space for the stack";
+        return Err(Error::with_help(message, "allow a gigabyte or more with `ulimit -v`"));
+    }
     let _ = thread::Builder::new().spawn(move || {
         let Some(used) = wait_for_memory_limit() else { return };
         let message = format!("out of memory, with {} MB in use", used >> 20);
@@ -51,6 +57,14 @@ pub fn limit_memory(cancel: Cancel) {
         thread::sleep(3 * MEMORY_INTERVAL);
         process::exit(exit.code().into());
     });
+    Ok(())
+}
+
+fn address_space() -> u64 {
+    #[cfg(target_os = "linux")]
+    return rlimit::Resource::AS.get_soft().unwrap_or(u64::MAX);
+    #[cfg(not(target_os = "linux"))]
+    u64::MAX
 }
 
 /// Gives the bytes that are in use by then.
@@ -59,10 +73,7 @@ fn wait_for_memory_limit() -> Option<u64> {
     let (mut system, id) = (System::new(), sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
     let resident = system.cgroup_limits().map_or(system.total_memory(), |it| it.total_memory);
-    #[cfg(target_os = "linux")]
-    let address_space = rlimit::Resource::AS.get_soft().ok()?;
-    #[cfg(not(target_os = "linux"))]
-    let address_space = u64::MAX;
+    let address_space = address_space();
     loop {
         let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, memory);

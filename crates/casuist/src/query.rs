@@ -6,12 +6,11 @@ use std::time::Duration;
 
 use casuist_analysis::{self as analysis, Direction};
 use casuist_report::error as report;
-use casuist_report::exit::Exit;
 use casuist_report::project::Typecheck;
-use casuist_report::render::Render;
 use casuist_report::solve::Objective;
+use casuist_report::{Exit, Render};
 use casuist_workspace::{
-    self as workspace, JsonInput, Options, Search, Source, SuiteOutput, Workspace,
+    self as workspace, JsonInput, Options, Search, SuiteOutput, TextInput, Workspace,
 };
 use serde_json::Value as Json;
 
@@ -269,7 +268,7 @@ impl Query {
     /// # Ok::<(), casuist::Error>(())
     /// ```
     pub fn mutate(&self, suite: Option<&Path>) -> Result<Answer, Error> {
-        let suite = suite.map(|path| Source::File(path.into()));
+        let suite = suite.map(|path| TextInput::File(path.into()));
         let options = workspace::Mutate { search: self.search.clone(), suite, shard: None };
         self.ask(|it| it.mutate(&it.open(&self.path)?, &options))
     }
@@ -299,7 +298,7 @@ fn in_workspace<T>(
 /// See [`Query::tests`] for an example.
 pub fn replay(suite: impl AsRef<Path>, root: impl AsRef<Path>) -> Result<Answer, Error> {
     let options = workspace::Replay { root: root.as_ref().into(), ..Default::default() };
-    Query::new(root.as_ref()).ask(|it| it.replay(&Source::File(suite.as_ref().into()), &options))
+    Query::new(root.as_ref()).ask(|it| it.replay(&TextInput::File(suite.as_ref().into()), &options))
 }
 
 /// Installs the pinned solver through `pip` or `uv`, unless there is a usable one already.

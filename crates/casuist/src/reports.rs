@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use casuist_report::error::{Error, Result};
+use casuist_report::{Error, Result};
 use clap::ValueEnum;
 
 use crate::cli::{Command, Format};

@@ -164,6 +164,8 @@ pub struct Framing {
     pub assume: Vec<String>,
     /// Properties of the inputs and outputs, asserted after the entry has run.
     pub ensure: Vec<String>,
+    /// The name by which messages cite the text of `ensure`.
+    pub ensure_source: &'static str,
     pub assertions: AssertionPolicy,
     /// Assertions, in any scope, that are preconditions whatever the policy.
     pub assume_assertions: Vec<SourceLine>,
@@ -179,7 +181,7 @@ pub struct Framing {
     pub keeps_lines_apart: bool,
     /// Whether the runs that are wanted are those that meet `ensure`: each of one call of the entry.
     pub is_inverted: bool,
-    /// A number to compute from the inputs and outputs, as a last output.
+    /// A number to compute from the inputs and outputs, as a last output. Typed programs only.
     pub objective: Option<String>,
     /// In a dynamic language: a second entry to run on the same input, and assert agreement with.
     pub rival: Option<Rival>,
@@ -189,20 +191,6 @@ pub struct Framing {
 pub struct Rival {
     pub path: PathBuf,
     pub entry: String,
-}
-
-impl Framing {
-    /// The flag that gave [`Framing::ensure`], by which messages name it.
-    pub fn ensure_flag(&self) -> &'static str {
-        if self.is_inverted { "--where" } else { "--ensure" }
-    }
-
-    /// For a language that cannot give one.
-    pub fn refuse_objective(&self) -> Result<(), Diagnostic> {
-        let error = Diagnostic::new("`--minimize` and `--maximize` need a typed program");
-        let error = error.with_help("put a bound in `--where`, and tighten it");
-        self.objective.as_ref().map_or(Ok(()), |_| Err(error))
-    }
 }
 
 /// Which assertions of the entry are preconditions.

@@ -85,7 +85,6 @@ impl Unit for Script {
     }
 
     fn lower(&self, _: usize, framing: &Framing) -> Checked<Program> {
-        framing.refuse_objective().map_err(|error| vec![error])?;
         with_stack(STACK_BYTES, || {
             let mut sources = self.sources.clone();
             let mut added = |flag: &str, texts: &[String]| -> Checked<Vec<Tree>> {
@@ -94,7 +93,7 @@ impl Unit for Script {
                 texts.iter().map(|text| parse(source(text), self.dialect, &mut sources)).collect()
             };
             let assume = added("--assume", &framing.assume)?;
-            let ensure = added(framing.ensure_flag(), &framing.ensure)?;
+            let ensure = added(framing.ensure_source, &framing.ensure)?;
             let rival = framing
                 .rival
                 .as_ref()

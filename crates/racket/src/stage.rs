@@ -57,7 +57,6 @@ impl Staging {
         name: &str,
         framing: &Framing,
     ) -> Result<Program, Diagnostic> {
-        framing.refuse_objective()?;
         let needs_function = framing.is_inverted || framing.rival.is_some();
         if entry.is_none() && (needs_function || framing.assume.len() + framing.ensure.len() > 0) {
             let message = "this question is about the parameters and result of a function";
@@ -74,7 +73,7 @@ impl Staging {
             texts.iter().map(|text| files.add_argument(flag, text)).collect()
         };
         let (assume, ensure) =
-            (add("--assume", &framing.assume), add(framing.ensure_flag(), &framing.ensure));
+            (add("--assume", &framing.assume), add(framing.ensure_source, &framing.ensure));
         let given = add("--input", framing.client.as_slice()).pop();
         let mut assumed = [assume.clone(), add("--opaque", &framing.opaque)].concat();
         if framing.pure_callbacks {

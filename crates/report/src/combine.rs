@@ -46,7 +46,10 @@ pub struct Report {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
-#[schemars(title = "The result of `combine`: that of the command whose shards it joins")]
+#[schemars(
+    rename = "Combined",
+    title = "The result of `combine`: that of the command whose shards it joins"
+)]
 pub enum Data {
     Tests(tests::Data),
     Mutate(mutate::Data),

@@ -220,7 +220,7 @@ impl<'a> Page<'a> {
             words.say(key, &arguments.iter().map(ToString::to_string).collect::<Vec<_>>())
         });
         let whole = context! {
-            tongue => self.words.code(),
+            locale => self.words.code(),
             title => self.title(),
             version => env!("CARGO_PKG_VERSION"),
             command => headline.split('.').next(),

@@ -62,7 +62,7 @@ impl Points {
 }
 
 verdicts!(
-/// Best first. That of several shards is the worst of theirs.
+// Best first. That of several shards is the worst of theirs.
 Verdict {
     Complete("complete") => Good,
     Bounded("bounded") => Good,

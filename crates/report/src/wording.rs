@@ -3,7 +3,7 @@
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tongue {
+pub enum Locale {
     English,
     French,
 }
@@ -24,9 +24,9 @@ pub fn entry_noun(file: &str) -> &'static str {
     if is_literate(file) { "scope" } else { "entry" }
 }
 
-/// The tongue in which to address those who read the file.
-pub fn tongue(file: &str) -> Tongue {
-    if extension(file) == "catala_fr" { Tongue::French } else { Tongue::English }
+/// The locale in which to address those who read the file.
+pub fn locale(file: &str) -> Locale {
+    if extension(file) == "catala_fr" { Locale::French } else { Locale::English }
 }
 
 /// A variable's name without the modules through which an entry happens to reach it.

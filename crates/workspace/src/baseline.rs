@@ -6,9 +6,8 @@ use casuist_core::files::{FileSystem, relative};
 use casuist_core::text::as_spelt_on_disk;
 use casuist_report::baseline::{Accepted, Quotation, Stored, Summary, Update, VERSION};
 use casuist_report::check::{Failure, Report};
-use casuist_report::entry::Entry;
-use casuist_report::error::{Error, Result};
 use casuist_report::json::EntryName;
+use casuist_report::{Entry, Error, Result};
 
 use crate::input::json::JsonInput;
 use crate::output;

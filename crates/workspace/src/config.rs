@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use casuist_core::files::{FileSystem, canonical};
 use casuist_core::frontend::{EntryInfo, ExternalModule, Implementation};
 use casuist_core::{Diagnostic, Location, nearest_name};
-use casuist_report::error::Result;
+use casuist_report::Result;
 
 pub use self::settings::Settings;
 use crate::input;

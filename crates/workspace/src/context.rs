@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use casuist_analysis::{Monitor, Solvers};
 use casuist_core::Diagnostic;
 use casuist_core::frontend::Rejection;
-use casuist_report::error::Result;
+use casuist_report::Result;
 
 use crate::cancel::Cancel;
 use crate::event::{Event, Observer};

@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 
 use casuist_core::SourceKind;
-use casuist_report::entry::Entry;
+use casuist_report::Entry;
 use twox_hash::XxHash64;
 
 /// Not cryptographic, and the same on every machine.

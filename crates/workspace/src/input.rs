@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use casuist_core::text::{self, as_spelt_on_disk};
 use casuist_core::{Diagnostic, Location, SourceKind};
-use casuist_report::error::{Error, Result, describe};
+use casuist_report::{Error, Result, error::describe};
 
 type Text = Arc<casuist_core::Source>;
 
@@ -43,25 +43,25 @@ const MAX_FILE_BYTES: usize = 4000 << 20;
 
 /// Where JSON or a suite is read from.
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum TextInput {
     File(PathBuf),
     StandardInput,
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for TextInput {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Source::File(path) => path.display().fmt(f),
-            Source::StandardInput => f.write_str("standard input"),
+            TextInput::File(path) => path.display().fmt(f),
+            TextInput::StandardInput => f.write_str("standard input"),
         }
     }
 }
 
-impl Source {
+impl TextInput {
     /// As a command line means it, where `-` is standard input.
-    pub fn named(path: impl Into<PathBuf>) -> Source {
+    pub fn named(path: impl Into<PathBuf>) -> TextInput {
         let path = path.into();
-        if path == Path::new("-") { Source::StandardInput } else { Source::File(path) }
+        if path == Path::new("-") { TextInput::StandardInput } else { TextInput::File(path) }
     }
 
     /// A text of many values, or a report.
@@ -70,12 +70,12 @@ impl Source {
     }
 }
 
-fn read_up_to(source: &Source, most: usize) -> Result<Text> {
+fn read_up_to(source: &TextInput, most: usize) -> Result<Text> {
     let name = source.to_string();
     let unreadable = |error| Error::io("read", name.as_ref(), &error);
     let (reader, size): (Box<dyn Read>, _) = match source {
-        Source::StandardInput => (Box::new(std::io::stdin()), 0),
-        Source::File(path) => {
+        TextInput::StandardInput => (Box::new(std::io::stdin()), 0),
+        TextInput::File(path) => {
             let file = std::fs::File::open(existing_file(path)?).map_err(unreadable)?;
             let size = file.metadata().map_err(unreadable)?.len();
             (Box::new(file), size)

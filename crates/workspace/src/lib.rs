@@ -28,7 +28,7 @@ mod workspace;
 pub use cancel::Cancel;
 pub use event::{Event, Observer};
 pub use files::Files;
-pub use input::Source;
+pub use input::TextInput;
 pub use input::json::JsonInput;
 pub use loaded::Loaded;
 pub use options::{Options, Search, seconds};

@@ -9,9 +9,7 @@ use casuist_core::frontend::{AssertionPolicy, EntryInfo, Framing, LoadOptions, R
 use casuist_core::ir::Program;
 use casuist_core::text::{as_spelt_on_disk, composed};
 use casuist_core::{Diagnostic, nearest_name};
-use casuist_report::entry::{Entry, File, Loading};
-use casuist_report::error::{Error, Result};
-use casuist_report::{text, wording};
+use casuist_report::{Entry, Error, File, Loading, Result, text, wording};
 
 use crate::config::{Config, Settings};
 use crate::files::lock;
@@ -90,6 +88,9 @@ impl Loaded {
     /// For concrete runs, in which no assertion is a precondition.
     pub(crate) fn lower_to_run(&self, index: usize, ensure: &[String]) -> Result<Entry> {
         let (ensure, assertions) = (ensure.to_vec(), AssertionPolicy::Check);
-        self.lower(index, &Framing { ensure, assertions, ..Framing::default() })
+        self.lower(
+            index,
+            &Framing { ensure, ensure_source: "--ensure", assertions, ..Framing::default() },
+        )
     }
 }

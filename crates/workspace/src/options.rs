@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use casuist_analysis::Strategy;
 use casuist_core::frontend::{AssertionPolicy, SourceLine};
-use casuist_report::entry::Loading;
+use casuist_report::Loading;
 
 use crate::input::json::JsonInput;
 

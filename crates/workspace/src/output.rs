@@ -4,13 +4,15 @@ use std::fs::{self, File, TryLockError};
 use std::hash::Hasher;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
+use tempfile::TempPath;
 use twox_hash::XxHash64;
 
-use casuist_report::error::{Error, Result};
+use crate::files::lock;
+
+use casuist_report::{Error, Result};
 
 /// The file appears whole or not at all.
 pub fn save(path: &Path, text: &str) -> Result<()> {
@@ -32,27 +34,14 @@ pub struct Destination {
 
 struct Writer {
     buffer: BufWriter<Box<dyn Write + Send>>,
-    written: Tally,
+    written: RunningDigest,
 }
 
 /// The file being written, until it takes the place of the destination.
 struct Staged {
     file: File,
-    name: StagedName,
-}
-
-struct StagedName {
-    path: PathBuf,
-    /// Otherwise the file is removed when this is dropped.
-    is_kept: AtomicBool,
-}
-
-impl Drop for StagedName {
-    fn drop(&mut self) {
-        if !self.is_kept.load(Relaxed) {
-            let _ = fs::remove_file(&self.path);
-        }
-    }
+    /// It removes the file when it is dropped, unless that has been turned off.
+    name: Mutex<TempPath>,
 }
 
 /// The length and digest of the start of a file.
@@ -63,12 +52,12 @@ pub struct Mark {
 }
 
 #[derive(Default)]
-struct Tally {
+struct RunningDigest {
     length: u64,
     hasher: XxHash64,
 }
 
-impl Tally {
+impl RunningDigest {
     fn add(&mut self, bytes: &[u8]) {
         self.length += bytes.len() as u64;
         self.hasher.write(bytes);
@@ -79,15 +68,16 @@ impl Tally {
     }
 
     /// `None` unless the file starts as marked.
-    fn of_start(mut file: &File, mark: Mark) -> io::Result<Option<Tally>> {
+    fn of_start(mut file: &File, mark: Mark) -> io::Result<Option<RunningDigest>> {
         file.rewind()?;
-        let (mut reader, mut tally) = (BufReader::new(file.take(mark.length)), Tally::default());
+        let (mut reader, mut digest) =
+            (BufReader::new(file.take(mark.length)), RunningDigest::default());
         while let bytes @ [_, ..] = reader.fill_buf()? {
-            tally.add(bytes);
+            digest.add(bytes);
             let length = bytes.len();
             reader.consume(length);
         }
-        Ok((tally.mark() == mark).then_some(tally))
+        Ok((digest.mark() == mark).then_some(digest))
     }
 }
 
@@ -124,19 +114,11 @@ impl Destination {
 
     /// Unbuffered, so that a reader sees each case as it is found.
     pub fn stream(writer: Box<dyn Write + Send>, path: &Path) -> Destination {
-        Destination::new(BufWriter::with_capacity(0, writer), path.to_owned(), None)
-    }
-
-    fn new(
-        buffer: BufWriter<Box<dyn Write + Send>>,
-        path: PathBuf,
-        staged: Option<Staged>,
-    ) -> Self {
-        Destination {
-            writer: Mutex::new(Writer { buffer, written: Tally::default() }),
-            path,
-            staged,
-        }
+        let writer = Writer {
+            buffer: BufWriter::with_capacity(0, writer),
+            written: RunningDigest::default(),
+        };
+        Destination { writer: writer.into(), path: path.to_owned(), staged: None }
     }
 
     fn file(
@@ -152,13 +134,14 @@ impl Destination {
         let path = if old.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
         fs::metadata(path.parent().unwrap_or(&path))?;
         let (file, name) = stage(&path)?;
-        let name = StagedName { path: name, is_kept: false.into() };
+        let name = Mutex::new(TempPath::try_from_path(name)?);
         if let Some(old) = old {
             file.set_permissions(old.permissions())?;
         }
         let writer: Box<dyn Write + Send> = Box::new(file.try_clone()?);
         let buffer = BufWriter::with_capacity(1 << 16, writer);
-        Ok(Destination::new(buffer, path, Some(Staged { file, name })))
+        let writer = Writer { buffer, written: RunningDigest::default() }.into();
+        Ok(Destination { writer, path, staged: Some(Staged { file, name }) })
     }
 
     /// A hidden file that goes with this one; `None` for a stream.
@@ -171,20 +154,20 @@ impl Destination {
     pub fn go_back_to(&self, mark: Option<Mark>) -> Result<bool> {
         let Some(Staged { file, .. }) = &self.staged else { return Ok(mark.is_none()) };
         let find = || {
-            let Some(mark) = mark else { return Ok(Some(Tally::default())) };
-            if let Some(tally) = Tally::of_start(file, mark)? {
-                return Ok(Some(tally));
+            let Some(mark) = mark else { return Ok(Some(RunningDigest::default())) };
+            if let Some(digest) = RunningDigest::of_start(file, mark)? {
+                return Ok(Some(digest));
             }
             let Ok(placed) = File::open(&self.path) else { return Ok(None) };
             (&*file).rewind()?;
             io::copy(&mut placed.take(mark.length), &mut &*file)?;
-            Tally::of_start(file, mark)
+            RunningDigest::of_start(file, mark)
         };
-        let cut = |tally: Option<Tally>| {
-            let Some(tally) = tally else { return Ok(false) };
-            file.set_len(tally.length)?;
+        let cut = |digest: Option<RunningDigest>| {
+            let Some(digest) = digest else { return Ok(false) };
+            file.set_len(digest.length)?;
             (&*file).seek(io::SeekFrom::End(0))?;
-            self.writer().written = tally;
+            lock(&self.writer).written = digest;
             Ok(true)
         };
         let found = find().and_then(cut).map_err(|error| Error::io("write", &self.path, &error))?;
@@ -194,7 +177,7 @@ impl Destination {
 
     /// Puts what has been written on the disk, to stay there however the run ends.
     pub fn mark(&self) -> io::Result<Mark> {
-        let mut writer = self.writer();
+        let mut writer = lock(&self.writer);
         writer.buffer.flush()?;
         if let Some(staged) = &self.staged {
             staged.file.sync_data()?;
@@ -205,16 +188,12 @@ impl Destination {
 
     fn keep_staged(&self, is_kept: bool) {
         if let Some(staged) = &self.staged {
-            staged.name.is_kept.store(is_kept, Relaxed);
+            lock(&staged.name).disable_cleanup(is_kept);
         }
     }
 
-    fn writer(&self) -> MutexGuard<'_, Writer> {
-        self.writer.lock().expect("writing does not panic")
-    }
-
     pub fn write(&self, bytes: &[u8]) -> io::Result<()> {
-        let mut writer = self.writer();
+        let mut writer = lock(&self.writer);
         writer.written.add(bytes);
         writer.buffer.write_all(bytes)
     }
@@ -235,9 +214,9 @@ impl Destination {
         // The file stays open, and so locked, until it has its new name.
         (writer.buffer.flush())
             .and_then(|()| file.sync_all())
-            .and_then(|()| fs::rename(&name.path, &self.path))
+            .and_then(|()| fs::rename(&*lock(&name), &self.path))
             .map_err(|error| Error::io("write", &self.path, &error))?;
-        name.is_kept.store(true, Relaxed);
+        lock(&name).disable_cleanup(true);
         Ok(())
     }
 }

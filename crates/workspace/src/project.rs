@@ -10,8 +10,8 @@ use casuist_core::files::canonical;
 use casuist_core::frontend::Framing;
 use casuist_core::ir::Program;
 use casuist_core::text::composed;
+use casuist_report::Result;
 use casuist_report::check::Problem;
-use casuist_report::error::Result;
 
 use crate::config::{Config, Settings};
 use crate::context::Context;

@@ -8,10 +8,9 @@ use std::time::Duration;
 use casuist_analysis::{self as analysis, Analysis, Case, Cover};
 use casuist_core::Datum;
 use casuist_core::frontend::{Framing, SourceLine};
-use casuist_report::entry::Entry;
-use casuist_report::error::{Error, Result};
 use casuist_report::shard::{Command, Identity};
 use casuist_report::tests::Sample;
+use casuist_report::{Entry, Error, Result};
 use serde_json::Value as Json;
 
 use crate::context::Context;
@@ -62,6 +61,7 @@ impl<'a> Planner<'a> {
         let input = search.input.as_ref().map(|it| it.json.get("input").unwrap_or(&it.json));
         Framing {
             assume: [settings.assume, search.assume.clone()].concat(),
+            ensure_source: "--ensure",
             assertions: search.assertions.or(settings.assertions).unwrap_or_default(),
             assume_assertions: search.assume_assertion.clone(),
             check_assertions: search.check_assertion.clone(),

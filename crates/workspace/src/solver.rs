@@ -15,7 +15,7 @@ use etcetera::BaseStrategy;
 
 use crate::event::{Event, Observer};
 use crate::options::Options;
-use casuist_report::error::{Error, Result};
+use casuist_report::{Error, Result};
 
 /// Earlier releases are a hundred times slower on queries that round money.
 const OLDEST_USABLE: (u32, u32) = (4, 13);

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
 use casuist_core::files::{Disk, FileSystem, canonical};
-use casuist_report::error::{Error, Result};
+use casuist_report::{Error, Result};
 use ignore::{DirEntry, WalkBuilder};
 
 use crate::files::lock;
@@ -56,7 +56,12 @@ impl Walk {
         walk.standard_filters(false).git_ignore(self.obeys_git_ignore).require_git(false);
         let mut found = Vec::new();
         for entry in walk.sort_by_file_name(Ord::cmp).filter_entry(is_entered).build() {
-            let path = entry.map_err(|error| unreadable(error, folder))?.into_path();
+            let path = match entry {
+                Ok(entry) => entry.into_path(),
+                // Git passes over a pattern that is not well formed.
+                Err(error) if error.io_error().is_none() => continue,
+                Err(error) => return Err(unreadable(&error, folder)),
+            };
             if is_wanted(&path) {
                 found.push(path.components().filter(|part| *part != Component::CurDir).collect());
             }
@@ -65,12 +70,11 @@ impl Walk {
     }
 }
 
-fn unreadable(error: ignore::Error, folder: &Path) -> Error {
-    let path = if let ignore::Error::WithPath { path, .. } = &error { path } else { folder };
-    match error.io_error() {
-        Some(cause) => Error::io("read", path, &cause.kind().into()),
-        None => Error::new(error.to_string()),
-    }
+fn unreadable(error: &ignore::Error, folder: &Path) -> Error {
+    let path = if let ignore::Error::WithPath { path, .. } = error { path } else { folder };
+    // The walk wraps the system's error in words of its own.
+    let cause = path.read_dir().err().unwrap_or_else(|| std::io::Error::other(error.to_string()));
+    Error::io("read", path, &cause)
 }
 
 /// The folders that clerk writes to, or is told to leave alone, when it runs in this one.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use casuist_core::files::canonical;
 use casuist_core::text::as_spelt_on_disk;
-use casuist_report::error::{Error, Result};
+use casuist_report::{Error, Result};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::files::{Version, Versions};

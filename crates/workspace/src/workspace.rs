@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use casuist_analysis::Analysis;
 use casuist_core::frontend::Rejection;
-use casuist_report::error::Result;
+use casuist_report::Result;
 use casuist_report::json::VERSION;
 use casuist_report::project::Setup;
 

@@ -31,7 +31,11 @@ pub fn read(text: &str) -> Vec<Sexp> {
 
 fn as_written(form: &Syntax, text: &str) -> Sexp {
     match (form.spine(), form.symbol()) {
-        (([], Some(_)), Some(name)) if name.starts_with(char::is_alphabetic) && !name.contains(' ') => atom(name),
+        (([], Some(_)), Some(name))
+            if name.starts_with(char::is_alphabetic) && !name.contains(' ') =>
+        {
+            atom(name)
+        }
         (([], Some(_)), _) => atom(&text[form.span.start as usize..form.span.end as usize]),
         ((items, tail), _) => {
             let tail = tail.into_iter().flat_map(|tail| [atom("."), as_written(tail, text)]);

@@ -71,6 +71,13 @@ fn a_run_that_never_ends_is_stopped_by_time_or_memory() {
 }
 
 #[test]
+fn too_little_address_space_is_named() {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "ulimit -v 300000; exec \"$0\" man", BINARY]);
+    Ran::of(&mut shell).refused_with(&["ulimit -v"]);
+}
+
+#[test]
 fn a_decimal_of_thousands_of_digits_is_read() {
     let variables = "  input x content decimal\n  output y content boolean";
     let input = format!(r#"{{"x": "1.{}{}3"}}"#, "7".repeat(700), "0".repeat(1200));

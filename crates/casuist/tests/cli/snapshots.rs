@@ -31,12 +31,18 @@ fn pin(name: &str, lines: &[&str]) {
         );
         match line.ends_with("--format json") {
             true => transcript += &format!("{:#}\n", ran.json()),
-            false => transcript += &ran.stdout,
+            false => transcript += &without_times(&ran.stdout),
         }
         transcript += &format!("exit {}\n\n", ran.code.unwrap());
     }
     let path = repository().join(format!("crates/casuist/tests/cli/snapshots/{name}.txt"));
     assert_data_eq!(transcript, Data::read_from(&path, Some(DataFormat::Text)).raw());
+}
+
+fn without_times(xml: &str) -> String {
+    let mut parts = xml.split(" time=\"");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| text + part.split_once('"').unwrap().1)
 }
 
 macro_rules! snapshots {
@@ -67,6 +73,7 @@ snapshots! {
         "casuist check law.catala_en -j 1",
         "casuist check law.catala_en -j 1 --format json",
         "casuist check law.catala_en -j 1 --format sarif",
+        "casuist check law.catala_en -j 1 --format junit",
         "casuist check sound.catala_en -j 1",
         r#"casuist check law.catala_en -j 1 --input '{"children": 0}'"#,
         "casuist check -j 1",

@@ -43,7 +43,7 @@ impl<'a> Frame<'a> {
             texts.iter().filter_map(&mut read).collect()
         };
         let assumed = read("--assume", &framing.assume);
-        let ensured = read(framing.ensure_flag(), &framing.ensure);
+        let ensured = read(framing.ensure_source, &framing.ensure);
         let objective = framing.objective.as_ref().and_then(|text| {
             objective(world, entry, text, sources).map_err(|more| problems.extend(more)).ok()
         });

@@ -6,7 +6,7 @@ use casuist_core::Source;
 use minijinja::{Value, context};
 
 use super::Page;
-use super::marks::{Mark, Marked};
+use super::marks::{Mark, MarkedRange};
 use super::prose::{self, Part};
 
 /// The files of a longer law are folded, so that the page is quick to open and to scan.
@@ -16,21 +16,21 @@ pub fn files(page: &Page) -> Value {
     let sources = &page.marks.files;
     let is_open = sources.iter().map(|it| it.text.len()).sum::<usize>() <= MOST_UNFOLDED_BYTES;
     let file = |(index, source): (usize, &std::sync::Arc<Source>)| {
-        let spots: Vec<&Marked> = page.marks.in_file(index).collect();
+        let ranges: Vec<&MarkedRange> = page.marks.in_file(index).collect();
         let part = |part: Part| match part {
             Part::Heading { depth, title } => context! { depth, title },
             Part::Prose(lines) => {
                 context! { prose => prose::to_html(prose::text_of(source, lines)) }
             }
-            Part::Code(lines) => context! { runs => runs(source, lines, &spots) },
+            Part::Code(lines) => context! { runs => runs(source, lines, &ranges) },
         };
         context! {
             index,
             is_open,
             path => source.path,
             title => source.headings.first().and_then(|it| it.titles.first()).map(|it| it.to_string()),
-            rules => spots.iter().filter(|spot| spot.mark != Mark::None).count(),
-            is_blamed => spots.iter().any(|spot| !spot.findings.is_empty()),
+            rules => ranges.iter().filter(|range| range.mark != Mark::None).count(),
+            is_blamed => ranges.iter().any(|range| !range.findings.is_empty()),
             parts => prose::parts(source).into_iter().map(part).collect::<Value>(),
         }
     };
@@ -38,28 +38,29 @@ pub fn files(page: &Page) -> Value {
 }
 
 /// Cuts a block of code where a mark begins or ends. Marks that share a line share a run.
-fn runs(source: &Source, block: Range<u32>, spots: &[&Marked]) -> Vec<Value> {
-    let run = |lines: Range<u32>, spots: &[&Marked]| {
-        let numbers = |of: fn(&Marked) -> &Vec<u32>| {
-            spots.iter().flat_map(|it| of(it).clone()).collect::<Value>()
+fn runs(source: &Source, block: Range<u32>, ranges: &[&MarkedRange]) -> Vec<Value> {
+    let run = |lines: Range<u32>, ranges: &[&MarkedRange]| {
+        let numbers = |of: fn(&MarkedRange) -> &Vec<u32>| {
+            ranges.iter().flat_map(|it| of(it).clone()).collect::<Value>()
         };
-        let marks = spots.iter().map(|spot| spot.mark).filter(|mark| *mark != Mark::None);
+        let marks = ranges.iter().map(|range| range.mark).filter(|mark| *mark != Mark::None);
         context! {
             first => lines.start,
             lines => prose::text_of(source, lines).lines().collect::<Value>(),
             mark => marks.clone().max().unwrap_or(Mark::None).name(),
             marks => marks.map(Mark::name).collect::<Value>(),
-            findings => numbers(|spot| &spot.findings),
-            differences => numbers(|spot| &spot.differences),
+            findings => numbers(|range| &range.findings),
+            differences => numbers(|range| &range.differences),
         }
     };
-    let mut rest = &spots[spots.partition_point(|spot| spot.at.line() < block.start)..];
+    let mut rest = &ranges[ranges.partition_point(|range| range.at.line() < block.start)..];
     let (mut runs, mut next) = (Vec::new(), block.start);
-    while let Some(first) = rest.first().map(|spot| spot.at.line()).filter(|&line| line < block.end)
+    while let Some(first) =
+        rest.first().map(|range| range.at.line()).filter(|&line| line < block.end)
     {
         let (mut end, mut count) = (first + 1, 0);
-        while let Some(spot) = rest.get(count).filter(|spot| spot.at.line() < end) {
-            (end, count) = (end.max(spot.at.last_line() + 1).min(block.end), count + 1);
+        while let Some(range) = rest.get(count).filter(|range| range.at.line() < end) {
+            (end, count) = (end.max(range.at.last_line() + 1).min(block.end), count + 1);
         }
         if next < first {
             runs.push(run(next..first, &[]));

@@ -39,7 +39,7 @@ impl Mark {
     }
 }
 
-pub struct Marked {
+pub struct MarkedRange {
     pub at: Location,
     pub mark: Mark,
     pub findings: Vec<u32>,
@@ -52,7 +52,7 @@ pub struct Marks {
     /// By each spelling of a path.
     file_indices: HashMap<String, usize>,
     /// By file and offset.
-    spots: BTreeMap<(usize, u32), Marked>,
+    ranges: BTreeMap<(usize, u32), MarkedRange>,
 }
 
 impl Marks {
@@ -69,7 +69,7 @@ impl Marks {
                 file_indices.insert(source.path.clone(), *index);
             }
         }
-        Marks { files: sources, file_indices, spots: BTreeMap::new() }
+        Marks { files: sources, file_indices, ranges: BTreeMap::new() }
     }
 
     /// None for a place outside the user's files.
@@ -78,15 +78,19 @@ impl Marks {
         Some((*index.filter(|_| at.source.kind == SourceKind::File)?, at.start))
     }
 
-    fn spot(&mut self, at: &Location) -> Option<&mut Marked> {
-        let blank =
-            || Marked { at: at.clone(), mark: Mark::None, findings: vec![], differences: vec![] };
-        Some(self.spots.entry(self.key(at)?).or_insert_with(blank))
+    fn range(&mut self, at: &Location) -> Option<&mut MarkedRange> {
+        let blank = || MarkedRange {
+            at: at.clone(),
+            mark: Mark::None,
+            findings: vec![],
+            differences: vec![],
+        };
+        Some(self.ranges.entry(self.key(at)?).or_insert_with(blank))
     }
 
     pub fn set(&mut self, rule: &Location, mark: Mark) {
-        if let Some(spot) = self.spot(rule) {
-            spot.mark = spot.mark.max(mark);
+        if let Some(range) = self.range(rule) {
+            range.mark = range.mark.max(mark);
         }
     }
 
@@ -123,29 +127,29 @@ impl Marks {
             if fault.kind == FailureKind::Conflict {
                 self.set(at, Mark::Conflict);
             }
-            if let Some(spot) = self.spot(at) {
-                spot.findings.extend(finding);
+            if let Some(range) = self.range(at) {
+                range.findings.extend(finding);
             }
         }
     }
 
     pub fn change(&mut self, rule: &Location, difference: u32) {
-        if let Some(spot) = self.spot(rule) {
-            spot.differences.push(difference);
+        if let Some(range) = self.range(rule) {
+            range.differences.push(difference);
         }
     }
 
     pub fn of(&self, rule: &Location) -> Mark {
-        self.key(rule).and_then(|key| self.spots.get(&key)).map_or(Mark::None, |spot| spot.mark)
+        self.key(rule).and_then(|key| self.ranges.get(&key)).map_or(Mark::None, |range| range.mark)
     }
 
-    pub fn in_file(&self, file: usize) -> impl Iterator<Item = &Marked> {
-        self.spots.range((file, 0)..(file + 1, 0)).map(|(_, spot)| spot)
+    pub fn in_file(&self, file: usize) -> impl Iterator<Item = &MarkedRange> {
+        self.ranges.range((file, 0)..(file + 1, 0)).map(|(_, range)| range)
     }
 
     pub fn dead(&self) -> impl Iterator<Item = &Location> {
-        let dead = self.spots.values().filter(|spot| matches!(spot.mark, Mark::Dead { .. }));
-        dead.map(|spot| &spot.at)
+        let dead = self.ranges.values().filter(|range| matches!(range.mark, Mark::Dead { .. }));
+        dead.map(|range| &range.at)
     }
 
     /// How many rules have each mark.
@@ -153,7 +157,7 @@ impl Marks {
         let dead = [false, true].map(|is_bounded| Mark::Dead { is_bounded });
         let marks = [Mark::Conflict, Mark::Covered, dead[0], dead[1], Mark::Untested];
         let counts =
-            marks.map(|it| (it, self.spots.values().filter(|spot| spot.mark == it).count()));
+            marks.map(|it| (it, self.ranges.values().filter(|range| range.mark == it).count()));
         let counts = counts.into_iter().filter(|(_, count)| *count > 0);
         counts.map(|(mark, count)| context! { mark => mark.name(), count }).collect()
     }

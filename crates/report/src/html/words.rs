@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::wording::{self, Tongue};
+use crate::wording::{self, Locale};
 
 #[derive(Deserialize)]
 struct Phrasebook {
@@ -17,21 +17,21 @@ struct Phrasebook {
 
 #[derive(Clone)]
 pub struct Words {
-    tongue: Tongue,
+    locale: Locale,
     book: Arc<Phrasebook>,
 }
 
 impl Words {
-    /// In the tongue of most of the files.
+    /// In the locale of most of the files.
     pub fn for_files(files: &[&str]) -> Words {
-        let french = files.iter().filter(|file| wording::tongue(file) == Tongue::French).count();
-        let tongue = if 2 * french > files.len() { Tongue::French } else { Tongue::English };
+        let french = files.iter().filter(|file| wording::locale(file) == Locale::French).count();
+        let locale = if 2 * french > files.len() { Locale::French } else { Locale::English };
         let book = toml::from_str(include_str!("words.toml")).expect("the phrases are well formed");
-        Words { tongue, book: Arc::new(book) }
+        Words { locale, book: Arc::new(book) }
     }
 
     pub fn code(&self) -> &'static str {
-        ["en", "fr"][self.tongue as usize]
+        ["en", "fr"][self.locale as usize]
     }
 
     pub fn word(&self, key: &str) -> String {
@@ -40,9 +40,9 @@ impl Words {
 
     pub fn say(&self, key: &str, arguments: &[String]) -> String {
         let phrase = self.book.page.get(key).unwrap_or_else(|| panic!("no phrase for `{key}`"));
-        let phrase = phrase[self.tongue as usize].as_str();
+        let phrase = phrase[self.locale as usize].as_str();
         let is_singular = match arguments.first().map(String::as_str) {
-            Some("0") => self.tongue == Tongue::French,
+            Some("0") => self.locale == Locale::French,
             number => number == Some("1"),
         };
         let phrase = match phrase.split_once('|') {
@@ -61,7 +61,7 @@ impl Words {
 
     /// A reason, a bound or a purpose. One that the book does not know stays in English.
     pub fn of_engine(&self, text: &str) -> String {
-        let pieces = self.book.engine.iter().filter(|_| self.tongue == Tongue::French);
+        let pieces = self.book.engine.iter().filter(|_| self.locale == Locale::French);
         pieces.fold(text.replace('`', ""), |text, [english, french]| text.replace(english, french))
     }
 }

@@ -7,7 +7,7 @@ use casuist_analysis::{Preference, figure_names};
 use casuist_core::frontend::AssertionPolicy;
 use casuist_core::text::composed;
 use casuist_core::{Datum, Diagnostic, Location, Number, Shape, Source};
-use casuist_report::entry::Entry;
+use casuist_report::Entry;
 use toml::{Spanned, Table, Value};
 
 use super::document::{EntryTable, scalar, unknown_key};

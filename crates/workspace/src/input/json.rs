@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use casuist_core::text::composed;
 
 use super::{MAX_VALUE_BYTES, locate, read_up_to};
-use casuist_report::error::Result;
+use casuist_report::Result;
 
 /// The value of an option such as `--input`.
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ impl JsonInput {
     /// `text` is JSON, an S-expression, `@PATH` or `-`.
     pub fn read(flag: &str, text: &str) -> Result<JsonInput> {
         let source = match text.strip_prefix('@').or((text == "-").then_some(text)) {
-            Some(path) => read_up_to(&super::Source::named(path), MAX_VALUE_BYTES)?,
+            Some(path) => read_up_to(&super::TextInput::named(path), MAX_VALUE_BYTES)?,
             None => {
                 let json = text.trim_start_matches('\u{FEFF}').to_owned();
                 Arc::new(Source::new(flag.to_owned(), json, SourceKind::Argument))
@@ -43,7 +43,7 @@ impl JsonInput {
     }
 
     pub(crate) fn read_file(path: &Path) -> Result<JsonInput> {
-        Ok(JsonInput::parse(&read_up_to(&super::Source::File(path.into()), MAX_VALUE_BYTES)?)?)
+        Ok(JsonInput::parse(&read_up_to(&super::TextInput::File(path.into()), MAX_VALUE_BYTES)?)?)
     }
 
     fn parse(source: &Arc<Source>) -> Result<JsonInput, Diagnostic> {

@@ -9,8 +9,7 @@ use serde_json::{Deserializer, Value as Json};
 use super::json::{self, DistinctKeys, expected, within};
 use super::values::{Application, read_calls, read_inputs};
 use super::{MAX_VALUE_BYTES, locate};
-use casuist_report::entry::Entry;
-use casuist_report::error::{Error, Result};
+use casuist_report::{Entry, Error, Result};
 
 /// The cases of a file, parsed one at a time.
 pub struct Suite {
@@ -19,7 +18,7 @@ pub struct Suite {
 }
 
 impl Suite {
-    pub fn open(source: &super::Source) -> Result<Suite> {
+    pub fn open(source: &super::TextInput) -> Result<Suite> {
         Ok(Suite { source: source.read_long()?, offset: 0 })
     }
 

@@ -3,8 +3,7 @@
 use casuist_analysis::function_outputs;
 use casuist_core::frontend::JsonError;
 use casuist_core::{Datum, nearest_name};
-use casuist_report::entry::Entry;
-use casuist_report::text;
+use casuist_report::{Entry, text};
 use serde_json::Value as Json;
 
 use super::json::{expected, within};

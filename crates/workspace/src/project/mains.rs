@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use casuist_core::files::{canonical, relative};
-use casuist_report::error::Result;
-use casuist_report::text;
+use casuist_report::{Result, text};
 
 use crate::config::Config;
 use crate::context::Context;

@@ -7,10 +7,8 @@ use casuist_core::frontend::Framing;
 use casuist_core::text::as_spelt_on_disk;
 use casuist_report::case::{self, cause::causes};
 use casuist_report::check::{Checked, Failure, Problem, Report};
-use casuist_report::error::{Error, Result};
-use casuist_report::exit::Exit;
 use casuist_report::shard::{Cause, Command, Detail, Identity, Shard};
-use casuist_report::{text, wording};
+use casuist_report::{Error, Exit, Result, text, wording};
 use rayon::prelude::*;
 
 use crate::baseline::Baseline;

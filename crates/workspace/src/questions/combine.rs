@@ -7,17 +7,15 @@ use std::path::{Path, PathBuf};
 use casuist_core::Diagnostic;
 use casuist_core::files::canonical;
 use casuist_report::combine::{self, Report, Saved};
-use casuist_report::error::{Error, Result};
-use casuist_report::render::{Render, View};
 use casuist_report::shard::{Command, FORMAT, Shard, Stamp};
-use casuist_report::text;
+use casuist_report::{Error, Render, Result, View, text};
 use encoding_rs_io::DecodeReaderBytes;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value as Json};
 
 use super::tests::SuiteOutput;
-use crate::input::{self, Source};
+use crate::input::{self, TextInput};
 use crate::output::{self, Destination};
 use crate::workspace::Workspace;
 
@@ -80,7 +78,7 @@ fn read(path: &Path) -> Result<(Saved, String)> {
     }
     let whole_file = || {
         path.metadata().ok().filter(|file| file.len() < LARGEST_REPORT)?;
-        stamped(Source::File(path.into()).read_long().ok()?.text.clone())
+        stamped(TextInput::File(path.into()).read_long().ok()?.text.clone())
     };
     let shown = path.display();
     let ((stamp, report), cases) = (String::from_utf8(last).ok().and_then(stamped))

@@ -3,9 +3,7 @@
 use casuist_analysis as analysis;
 use casuist_core::frontend::{Framing, Rival, SourceLine};
 use casuist_report::diff::Report;
-use casuist_report::entry::Entry;
-use casuist_report::error::{Error, Result};
-use casuist_report::wording;
+use casuist_report::{Entry, Error, Result, wording};
 
 use crate::loaded::Loaded;
 use crate::options::Search;

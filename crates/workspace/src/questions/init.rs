@@ -7,11 +7,10 @@ use casuist_analysis::figure_names;
 use casuist_core::condition::{Clause, InputPath, Quantity, Relation, Root};
 use casuist_core::text::as_spelt_on_disk;
 use casuist_core::{Diagnostic, Number, Shape, files};
-use casuist_report::entry::Entry;
-use casuist_report::error::{Error, Result};
 use casuist_report::json::VERSION;
 use casuist_report::project::{Init, Sources};
 use casuist_report::text::on_one_line;
+use casuist_report::{Entry, Error, Result};
 
 use crate::output;
 use crate::project::{Job, Project};

@@ -2,14 +2,12 @@
 
 use casuist_analysis::{Case, Runner, Share};
 use casuist_core::Location;
-use casuist_report::entry::Entry;
-use casuist_report::error::{Error, Result};
 use casuist_report::mutate::Report;
 use casuist_report::shard::{Command, Detail, Shard};
-use casuist_report::{case, text};
+use casuist_report::{Entry, Error, Result, case, text};
 
 use crate::digest::digest;
-use crate::input::Source;
+use crate::input::TextInput;
 use crate::input::suite::Suite;
 use crate::loaded::Loaded;
 use crate::options::Search;
@@ -19,7 +17,7 @@ use crate::workspace::Workspace;
 #[derive(Default)]
 pub struct Mutate {
     pub search: Search,
-    pub suite: Option<Source>,
+    pub suite: Option<TextInput>,
     pub shard: Option<Shard>,
 }
 
@@ -49,7 +47,7 @@ impl Workspace {
 }
 
 /// The suite's cases for this entry, and where each is written.
-fn run_suite(entry: &Entry, source: &Source) -> Result<(Vec<Case>, Vec<Location>)> {
+fn run_suite(entry: &Entry, source: &TextInput) -> Result<(Vec<Case>, Vec<Location>)> {
     let (mut suite, mut runner) = (Suite::open(source)?, Runner::new(&entry.program));
     let (mut cases, mut places) = (Vec::new(), Vec::new());
     while let Some(recorded) = suite.next_case()? {

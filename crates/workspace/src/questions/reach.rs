@@ -4,7 +4,7 @@ pub mod target;
 
 use std::path::PathBuf;
 
-use casuist_report::error::Result;
+use casuist_report::Result;
 use casuist_report::reach::Report;
 
 use self::target::{Resolved, Target};

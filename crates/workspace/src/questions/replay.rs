@@ -8,14 +8,13 @@ use casuist_core::frontend::JsonError;
 use casuist_core::text::as_spelt_on_disk;
 use casuist_core::{Datum, Diagnostic, Shape};
 use casuist_report::case::{self, fault_in_a_line};
-use casuist_report::entry::Entry;
-use casuist_report::error::{Error, Result};
 use casuist_report::replay::{ExpectedFailure, Mismatch, Report, Undecided, mismatch_text};
+use casuist_report::{Entry, Error, Result};
 use serde_json::Value as Json;
 use typed_arena::Arena;
 
 use crate::event::Event;
-use crate::input::Source;
+use crate::input::TextInput;
 use crate::input::json::{expected, within};
 use crate::input::suite::{Recorded, Suite, failure_kind};
 use crate::loaded::Loaded;
@@ -31,7 +30,7 @@ pub struct Replay {
 
 impl Workspace {
     /// Do these cases still hold?
-    pub fn replay(&self, suite: &Source, options: &Replay) -> Result<Report> {
+    pub fn replay(&self, suite: &TextInput, options: &Replay) -> Result<Report> {
         let (mut suite, mut report) = (Suite::open(suite)?, Report::default());
         let (mut files, entries) = (HashMap::new(), Arena::new());
         let mut runners = HashMap::new();

@@ -5,9 +5,8 @@ use std::time::{Duration, Instant};
 
 use casuist_analysis::{Listener, Runner, SolverSetup, Surroundings};
 use casuist_core::{Datum, Diagnostic};
-use casuist_report::entry::Entry;
-use casuist_report::error::{Error, Result};
 use casuist_report::run::Report;
+use casuist_report::{Entry, Error, Result};
 use serde_json::Map;
 
 use crate::event::{Event, Observer};

@@ -1,9 +1,8 @@
 //! `solve`.
 
 use casuist_core::frontend::Framing;
-use casuist_report::error::{Error, Result};
 use casuist_report::solve::{Objective, Report};
-use casuist_report::wording;
+use casuist_report::{Error, Result, wording};
 
 use crate::loaded::Loaded;
 use crate::options::Search;
@@ -31,6 +30,7 @@ impl Workspace {
         let framing = Framing {
             ensure: conditions.clone(),
             objective: objective.as_ref().map(|it| it.expression.clone()),
+            ensure_source: "--where",
             is_inverted: true,
             ..planner.framing(loaded, index)
         };

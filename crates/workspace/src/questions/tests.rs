@@ -10,13 +10,11 @@ use casuist_analysis::{
     self as analysis, Analysis, Bookmark, Case, Cover, PathSink, PathsReport, Share, TestsReport,
     Trail,
 };
-use casuist_report::entry::Entry;
-use casuist_report::error::{Error, Result};
 use casuist_report::html::MOST_CASES;
-use casuist_report::render::View;
 use casuist_report::shard::{Command, Detail, Shard, letter};
 use casuist_report::suite::{Encoder, Format};
 use casuist_report::tests::{Data, Report, Sample};
+use casuist_report::{Entry, Error, Result, View};
 
 use self::checkpoint::Checkpoint;
 use crate::files::lock;

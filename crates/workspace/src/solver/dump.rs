@@ -8,7 +8,7 @@ use casuist_analysis::Refutations;
 use twox_hash::XxHash64;
 
 use crate::output::save;
-use casuist_report::error::{Error, Result};
+use casuist_report::{Error, Result};
 
 #[derive(Debug)]
 pub struct Dump {

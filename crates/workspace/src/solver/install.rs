@@ -8,7 +8,7 @@ use casuist_core::Diagnostic;
 
 use super::{BY_HAND, executable_name, is_usable};
 use crate::event::{Event, Observer};
-use casuist_report::error::{self, Error, Result};
+use casuist_report::{Error, Result, error};
 
 pub const VERSION: &str = "5.5.0.0";
 

@@ -8,9 +8,7 @@ use casuist_core::frontend::Framing;
 use casuist_core::ir::Op;
 use casuist_core::text::composed;
 use casuist_core::{Diagnostic, Location, SourceId};
-use casuist_report::entry::Entry;
-use casuist_report::error::{Error, Result};
-use casuist_report::{text, wording};
+use casuist_report::{Entry, Error, Result, text, wording};
 
 use crate::loaded::Loaded;
 use crate::search::Planner;

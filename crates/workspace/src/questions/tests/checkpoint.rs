@@ -8,8 +8,8 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use casuist_analysis::Bookmark;
-use casuist_report::error::{Error, Result};
 use casuist_report::shard::Identity;
+use casuist_report::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::digest::digest;
