@@ -4,16 +4,17 @@
 use std::time::{Duration, Instant};
 
 use casuist_smt::{
-    Answer, Comparison, Domain, Effort, Evaluator, Model, Solver, SolverSetup, Terms, Unknown,
+    Answer, Comparison, Domain, Effort, Evaluator, Model, Solver, SolverSetup, Solvers, Terms,
+    Unknown,
 };
 
 libfuzzer_sys::fuzz_target!(|replies: &[u8]| {
     let replies = casuist_fuzz::scratch_file("replies", replies).display().to_string();
+    let command = ["sh", "-c", "cat \"$0\"; exec cat > /dev/null", &replies];
     let mut solver = Solver::new(SolverSetup {
-        command: ["sh", "-c", "cat \"$0\"; exec cat > /dev/null", &replies].map(Into::into).into(),
+        solvers: Solvers::new(command.map(Into::into).into(), None).into(),
         deadline: Instant::now() + Duration::from_secs(5),
         interrupted: Default::default(),
-        refutations: None,
     });
     // Factoring, which no small move of a model does.
     let mut terms = Terms::default();
@@ -24,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|replies: &[u8]| {
         !terms.compare(Comparison::AtMost, y, &1.into()),
         terms.compare(Comparison::Equal, product, &(10_007 * 10_009).into()),
     ];
-    let answer = solver.solve(&mut terms, &constraints, &Model::default(), Effort::Glance);
+    let answer = solver.solve(&mut terms, &constraints, &Model::default(), Effort::Low);
     if let Answer::Possible(model) = answer {
         let mut evaluator = Evaluator::default();
         evaluator.set_model(model);
