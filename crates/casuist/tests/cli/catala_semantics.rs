@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::project::{Project, cases};
+use crate::project::{Project, cases, items};
 
 fn law(code: &str) -> Project {
     Project::of(&format!("```catala\n{code}\n```\n"))
@@ -11,6 +11,10 @@ fn law(code: &str) -> Project {
 #[track_caller]
 fn checked(project: &Project, code: i32) -> Json {
     project.run("check law.catala_en -s S --format json").exits(code).result()
+}
+
+fn assumed(result: &Json) -> Vec<&str> {
+    items(&result["assumed"]).iter().map(|it| it["text"].as_str().unwrap()).collect()
 }
 
 #[test]
@@ -42,6 +46,12 @@ fn an_assertion_under_a_computed_condition_is_a_property() {
     for guard in ["total > 100", "x > limit"] {
         assert_eq!(checked(&guarded_by(guard), 1)["findings"][0]["error"]["kind"], "assertion");
     }
+}
+
+#[test]
+fn a_precondition_is_listed_with_its_guard() {
+    let result = checked(&guarded_by("x > 100"), 0);
+    assert_eq!(assumed(&result), ["under condition x > 100: assertion flag"]);
 }
 
 const RATES: &str = "
@@ -95,6 +105,19 @@ fn a_partial_override_is_written_as_a_rule_with_a_condition() {
 }
 
 #[test]
+fn a_proof_takes_for_granted_that_durations_do_not_overflow() {
+    let span = |limit: &str| {
+        law(&format!(
+            "declaration scope S: input n content integer output span content duration
+             scope S: assertion n > 0 {limit} definition span equals 2 day * n assertion span > 0 day"
+        ))
+    };
+    let overflow = "no duration or date overflows Catala's 63-bit integers";
+    assert!(assumed(&checked(&span(""), 0)).contains(&overflow));
+    assert!(!assumed(&checked(&span("and n < 1000"), 0)).contains(&overflow));
+}
+
+#[test]
 fn a_table_of_durations_gives_no_test_that_fails() {
     let project = law("declaration scope S:
            input f content integer depends on x content duration
@@ -138,4 +161,27 @@ fn a_suite_in_another_dialect_passes_or_is_not_written() {
 fn a_fence_that_is_nearly_right_says_how_to_mark_prose() {
     let project = Project::of("text\n``catala\nscope S: definition o equals 2\n```\n");
     project.run("check law.catala_en").refused_with(&["law.catala_en:2", "```text"]);
+}
+
+#[test]
+fn a_stand_in_is_listed_where_it_is_used() {
+    let register = |kind: &str, body: &str| {
+        format!(
+            "> Module Register{kind}\n```catala-metadata\n\
+             declaration look content integer depends on n content integer {body}\n```\n"
+        )
+    };
+    for (value, expected) in
+        [("Register.look of n", &["`Register` behaves like its stand-in"][..]), ("n", &[])]
+    {
+        let project = Project::of(&format!(
+            "> Using Register\n```catala\n\
+             declaration scope S: input n content integer output o content integer\n\
+             scope S: definition o equals {value}\n```\n"
+        ))
+        .with("register.catala_en", register(" external", ""))
+        .with("model/register.catala_en", register("", "equals n"))
+        .with("casuist.toml", "[external.Register]\nstand_in = \"model/register.catala_en\"\n");
+        assert_eq!(assumed(&checked(&project, 0)), expected);
+    }
 }
