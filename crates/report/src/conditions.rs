@@ -32,31 +32,35 @@ pub struct Conditions {
 pub struct Assumption {
     at: Place,
     text: String,
+    /// Left out for a precondition.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<Kind>,
+    /// The flag that gave a precondition.
     #[serde(skip)]
-    kind: Kind,
+    flag: Option<String>,
 }
 
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
 enum Kind {
-    #[default]
-    Assertion,
-    /// An expression given with this flag.
-    Argument(String),
     FixedInput,
     Premise,
 }
 
 impl From<&Assumed> for Assumption {
     fn from(assumed: &Assumed) -> Assumption {
-        let (at, text, kind) = match assumed {
-            Assumed::Precondition(at, text) if at.source.kind == SourceKind::Argument => {
-                (at.into(), on_one_line(text), Kind::Argument(at.source.path.clone()))
+        let (at, text, kind, flag) = match assumed {
+            Assumed::Precondition(at, text) => {
+                let flag = (at.source.kind == SourceKind::Argument).then(|| at.source.path.clone());
+                (at.into(), on_one_line(text), None, flag)
             }
-            Assumed::Precondition(at, text) => (at.into(), on_one_line(text), Kind::Assertion),
-            Assumed::FixedInput(name) => (Place::flag("--input"), fixed(name), Kind::FixedInput),
-            Assumed::Premise(at, text) => (at.into(), text.clone(), Kind::Premise),
+            Assumed::FixedInput(name) => {
+                (Place::flag("--input"), fixed(name), Some(Kind::FixedInput), None)
+            }
+            Assumed::Premise(at, text) => (at.into(), text.clone(), Some(Kind::Premise), None),
         };
-        Assumption { at, text, kind }
+        Assumption { at, text, kind, flag }
     }
 }
 
@@ -124,7 +128,7 @@ impl Conditions {
 
     /// The preconditions, and the other assumptions.
     fn assumptions(&self) -> (Vec<&Assumption>, Vec<&Assumption>) {
-        self.assumed.iter().partition(|it| matches!(it.kind, Kind::Assertion | Kind::Argument(_)))
+        self.assumed.iter().partition(|it| it.kind.is_none())
     }
 
     /// Completes "every" or "no".
@@ -134,7 +138,10 @@ impl Conditions {
 
     /// Starts a sentence that speaks of all inputs.
     pub fn limits(&self) -> &'static str {
-        match (self.assumed.iter().any(|it| it.kind == Kind::FixedInput), self.bounds.is_empty()) {
+        match (
+            self.assumed.iter().any(|it| it.kind == Some(Kind::FixedInput)),
+            self.bounds.is_empty(),
+        ) {
             (false, true) => "",
             (false, false) => "within the bounds, ",
             (true, true) => "given the fixed inputs, ",
@@ -144,9 +151,11 @@ impl Conditions {
 
     /// Indented lists to follow a verdict, each starting on a new line.
     pub fn text(&self) -> String {
-        let line = |Assumption { at, text, kind }: &Assumption| match kind {
-            Kind::Argument(flag) => format!("{flag} {text}"),
-            _ => format!("{}: {}", at.as_str(), shortened(text, 120)),
+        let line = |Assumption { at, text, kind, flag }: &Assumption| match (flag, kind) {
+            (Some(flag), _) => format!("{flag} {text}"),
+            // The rest of an assertion is in its source.
+            (_, None) => format!("{}: {}", at.as_str(), shortened(text, 120)),
+            _ => format!("{}: {text}", at.as_str()),
         };
         let (preconditions, others) = self.assumptions();
         let stats = self.stats.iter().flat_map(|Stats(stats)| {

@@ -183,6 +183,14 @@ fn shards_of_mutate_give_the_fates_of_the_whole() {
 }
 
 #[test]
+fn a_joined_report_tells_a_fixed_input_from_a_precondition() {
+    let (project, line) = (Project::of(&sound_tax()), r#"check --input '{"children": 0}'"#);
+    let joined = project.run(&format!("combine {}", report_shards(&project, line, 2)));
+    let joined = joined.prints(&["(1 precondition; 1 assumption)"]);
+    assert_eq!(joined.stdout, project.run(line).stdout);
+}
+
+#[test]
 fn shards_of_a_project_give_each_entry_and_each_failure_once() {
     let caller = |name: &str| {
         format!(
