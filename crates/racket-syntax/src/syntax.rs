@@ -27,7 +27,7 @@ pub enum Kind {
     Dotted(Rc<[Syntax]>, Rc<Syntax>),
     Vector(Rc<[Syntax]>),
     Box(Rc<Syntax>),
-    /// A table or a regular expression: the function that makes it, and that function's operand.
+    /// A table, prefab or regular expression: the function that makes it, and its operand.
     Made(&'static str, Rc<Syntax>),
     /// A literal of a kind that is not supported, such as "a byte string".
     Foreign(&'static str),

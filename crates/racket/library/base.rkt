@@ -1,11 +1,11 @@
-;; What the rest of the library stands on: purposes, cells, failures, equality and pairs.
+;; What the rest of the library stands on: purposes, cells, failures and pairs.
 
 (provide quote quasiquote unquote unquote-splicing if and or when unless cond case else => _ ...
          lambda λ case-lambda let let* letrec let-values let*-values begin set! #%app #%expression
          define define-values define-syntax define-syntax-rule define-match-expander syntax-rules
          syntax-id-rules struct define-struct struct-copy module module* module+ require
          local-require provide provide/contract
-         not true false false? boolean? boolean=? void void? eq? eqv? equal? immutable?
+         not true false false? boolean? boolean=? void void? immutable?
          cons car cdr pair? cons? null null? empty empty? values call-with-values)
 
 (define-syntax define-syntax-rule
@@ -20,6 +20,7 @@
 (define-syntax-rule (if-running then otherwise) (%if-used searching otherwise then))
 (define-inline (seeking?) (%identical (%purpose) 1))
 (define-inline (proving?) (%identical (%purpose) 2))
+(define (doubt-in-search reason) (unless (running?) (%doubt reason)))
 (define-inline (either) (%identical (%choose 2) 1))
 
 ;; Failures. The exception that a handler would get is made only if there is one.
@@ -30,6 +31,11 @@
 
 (define (refuse needed) (fail primitive (%text-append needed " is needed here")))
 (define-syntax-rule (need test needed) (if test (%void) (refuse needed)))
+
+;; The default of an optional argument that no value can stand for.
+(struct absence () #:transparent)
+(define absent (absence))
+(define-inline (absent? v) (absence? v))
 
 (struct not-yet-defined ())
 
@@ -62,13 +68,13 @@
         [else (refuse "a mutable container")]))
 
 (define (immutable? v)
-  (cond [(%is string v) (if (proving?) (%any boolean) #t)]
+  (cond [(%is string v) (if (proving?) (%any boolean) (%unsupported "`immutable?` of a string"))]
         [(box? v) (not (mutable-slot? (a-box-slot v)))]
         [(vector? v) (not (mutable-vector? v))]
         [(hash? v) (not (mutable-slot? (table-slot v)))]
         [else #f]))
 
-;; Booleans and equality
+;; Booleans
 
 (define true #t)
 (define false #f)
@@ -83,31 +89,6 @@
 (define (void . ignored) (%void))
 (define-inline (void/0) (%void))
 (define-inline (void? v) (%void? v))
-
-(define-inline (eqv? a b) (%identical a b))
-(define-inline (eq? a b) (%identical a b))
-
-;; Marks a program with values whose equality is not that of their parts.
-(struct own-equality ())
-
-(define-inline (equal? a b) (%if-used own-equality (equal-by-parts? a b) (%equal a b)))
-
-(define (equal-by-parts? a b)
-  (cond [(or (%is-symbolic a) (%is-symbolic b) (%is-inert a) (%is-inert b) (not (%is data a)) (not (%is data b))) (%equal a b)]
-        [(%pair? a)
-         (and (%pair? b) (equal-by-parts? (%car a) (%car b)) (equal-by-parts? (%cdr a) (%cdr b)))]
-        [(%if-used table (table? a) #f) (%if-used table (and (table? b) (tables-equal? a b)) #f)]
-        [(%if-used a-vector (a-vector? a) #f)
-         (%if-used a-vector (and (a-vector? b) (vectors-equal? a b)) #f)]
-        [(not (%identical (%tag-of a) (%tag-of b))) #f]
-        [(%if-used equality-interface (own-comparison a) #f)
-         => (λ (same?) (and (same? a b equal-by-parts?) #t))]
-        [(%is-transparent a)
-         (let compare ([at 0])
-           (or (%identical at (%part-count a))
-               (and (equal-by-parts? (slot-ref (%part-at a at)) (slot-ref (%part-at b at)))
-                    (compare (%add at 1)))))]
-        [else (%identical a b)]))
 
 ;; Pairs
 
@@ -139,13 +120,22 @@
         parts
         (collect (%subtract count 1) (%cons (%part-at instance (%subtract count 1)) parts)))))
 
-(define (results->list results) (if (packed? results) (parts-of results) (%cons results '())))
+(define (results->list results)
+  (cond [(not (packed? results)) (%cons results '())]
+        [(%if-used attacked (is-any-number? results) #f) (%delay unknown-list)]
+        [else (parts-of results)]))
+
+;; One value is never packed, so in a proof that stands for any number of unknown values.
+(define-inline (any-number-of-values) (%construct multiple #f))
+(define-inline (is-any-number? results) (%identical (%part-count results) 1))
 
 (define (call-with-values produce consume) (apply-any consume (results->list (%results (produce)))))
 
 (define (fail-multiple results) (fail primitive "the number of values is wrong"))
 
 (define (receive count results)
-  (if (and (packed? results) (%identical count (%part-count results)))
-      results
-      (fail-multiple results)))
+  (cond [(not (packed? results)) (fail-multiple results)]
+        [(%if-used attacked (and (is-any-number? results) (either)) #f)
+         (%if-used attacked (%construct-from multiple (unknowns count)) #f)]
+        [(%identical count (%part-count results)) results]
+        [else (fail-multiple results)]))

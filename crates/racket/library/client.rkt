@@ -5,6 +5,7 @@
 ;;   (call id within callee subject keywords arguments)   (return id are-several)
 ;;   (function f arity takes-keywords)   (enter id f arguments)   (leave id results)   (raise id v)
 ;;   (made v maker operands)   (known v path)   (hole index v)   (opaque index v)   (postponed v)
+;;   (takes f count)   (derived v parent operands properties)
 ;;
 ;; `within` is the id of an `enter`, 0 at the top, or false for a call that only makes a value. A
 ;; path is `(export index)`, `(result id)`, `(argument id index)`, a name, or a name and paths.
@@ -16,9 +17,9 @@
 (struct pure-callbacks ())
 (struct pooling ())
 
-;; Each export is `(index . function that gives it)`. Each recipe is `(tag constructor is-pooled
-;; is-opaque)`, and each accessor `(index predicate accessor)`.
-(struct world (exports recipes accessors))
+;; Each export is `(index . function that gives it)`; the constants are those that a module computes.
+;; Each recipe is `(tag constructor is-pooled is-open)`, and each accessor `(index predicate accessor)`.
+(struct world (exports constants recipes accessors))
 (define (as-code datum) (list '%code datum))
 
 (define current-world (%new-cell #f))
@@ -49,47 +50,55 @@
 
 (define (make-unknown-function) (new-unknown-function (unknowns 6) #t))
 
+;; A function may take more than its contract asks.
 (define (unknown-takes? f count)
   (define arity (unknown-function-arity f))
-  (cond [(%is integer arity) (accepts? arity count)]
+  (cond [(%is integer arity) (or (accepts? arity count) (and (either) (%note (list 'takes f count)) #t))]
         [(< count 6) (and (list-ref arity count) #t)]
         [else (not (either))]))
 
-(define (unknown-mask f)
-  (if (%is integer (unknown-function-arity f))
+(define (unknown-mask f heeds-contracts)
+  (if (and (%is integer (unknown-function-arity f)) (or heeds-contracts (not (either))))
       (unknown-function-arity f)
-      (%unsupported "the whole arity of a function that has no contract")))
+      (%unsupported "asking for the whole arity of a client's function")))
 
 (define (unknown-takes-all? f mask)
   (define arity (unknown-function-arity f))
-  (if (%is integer arity)
-      (%identical mask (%bit-and mask arity))
-      (all? (λ (count) (or (not (accepts? mask count)) (unknown-takes? f count))) '(0 1 2 3 4 5))))
+  (or (and (%is integer arity) (covers? arity mask))
+      (all? (λ (count) (or (not (accepts? mask count)) (unknown-takes? f count))) '(0 1 2 3 4 5 6))))
 
 (define (call-unknown f keywords arguments)
   (define arity (unknown-function-arity f))
   (cond [(not (if (%is integer arity) (accepts-list? arity arguments) (unknown-takes? f (length arguments))))
          (refuse-arity)]
         [(and (%pair? keywords) (not (%is integer arity)) (either)) (refuse-keywords)]
-        [else (answer f keywords arguments 1)]))
+        [else (answer f keywords arguments #f)]))
 
 (define (answer f keywords arguments count)
   (define id (fresh-id))
   (%note (list 'enter id f arguments))
+  (client-acts!)
   (if (proving?)
       (offer (if (%null? keywords) arguments (%cons keywords arguments)))
       (explore (append* (map (λ (v at) (handles-in v (list 'argument id at) #f)) arguments (range (length arguments))))
                id))
   (%if-used handler (when (either) (raise-as-client id)) #f)
-  (define results (%if-used pure-callbacks (remembered f (%cons keywords arguments) count) (unknowns count)))
+  (define results (%if-used pure-callbacks (remembered f (%cons keywords arguments) count) (unknown-results count)))
   (%note (list 'leave id results))
-  (as-results results))
+  (%if-used attacked (if results (list->results results) (any-number-of-values)) (as-results results)))
+
+;; False for any number of values.
+(define (unknown-results count)
+  (cond [count (unknowns count)]
+        [(not (%if-used attacked (either) #f)) (unknowns 1)]
+        [(proving?) #f]
+        [else (%doubt "a client's function was made to give no more than two values") (unknowns (if (either) 0 2))]))
 
 (define (remembered f question count)
   (define earlier (assoc question (%read-cell (unknown-function-answers f))))
   (if earlier
       (%cdr earlier)
-      (let ([results (unknowns count)] [cell (unknown-function-answers f)])
+      (let ([results (unknown-results count)] [cell (unknown-function-answers f)])
         (%write-cell cell (%cons (%cons question results) (%read-cell cell)))
         results)))
 
@@ -122,7 +131,7 @@
 
 (define (call-freely f path within)
   (define keywords (keywords-for f))
-  (perform within path (%if-used guarded (as-called-by-client f) f) #f keywords (arguments-for (procedure-arity-mask f))))
+  (perform within path (%if-used guarded (as-called-by-client f) f) #f keywords (arguments-for (mask-of f #t))))
 
 (define (usable-function? v)
   (and (procedure? v) (not (unknown-function? v)) (not (%if-used contract (%is-data contract v) #f))))
@@ -140,16 +149,20 @@
                [(1) (on 'mcdr mcdr)]
                [(2) (on 'set-mcar! set-mcar! (%any any))]
                [else (on 'set-mcdr! set-mcdr! (%any any))])]
-      [table (cond [(not (writes? (table-slot v))) (on 'hash->list hash->list)]
+      [table (cond [(not (writes? (table-slot v))) (on 'hash->list (λ (h is-sorted) (if (proving?) (entries-of h) (hash->list h #t))) #t)]
                    [(either) (on 'hash-remove! hash-remove! (%any any))]
                    [else (on 'hash-set! hash-set! (%any any) (%any any))])]
-      [a-set (cond [(not (writes? (table-slot (a-set-table v)))) (on 'set->list set->list)]
+      [a-set (cond [(not (writes? (table-slot (a-set-table v)))) (on 'set->list elements-of)]
                    [(either) (on 'set-remove! set-remove! (%any any))]
                    [else (on 'set-add! set-add! (%any any))])]
+      [contract (on 'contract attach-as-client (%any any) 'client 'client)]
       [promise (on 'force force)]
       [lazy-pair (if (either) (on 'stream-rest stream-rest) (on 'stream-first stream-first))]
       [a-sequence (on 'sequence-ref sequence-ref-or-abandon (need-index-from-client))]
       [else (%abandon)])))
+
+;; Only the contract's own code is the module's.
+(define (attach-as-client c v supplier user) (monitor c v (blame outsider outsider (party 'author (%place)) 'contract)))
 
 (define (sequence-ref-or-abandon s index)
   (let next ([at (sequence-start s)] [left index])
@@ -161,18 +174,22 @@
   (append (filter (λ (accessor) ((cadr accessor) instance)) (world-accessors (the-world)))
           (if (%is-transparent instance) '(struct->list) '())
           (if (and (%if-used sequence-property #t #f) (property-of prop:sequence instance)) '(sequence-ref) '())
-          (if (custom-writer instance) '(~a) '())
+          (if (custom-writer instance) '(~a ~s ~v) '())
+          (if (%if-used equality-interface (own-comparison instance) #f) '(equal? equal-hash-code) '())
           (if (usable-function? instance) '(call) '())))
 
-(define (the-world) (or (%read-cell current-world) (world '() '() '())))
+(define (the-world) (or (%read-cell current-world) (world '() '() '() '())))
 
 (define (use v path within)
   (cond [(%is-users v)
          (let ([way (one-of (ways-into v))] [subject (%cons v path)])
            (case way
              [(call) (call-freely v path within)]
-             [(struct->list) (perform within way struct->list subject '() '())]
-             [(~a) (perform within way (λ (v) (custom-text v 'display) #f) subject '() '())]
+             [(struct->list) (perform within way fields-of subject '() '())]
+             [(~a ~s ~v)
+              (perform within way (λ (v) (custom-text v (case way [(~a) 'display] [(~s) 'write] [else 'print])) #f) subject '() '())]
+             [(equal?) (%if-used equality-interface (perform within way (λ (a b) (equal-by-parts? a b)) subject '() (unknowns 1)) #f)]
+             [(equal-hash-code) (%if-used equality-interface (perform within way own-hash subject '() '()) #f)]
              [(sequence-ref)
               (%if-used sequence-property (perform within way sequence-ref-or-abandon subject '() (list (need-index-from-client))) #f)]
              [else (perform within (list 'export (car way)) (caddr way) subject '() '())]))]
@@ -199,6 +216,7 @@
         [else (%if-used pooling (when (%is-users v) (%write-cell pool v)) #f)
               (let ([results (%car (use v #f #f))])
                 (unless (%is-inert results)
+                  (client-acts!)
                   (%if-used state (%forget results) #f)
                   (probe results)))]))
 
@@ -208,7 +226,7 @@
   (cond [(or (%is-inert v) (not (%is data function v))) '()]
         [(%pair? v)
          (append (handles-in (%car v) (list 'car path) is-quiet) (handles-in (%cdr v) (list 'cdr path) is-quiet))]
-        [(or (unknown-function? v) (%if-used contract (%is-data contract v) #f)) '()]
+        [(unknown-function? v) '()]
         [else (%note (list 'known v path)) (list (handle v path is-quiet))]))
 
 (define (use-handle h within)
@@ -227,6 +245,7 @@
   (keep! handles)
   (define usable (if-timed (%read-cell pool) (filter has-use? handles)))
   (when (and (%pair? usable) (either))
+    (client-acts!)
     (explore (use-handle (one-of usable) within) within)))
 
 (define (has-use? h) (or (not (%is-users (handle-value h))) (%pair? (ways-into (handle-value h)))))
@@ -267,7 +286,7 @@
   (define (among handles) (checked (handle-value (one-of handles))))
   (case (one-of ways)
     [(held) (one-of (held tag))]
-    [(pooled) (checked (%read-cell pool))]
+    [(pooled) (client-acts!) (checked (%read-cell pool))]
     [(blank) (let ([made (make-blank)])
                (%note (list 'made made (%text-as symbol (%constructor-name made))
                             (each slot-ref (take (parts-of made) count))))
@@ -275,9 +294,11 @@
                made)]
     [(construct) (let* ([index (cadr recipe)] [constructor ((%cdr (assv index (world-exports (the-world)))))]
                         [outcome (quietly (call-freely constructor (list 'export index) #f))])
+                   (client-acts!)
                    (when (seeking?) (keep! (handles-in (%car outcome) (%cdr outcome) #t)))
                    (%car outcome))]
-    [else (let obtain ([handles (export-handles (one-of (filter-producers (world-exports (the-world)))))])
+    [else (client-acts!)
+          (let obtain ([handles (export-handles (one-of (filter-producers (world-exports (the-world)))))])
             (define fitting (filter (λ (h) (and (%is data (handle-value h)) (%identical (%tag-of (handle-value h)) tag))) handles))
             (if (%pair? fitting)
                 (begin (keep! fitting) (among fitting))
@@ -296,14 +317,29 @@
                            #f)))
           exports))
 
+;; Whether one of two values is a contract of the module's, which the client passed as the other.
+(define (handed-back? a b)
+  (define (is-clients? v) (and (not (%is-concrete v)) (%is data function v) (or (%is-inert v) (unknown-function? v))))
+  (define (becomes? v c)
+    (and (is-clients? v)
+         (either)
+         (or (proving?)
+             (let ([export (findf (λ (it) (%identical ((%cdr it)) c)) (world-constants (the-world)))])
+               (unless export (%doubt "the client was made to hand back only contracts that are exported") (%abandon))
+               (%note (list 'known c (list 'export (%car export))))
+               (%become v (λ () c))
+               (or (%is-data contract v) (%abandon))))))
+  (cond [(%is-data contract a) (becomes? b a)] [(%is-data contract b) (becomes? a b)] [else #f]))
+
 ;; Opaque exports, and the holes of a given expression
 
 (define (%opaque index mask)
+  (uses attacked)
   (define v (if mask (new-unknown-function mask #f) (%any any)))
   (%note (list 'opaque index v))
   v)
 
-(define (%hole index) (let ([v (%any any)]) (%note (list 'hole index v)) v))
+(define (%hole index) (uses attacked) (let ([v (%any any)]) (%note (list 'hole index v)) v))
 
 ;; Induction
 
@@ -324,7 +360,7 @@
   (define raw (guarded-raw f))
   (define assumed (blame outsider (blame-supplier (guarded-blame f)) (blame-author (guarded-blame f)) #f))
   (define counts-results (dispatch c [arrow (arrow-range c)] [dependent-arrow (dependent-arrow-result-count c)] [else #f]))
-  (when (and domains (%null? (signature-required c)) (%if-used multiple counts-results #t))
+  (when (and domains (%null? (signature-required c)) counts-results)
     (%specify raw
               (λ (arguments)
                 (if (let next ([domains domains] [left arguments])
@@ -338,17 +374,30 @@
 
 (define (attack entry index)
   (define path (list 'export index))
+  (uses attacked)
   (cond [(proving?) (%if-used guarded (when (guarded? entry) (specify-recursion entry)) #f)
-                    (probe entry)]
-        [(usable-function? entry) (explore (use-handle (handle entry path #f) 0) 0)]
-        [else (explore (handles-in entry path #f) 0)]))
+                    (probe (%if-used rivalled entry (noting-acceptance entry)))]
+        [(usable-function? entry) (explore (use-handle (handle (%if-used rivalled entry (noting-acceptance entry)) path #f) 0) 0)]
+        [else (explore (handles-in (noting-acceptance entry) path #f) 0)]))
 
-;; Earlier calls matter only through state, and through the instances that they give.
-(define (%client the-world act)
+;; A proof is vacuous unless some call gets past the entry's contract.
+(define (noting-acceptance entry)
+  (define (noting raw)
+    (if (%is-closure raw)
+        (λ arguments (%accepted) (%apply raw arguments))
+        (mimic raw (λ (keywords arguments) (%accepted) (call-with-keywords raw keywords arguments)))))
+  (if (%if-used guarded (guarded? entry) #f)
+      (%if-used guarded (guarded (guarded-contract entry) (guarded-blame entry) (noting (guarded-raw entry))) #f)
+      (begin (%accepted) entry)))
+
+;; Earlier calls matter only through the state of globals, and through the instances that they give.
+(define (%client the-world has-globals act)
   (uses searching)
+  (when (and has-globals (%if-used state #t #f)) (client-acts!))
   (%write-cell current-world the-world)
   (define exports (world-exports the-world))
-  (cond [(seeking?) (%if-used state (explore (append-map export-handles exports) 0) #f)]
+  (cond [(not (or has-globals (%if-used pooling #t #f))) #f]
+        [(seeking?) (%if-used state (explore (append-map export-handles exports) 0) #f)]
         [(%if-used state #t (and (%if-used pooling #t #f) (some? caddr (world-recipes the-world))))
          (%forget #f)
          (when (and (%pair? exports) (either))

@@ -2,7 +2,7 @@
 
 ;; `f` under its own contract, with a new body that is given the old one and the arguments.
 (define (rewrapped f body)
-  (define (around raw) (reduced (procedure-arity-mask raw) #f (λ arguments (body raw arguments))))
+  (define (around raw) (reduced (mask-of raw #t) #f (λ arguments (body raw arguments))))
   (cond [(not (procedure? f)) (%unsupported "a condition or comparison on an export that is no function")]
         [(not (%equal (keywords-of f) '(()))) (%unsupported "a condition or comparison on a function with keywords")]
         [(%if-used guarded (guarded? f) #f)
@@ -14,7 +14,7 @@
   (rewrapped f (λ (raw arguments)
                  (apply-any before arguments)
                  (let ([results (%results (apply-any raw arguments))])
-                   (apply-any after (%cons (if (packed? results) (parts-of results) results) arguments))
+                   (apply-any after (%cons (if (packed? results) (results->list results) results) arguments))
                    results))))
 
 (define (%assume holds) (unless holds (%abandon)))
@@ -22,26 +22,44 @@
 
 ;; Comparison
 
-;; Two that fail agree, whatever the failures.
-(define (%rivalled f rival place)
-  (define (outcome g arguments) (%catch (list (results->list (%results (apply-any g arguments)))) fault '()))
+(struct rivalled ())
+
+;; Two that fail agree, whatever the failures. `call` is `apply-any` as code of the user's, so that a
+;; proof does not take the calls within it for a recursion of the library's.
+(define (%rivalled f rival call place)
+  (uses rivalled)
+  (define (outcome g arguments) (%catch (list (results->list (%results (call g arguments)))) fault '()))
   (rewrapped f (λ (raw arguments)
                  (%if-used state (%doubt "the two versions share any mutable value that they are given") #f)
                  (let* ([ours (outcome f arguments)] [theirs (outcome rival arguments)])
+                   (%accepted)
                    (unless (agree? ours theirs) (%throw assertion (unmade-exception) "the two versions differ" place))
                    (%abandon)))))
 
-;; Each version has structures of its own, which correspond by name.
+;; Structures of the two versions with one name and the same fields are one type.
 (define (agree? a b)
-  (cond [(or (%is-inert a) (%is-inert b)) (equal-or-namesakes? a b)]
+  (cond [(or (%is-inert a) (%is-inert b)) (equal-or-alike? a b)]
         [(and (procedure? a) (procedure? b)) (%doubt "results that are functions are not compared") #t]
         [(and (%pair? a) (%pair? b)) (and (agree? (%car a) (%car b)) (agree? (%cdr a) (%cdr b)))]
-        [else (equal-or-namesakes? a b)]))
+        [else (equal-or-alike? a b)]))
 
-(define (equal-or-namesakes? a b)
+;; Marks a comparison in which there is such a type.
+(struct shares-structures ())
+
+(define (equal-or-alike? a b)
   (or (equal? a b)
+      (%if-used shares-structures (parts-agree? a b) #f)
       (and (seeking?) (%is-concrete a) (%is-concrete b) (%equal (shown a 'print) (shown b 'print))
            (begin (%doubt "results that print alike are not told apart") #t))))
+
+(define (parts-agree? a b)
+  (and (%is data a)
+       (%is data b)
+       (if (%pair? a) (%pair? b) (and (not (%null? a)) (%is-users a) (%is-users b) (%identical (%tag-of a) (%tag-of b))))
+       (let next ([ours (parts-of a)] [theirs (parts-of b)])
+         (or (%null? ours)
+             (let ([a (slot-ref (%car ours))] [b (slot-ref (%car theirs))])
+               (and (or (equal? a b) (agree? a b)) (next (%cdr ours) (%cdr theirs))))))))
 
 ;; Inversion
 

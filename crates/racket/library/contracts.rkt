@@ -9,8 +9,8 @@
          unsupplied-arg? [contract contract-form] if/c *list/c procedure-arity-includes/c
          failure-result/c vector-immutable/c)
 
-;; The kind is `plain` if checking runs no code of the user's, `flat` if it does but wraps nothing,
-;; and otherwise `higher`.
+;; The kind is `plain` if checking runs no code of the user's and reads no string, `flat` if it does
+;; but wraps nothing, and otherwise `higher`.
 (struct contract (kind) #:rigid #:label "contract")
 (struct any-contract contract () #:rigid #:label "contract")
 (struct test-contract contract (test) #:rigid #:label "contract")
@@ -39,14 +39,15 @@
       (%is boolean number text v)
       (%null? v)
       (%if-used a-regexp (a-regexp? v) #f)
-      (and (procedure? v) (takes? v 1) #t)))
+      (if (procedure? v) (and (takes? v 1) (%null? (%car (keywords-of v)))) (of-clients-type? v))))
 
 (define (coerce v)
   (cond [(%is-data contract v) v]
         [(not (is-contract? v)) (refuse "a contract")]
         [(%is number v) (test-contract 'plain (λ (other) (and (number? other) (= v other))))]
         [(%if-used a-regexp (a-regexp? v) #f)
-         (test-contract 'plain (λ (s) (%if-used a-regexp (and (string? s) (regexp-match? v s)) #f)))]
+         (test-contract 'flat (λ (s) (%if-used a-regexp (and (string? s) (regexp-match? v s)) #f)))]
+        [(string? v) (test-contract 'flat (λ (other) (and (string? other) (strings-equal? v other))))]
         [(not (procedure? v)) (test-contract 'plain (λ (other) (%equal v other)))]
         [(not (%is-built-in v)) (test-contract 'flat v)]
         [(%identical v list?) list-of-anything]
@@ -74,7 +75,8 @@
   (let ([c (flat-contract v)]) (test-contract (contract-kind c) (λ (v) (not (satisfies? c v))))))
 
 (define (if/c test then otherwise)
-  (if (all? flat-contract? (list then otherwise))
+  (need-taking test 1)
+  (if (all? flat-contract? (each coerce (list then otherwise)))
       (coerce (λ (v) (satisfies? (coerce (if (test v) then otherwise)) v)))
       (%unsupported "`if/c` of contracts that are not flat")))
 
@@ -84,14 +86,14 @@
   (each (λ (v) (need (or (%is boolean number symbol character keyword v) (%null? v) (void? v)) "a plain value")) all)
   (test-contract 'plain (λ (v) (and (memv v all) #t))))
 
-(define (symbols . all) (apply-any one-of/c (each need-symbol all)))
+(define (symbols first . rest) (apply-any one-of/c (each need-symbol (%cons first rest))))
 
 (define-syntax-rule (real-contract (x) (bound ...) test)
   (begin (need-real bound) ... (test-contract 'plain (λ (x) (and (real? x) test)))))
 
 (define (=/c n) (real-contract (x) (n) (= x n)))
-(define (</c n) (real-contract (x) (n) (< x n)))
-(define (>/c n) (real-contract (x) (n) (> x n)))
+(define (</c n) (real-contract (x) () (< x n)))
+(define (>/c n) (real-contract (x) () (> x n)))
 (define (<=/c n) (real-contract (x) (n) (<= x n)))
 (define (>=/c n) (real-contract (x) (n) (>= x n)))
 (define (between/c low high) (real-contract (x) (low high) (<= low x high)))
@@ -101,7 +103,10 @@
   (each (λ (end) (when end (need-exact-integer end))) (list low high))
   (test-contract 'plain (λ (n) (and (exact-integer? n) (or (not low) (<= low n)) (or (not high) (<= n high))))))
 
-(define (char-in low high) (test-contract 'plain (λ (c) (and (char? c) (char<=? low c high)))))
+(define (char-in low high)
+  (each need-char (list low high))
+  (test-contract 'plain (λ (c) (and (char? c) (char<=? low c high)))))
+
 (define (string-len/c limit) (need-real limit) (test-contract 'plain (λ (s) (and (string? s) (< (string-length s) limit)))))
 
 (define (listof v) (let ([c (coerce v)]) (list-contract (contract-kind c) c)))
@@ -114,12 +119,14 @@
 (define (list/c . parts) (foldr cons/c (coerce '()) parts))
 
 (define (*list/c element . last)
-  (define c (or/c (apply-any list/c last) (cons/c (flat-contract element) (recursive-contract c #:flat))))
-  (flat-contract c))
-
-(define (list*of v)
-  (define c (or/c (cons/c v (recursive-contract c #:flat)) (and/c (not/c pair?) (flat-contract v))))
+  (define c (or/c (apply-any list/c (each flat-part last)) (cons/c (flat-part element) (recursive-contract c #:flat))))
   c)
+
+(define (list*of v [last v])
+  (define c (or/c (cons/c (flat-part v) (recursive-contract c #:flat)) (and/c (not/c pair?) (flat-part last))))
+  c)
+
+(define (flat-part v) (if (higher? (coerce v)) (%unsupported "this use of a contract that is not flat") v))
 
 (define-syntax recursive-contract
   (syntax-rules ()
@@ -154,8 +161,9 @@
 
 (define (watching is-flat parts) (if is-flat (worst-kind 'flat (kind-of-all parts)) (begin (uses guarded-cell) (uses own-equality) 'higher)))
 
-(define (box/c v #:immutable [is-immutable 'dont-care] #:flat? [is-flat #f])
+(define (box/c v [read v] #:immutable [is-immutable 'dont-care] #:flat? [is-flat #f])
   (define c (coerce v))
+  (unless (%identical v read) (%unsupported "`box/c` of two contracts"))
   (container-contract (watching is-flat (list c))
                       (λ (b) (and (box? b) (mutability-fits? is-immutable b)))
                       (list c)
@@ -165,6 +173,7 @@
 
 (define (vectorof v #:immutable [is-immutable 'dont-care] #:flat? [is-flat #f] #:eager [is-eager #t])
   (define c (coerce v))
+  (unless (eq? is-eager #t) (%unsupported "`vectorof` that is not eager"))
   (container-contract (watching is-flat (list c))
                       (λ (v) (and (vector? v) (mutability-fits? is-immutable v)))
                       (list c)
@@ -184,13 +193,15 @@
 
 (define (hash/c key value #:immutable [is-immutable 'dont-care] #:flat? [is-flat #f])
   (define c (listof (cons/c key value)))
+  (need (memq is-immutable '(#t #f dont-care)) "a boolean")
   (container-contract (watching is-flat (list c))
                       (λ (h) (and (hash? h) (mutability-fits? is-immutable h)))
                       (list c)
                       (λ (h through) (table (table-comparison h) (through c (table-slot h))))))
 
-(define (set/c element #:kind [kind 'immutable] #:cmp [comparison 'dont-care])
-  (unless (eq? kind 'immutable) (%unsupported "`set/c` of mutable sets"))
+(define (set/c element #:kind [kind 'immutable] #:cmp [comparison 'dont-care] #:lazy? [is-lazy #f] #:equal-key/c [key #f])
+  (unless (and (eq? kind 'immutable) (eq? comparison 'dont-care) (not is-lazy) (not key))
+    (%unsupported "`set/c` with options"))
   (define c (listof (cons/c element any/c)))
   (container-contract (contract-kind c)
                       set?

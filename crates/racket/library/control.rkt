@@ -26,7 +26,8 @@
 (define (list->results all)
   (if (has-exactly? all 1) (%car all) (%construct-from multiple all)))
 
-(define (call/cc receiver)
+(define (call/cc receiver [prompt absent])
+  (need (absent? prompt) "a prompt tag")
   (define is-within #t)
   (call/ec
    (λ (leave)
@@ -44,6 +45,7 @@
 (define-syntax-rule (let/cc name body ...) (call/cc (λ (name) body ...)))
 
 (define (dynamic-wind before during after)
+  (each (λ (f) (need-taking f 0)) (list before during after))
   (before)
   (begin0 (%catch (during) fault (begin (after) (%rethrow fault)))
           (after)))
@@ -52,8 +54,9 @@
 
 (struct parameter callable (cell guard) #:maker make-no-instance)
 
-(define (make-parameter value [guard #f] [name 'parameter-procedure])
+(define (make-parameter value [guard #f] [name 'parameter-procedure] [realm 'racket])
   (need-symbol name)
+  (need-symbol realm)
   (parameter (make-cell value) (and guard (need-taking guard 1))))
 
 (define (guarded-for p value)

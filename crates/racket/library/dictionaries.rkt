@@ -4,7 +4,7 @@
          dict-set dict-set! dict-remove dict-remove! dict-update dict-map dict-for-each in-dict
          in-dict-keys in-dict-values in-dict-pairs)
 
-(define (dict? v) (or (table? v) (vector? v) (and (list? v) (all? pair? v))))
+(define (dict? v) (or (table? v) (vector? v) (and (list? v) (all? pair? v)) (of-clients-type? v)))
 
 (define (dict->list d)
   (need (dict? d) "a dictionary")
@@ -16,10 +16,11 @@
 (define (dict-has-key? d key) (and (dict-entry d key) #t))
 (define (dict-keys d) (each car (dict->list d)))
 (define (dict-values d) (each cdr (dict->list d)))
-(define (dict-count d) (length (dict->list d)))
-(define (dict-empty? d) (%null? (dict->list d)))
-(define (dict-map d f) (map f (dict-keys d) (dict-values d)))
-(define (dict-for-each d f) (for-each f (dict-keys d) (dict-values d)))
+(define (dict-count d) (length (dict-entries d)))
+(define (dict-empty? d) (%null? (dict-entries d)))
+(define (dict-entries d) (if (table? d) (entries-of d) (dict->list d)))
+(define (dict-map d f) (need-taking f 2) (each (λ (entry) (f (%car entry) (%cdr entry))) (dict->list d)))
+(define (dict-for-each d f) (need-taking f 2) (for-each (λ (entry) (f (%car entry) (%cdr entry))) (dict->list d)))
 
 (define (dict-ref d key [default missing-key])
   (when (vector? d) (need-index key))
@@ -36,7 +37,9 @@
 (define (dict-remove! d key) (hash-remove! d key))
 (define (dict-ref! d key default) (if (vector? d) (vector-ref (need-mutable d) key) (hash-ref! d key default)))
 
-(define (in-dict d) (let ([entries (dict->list d)]) (a-sequence (λ () (entry-cursor entries)))))
-(define (in-dict-keys d) (dict-keys d))
-(define (in-dict-values d) (dict-values d))
-(define (in-dict-pairs d) (dict->list d))
+;; Racket looks at the dictionary only when the sequence is begun.
+(define (in-dict d) (a-sequence (λ () (entry-cursor (dict->list d)))))
+(define (in-dict-keys d) (a-sequence (λ () (dict-keys d))))
+(define (in-dict-values d) (a-sequence (λ () (dict-values d))))
+
+(define (in-dict-pairs d) (a-sequence (λ () (dict->list d))))

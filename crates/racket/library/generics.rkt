@@ -24,7 +24,7 @@
     [(_ name methods defaults fallbacks derived #f) (generics-from name methods defaults fallbacks derived ())]
     [(_ name ((method . formals) ...) (default ...) fallbacks (derived ...) (test ...))
      (%with-names ([key "gen:" name ""] [instance? "" name "?"])
-       (define key (property 'name (λ (own methods) (list (%cons own methods) derived ...))))
+       (define key (new-property 'name (λ (own methods) (list (%cons own methods) derived ...)) '((method . formals) ...)))
        (define whole (interface key (λ () (list default ...)) (λ () fallbacks)))
        (define (instance? v) (on-each-member v (λ (v) (and (methods-for whole v) #t))))
        (define method (generic-method whole 'method (position-among 'name 'formals))) ...
@@ -58,5 +58,5 @@
          (λ (v)
            (define methods (or (methods-for whole v) (refuse "an instance of the interface")))
            (define found (or (keyword-entry name methods) (keyword-entry name ((interface-fallbacks whole)))))
-           (unless found (error name "not implemented for ~e" v))
+           (unless found (raise-unworded exn:fail (format "~a: not implemented for ~e" name v)))
            (call-with-keywords (%cdr found) keywords (list-set arguments position v))))))))

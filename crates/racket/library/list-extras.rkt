@@ -89,7 +89,7 @@
 (define (shuffle l)
   (if (%null? (need-list l))
       '()
-      (let ([at (random (length l))]) (%cons (list-ref l at) (shuffle (append (take l at) (drop l (+ at 1))))))))
+      (let ([at (random (length l))]) (%cons (list-ref l at) (shuffle (without-position l at))))))
 
 (define (list-prefix? front l [same? equal?])
   (need-taking same? 2)
@@ -123,13 +123,13 @@
           (if (member own seen same?) (%car l) (next (%cdr l) (%cons own seen)))))))
 
 (define (remove-duplicates l [same? equal?] #:key [key #f])
-  (let next ([l (need-list l)] [seen '()])
-    (if (%null? l)
-        '()
-        (let ([own (if key (key (%car l)) (%car l))])
-          (if (member own seen same?)
-              (next (%cdr l) seen)
-              (%cons (%car l) (next (%cdr l) (%cons own seen))))))))
+  (let next ([left (need-list l)] [seen '()])
+    (cond [(not (has-at-least? l 2)) l]
+          [(%null? left) '()]
+          [else (let ([own (if key (key (%car left)) (%car left))])
+                  (if (member own seen same?)
+                      (next (%cdr left) seen)
+                      (%cons (%car left) (next (%cdr left) (%cons own seen)))))])))
 
 (define (filter-map f first . rest) (filter identity (across map/2 f first rest)))
 (define (filter-not test l) (need-taking test 1) (filter (λ (v) (not (test v))) l))
@@ -196,6 +196,10 @@
                   (reverse (range (length l))))))
 
 (define (combinations l [size #f])
-  (define all
-    (foldl (λ (v subsets) (append subsets (each (λ (subset) (append subset (list v))) subsets))) '(()) l))
-  (if size (filter (λ (subset) (= (length subset) size)) all) all))
+  (need-list l)
+  (if size
+      (let choose ([l l] [size (need-index size)])
+        (cond [(%identical size 0) '(())]
+              [(%null? l) '()]
+              [else (append (each (λ (rest) (%cons (%car l) rest)) (choose (%cdr l) (- size 1))) (choose (%cdr l) size))]))
+      (foldl (λ (v subsets) (append subsets (each (λ (subset) (append subset (list v))) subsets))) '(()) l)))

@@ -157,16 +157,22 @@
           [(keep? (%car l)) (%cons (%car l) (next (%cdr l)))]
           [else (next (%cdr l))])))
 
+;; With nothing to remove, these give the very same list.
 (define (remove v l [same? equal?])
-  (let next ([l (need-list l)])
-    (cond [(%null? l) '()]
-          [(same? v (%car l)) (%cdr l)]
-          [else (%cons (%car l) (next (%cdr l)))])))
+  (or (let next ([l (need-list l)])
+        (cond [(%null? l) #f]
+              [(same? v (%car l)) (%cdr l)]
+              [else (let ([rest (next (%cdr l))]) (and rest (%cons (%car l) rest)))]))
+      l))
 
 (define (remove* unwanted l [same? equal?])
   (need-list unwanted)
   (need-taking same? 2)
-  (filter (λ (v) (not (some? (λ (other) (same? other v)) unwanted))) l))
+  (or (let next ([l (need-list l)])
+        (cond [(%null? l) #f]
+              [(some? (λ (other) (same? other (%car l))) unwanted) (or (next (%cdr l)) (%cdr l))]
+              [else (let ([rest (next (%cdr l))]) (and rest (%cons (%car l) rest)))]))
+      l))
 
 (define (remq v l) (remove v l eq?))
 (define (remv v l) (remove v l eqv?))
@@ -181,8 +187,8 @@
 
 (define (member/2 v l) (tail-where (other l) (equal? v other)))
 (define (member v l [same? equal?]) (tail-where (other l) (same? v other)))
-(define (memq v l) (tail-where (other l) (%identical v other)))
-(define (memv v l) (tail-where (other l) (%identical v other)))
+(define (memq v l) (tail-where (other l) (eq? v other)))
+(define (memv v l) (tail-where (other l) (eqv? v other)))
 (define (memf test l) (need-taking test 1) (tail-where (other l) (test other)))
 
 (define-inline (first-of tail) (and tail (%car tail)))
@@ -190,8 +196,8 @@
 (define (findf test l) (first-of (memf test l)))
 (define (assoc/2 key l) (first-of (tail-where (entry l) (equal? key (%car entry)))))
 (define (assoc key l [same? equal?]) (need-taking same? 2) (first-of (tail-where (entry l) (same? key (%car entry)))))
-(define (assq key l) (first-of (tail-where (entry l) (%identical key (%car entry)))))
-(define (assv key l) (assq key l))
+(define (assq key l) (first-of (tail-where (entry l) (eq? key (%car entry)))))
+(define (assv key l) (first-of (tail-where (entry l) (eqv? key (%car entry)))))
 (define (assf test l) (need-taking test 1) (first-of (tail-where (entry l) (test (%car entry)))))
 
 ;; Stable: merges neighbouring runs until one is left.
@@ -212,6 +218,8 @@
           [else (next (merge-pairs runs))])))
 
 (define (sort l less? #:key [key #f] #:cache-keys? [caches #f])
+  (need-taking less? 2)
+  (when key (need-taking key 1))
   (sort/2 l (if key (λ (a b) (less? (key a) (key b))) less?)))
 
 (define (build-list count f)

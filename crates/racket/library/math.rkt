@@ -92,7 +92,11 @@
 
 (define (sinh z) (/ (- (exp z) (exp (- z))) 2))
 (define (cosh z) (if (%identical z 0) 1.0 (/ (+ (exp z) (exp (- z))) 2)))
-(define (tanh z) (if (and (%is real z) (< 40 (abs z))) (%to-float (sgn z)) (/ (sinh z) (cosh z))))
+
+(define (tanh z)
+  (cond [(and (%is real z) (< 40 (abs z))) (%to-float (sgn z))]
+        [(eqv? z -0.0) z]
+        [else (/ (sinh z) (cosh z))]))
 
 (define (sin z)
   (cond [(%identical z 0) 0] [(%is complex z) (* -i (sinh (* +i z)))] [else (%sin z)]))
@@ -140,24 +144,33 @@
 (define (integer-length n)
   (if (or (%identical n 0) (%identical n -1)) 0 (+ 1 (integer-length (arithmetic-shift n -1)))))
 
-;; A run draws from a fixed sequence. No input could make Racket draw what a search would need.
+;; A draw is left open, as the order of a table is. A plain run draws from a sequence of its own,
+;; which will not do for a program that chose one of Racket's.
 
+;; False after `random-seed`.
 (define last-draw (%new-cell 20240229))
-(define (random-seed seed) (%write-cell last-draw (need-index seed)))
+
+(define (random-seed seed)
+  (need (< (need-index seed) 2147483648) "a seed below 2147483648")
+  (%write-cell last-draw #f))
 
 (define (draw below)
   (cond [(proving?) (let ([n (%any integer)]) (if (and (<= 0 n) (< n below)) n (%abandon)))]
-        [(seeking?) (%unsupported "a failure that depends on `random`")]
-        [else (let ([next (%modulo (+ (* (%read-cell last-draw) 48271) 11) 2147483647)])
-                (%write-cell last-draw next)
-                (%modulo next below))]))
+        [(seeking?) (%doubt "only one result of `random` was tried") (next-draw below)]
+        [else (%modulo (+ (next-draw below) (%unspecified below "what `random` gives")) below)]))
+
+(define (next-draw below)
+  (define last (or (%read-cell last-draw) (%unsupported "`random` after `random-seed`")))
+  (%write-cell last-draw (%modulo (+ (* last 48271) 11) 2147483647))
+  (%modulo (%read-cell last-draw) below))
 
 (define random
   (case-lambda
     [() (/ (+ (draw 2147483646) 1) 2147483648.0)]
     [(limit) (need (and (exact-positive-integer? limit) (<= limit 4294967087)) "an exact positive integer")
              (draw limit)]
-    [(low high) (+ (need-exact-integer low) (random (- (need-exact-integer high) low)))]))
+    [(low high) (+ (need-exact-integer low) (random (- (need-exact-integer high) low)))]
+    [(low high generator) (refuse "a generator")]))
 
 ;; Operations on one representation
 
@@ -168,13 +181,13 @@
 
 (define (fl+ . all) (on-floats + (if (%null? all) '(0.0) all)))
 (define (fl* . all) (on-floats * (%cons 1.0 all)))
-(define (fl- . all) (on-floats - all))
-(define (fl/ . all) (on-floats / all))
-(define (fl= . all) (on-floats = all))
-(define (fl< . all) (on-floats < all))
-(define (fl> . all) (on-floats > all))
-(define (fl<= . all) (on-floats <= all))
-(define (fl>= . all) (on-floats >= all))
+(define (fl- first . rest) (on-floats - (%cons first rest)))
+(define (fl/ first . rest) (on-floats / (%cons first rest)))
+(define (fl= first . rest) (on-floats = (%cons first rest)))
+(define (fl< first . rest) (on-floats < (%cons first rest)))
+(define (fl> first . rest) (on-floats > (%cons first rest)))
+(define (fl<= first . rest) (on-floats <= (%cons first rest)))
+(define (fl>= first . rest) (on-floats >= (%cons first rest)))
 (define (flabs x) (abs (need-float x)))
 (define (flsqrt x) (%sqrt (need-float x)))
 (define (flsin x) (%sin (need-float x)))
@@ -183,12 +196,12 @@
 (define (->fl n) (%to-float (need-exact-integer n)))
 
 (define (fx+ . all) (need-fixnum (on-fixnums + all)))
-(define (fx- . all) (need-fixnum (on-fixnums - all)))
+(define (fx- first . rest) (need-fixnum (on-fixnums - (%cons first rest))))
 (define (fx* . all) (need-fixnum (on-fixnums * all)))
 (define (fxquotient n m) (need (not (eqv? m 0)) "a divisor") (need-fixnum (on-fixnums quotient (list n m))))
 (define (fxmodulo n m) (need (not (eqv? m 0)) "a divisor") (on-fixnums modulo (list n m)))
-(define (fx= . all) (on-fixnums = all))
-(define (fx< . all) (on-fixnums < all))
-(define (fx> . all) (on-fixnums > all))
-(define (fx<= . all) (on-fixnums <= all))
-(define (fx>= . all) (on-fixnums >= all))
+(define (fx= first . rest) (on-fixnums = (%cons first rest)))
+(define (fx< first . rest) (on-fixnums < (%cons first rest)))
+(define (fx> first . rest) (on-fixnums > (%cons first rest)))
+(define (fx<= first . rest) (on-fixnums <= (%cons first rest)))
+(define (fx>= first . rest) (on-fixnums >= (%cons first rest)))

@@ -95,9 +95,7 @@
 (define (signature-fits? c f)
   (%is-closure f)
   (define keywords (keywords-of f))
-  (and (if (%if-used unknown-function (unknown-function? f) #f)
-           (%if-used unknown-function (unknown-takes-all? f (signature-mask c)) #f)
-           (%identical (signature-mask c) (%bit-and (signature-mask c) (procedure-arity-mask f))))
+  (and (takes-all? f (signature-mask c))
        (all? (λ (keyword) (memq keyword (signature-required c))) (%car keywords))
        (or (not (%cdr keywords)) (all? (λ (keyword) (memq keyword (%cdr keywords))) (signature-allowed c)))
        #t))
@@ -172,7 +170,7 @@
            [else (let ([fitting (findf (λ (it) (accepts-list? (signature-mask it) arguments)) (arrow-cases-cases c))])
                    (%if-used arrow (call-arrow fitting b caller raw keywords arguments) #f))])]))
 
-;; An unknown function is told how many values to give.
+;; An unknown function is told how many values to give, or false for any number.
 (define-inline (call-raw raw keywords arguments count)
   (if (%if-used unknown-function (unknown-function? raw) #f)
       (%if-used unknown-function (answer raw keywords arguments count) #f)
@@ -209,7 +207,7 @@
              [results (monitor-each c range results b)])
         (unless (or (not (arrow-after c)) ((arrow-after c))) (violate b "its postcondition is ~a" #f))
         (as-results results))
-      (call-fully raw named checked 1)))
+      (call-fully raw named checked #f)))
 
 (define (monitor-each whole contracts all b)
   (if (%null? contracts)
@@ -253,7 +251,7 @@
     (monitor-slots c (dependent-arrow-arguments c) (append keywords (by-position arguments 0 (dependent-arrow-count c))) '() caller))
   (define named (each (λ (entry) (keyword-entry (%car entry) (%car before))) keywords))
   (define count (dependent-arrow-result-count c))
-  (define results (%results (call-fully raw named (from-positions (%car before) 0) (or count 1))))
+  (define results (%results (call-fully raw named (from-positions (%car before) 0) count)))
   (if count
       (let ([given (by-position (counted-results results count b) 0 count)])
         (as-results (from-positions (%car (monitor-slots c (dependent-arrow-results c) given (%cdr before) b)) 0)))
@@ -263,10 +261,14 @@
 
 (define (promised-to-meet? v c)
   (%if-used promised
-            (let ([pending (%pending v)]) (and (promised? pending) (implies? (promised-contract pending) c)))
+            (let ([pending (%pending v)])
+              (and (promised? pending) (implies? (promised-contract pending) c) (not (may-cease-to-hold? c))))
             #f))
 
 (define (promises-list? pending) (and (promised? pending) (list-contract? (promised-contract pending))))
+
+(define (may-cease-to-hold? c)
+  (%if-used attacked (%if-used reads-strings (and (not (eq? (true-kind c '()) 'plain)) (client-may-interfere?)) #f) #f))
 
 (define (implies? known c)
   (cond [(or (any-contract? c) (%identical known c)) #t]

@@ -70,10 +70,12 @@
 
 (define-inline (add1 z) (%add z 1))
 (define-inline (sub1 z) (%subtract z 1))
-(define-inline (quotient n m) (%quotient n m))
+(define-inline (quotient n m) (let ([whole (%quotient n m)]) (if (%is float whole) (signed-quotient whole n m) whole)))
+(define (signed-quotient whole n m) (if (and (%is-concrete whole) (zero? whole)) (* 0.0 (/ n m)) whole))
 (define-inline (remainder n m) (%remainder n m))
 (define-inline (modulo n m) (%modulo n m))
-(define (quotient/remainder n m) (values (%quotient n m) (%remainder n m)))
+
+(define (quotient/remainder n m) (values (quotient n m) (%remainder n m)))
 
 ;; Order. Every operand is checked, even after the answer is known.
 
@@ -104,8 +106,8 @@
         [(nan? other) other]
         [else (%to-float chosen)]))
 
-(define (min/2 a b) (if (%less b a) (picked b a) (picked a b)))
-(define (max/2 a b) (if (%less a b) (picked b a) (picked a b)))
+(define (min/2 a b) (if (%less a b) (picked a b) (picked b a)))
+(define (max/2 a b) (if (%less b a) (picked a b) (picked b a)))
 (define (min first . rest) (combined min/2 (need-real first) rest))
 (define (max first . rest) (combined max/2 (need-real first) rest))
 
@@ -126,7 +128,9 @@
 
 (define (lcm/2 a b)
   (define divisor (gcd/2 a b))
-  (if (or (zero? a) (zero? b)) (if (and (exact? a) (exact? b)) 0 0.0) (abs (* a (/ b divisor)))))
+  (cond [(or (zero? a) (zero? b)) (if (or (eqv? a 0) (eqv? b 0)) 0 (* a b))]
+        [(and (integer? a) (integer? b)) (abs (* a (/ b divisor)))]
+        [else (* a (/ b divisor))]))
 
 (define (gcd . numbers) (combined gcd/2 0 numbers))
 (define (lcm . numbers) (if (%null? numbers) 1 (combined lcm/2 (abs (%car numbers)) numbers)))
@@ -168,6 +172,6 @@
   (if (%is float q) (%to-float (%denominator (%to-exact q))) (%denominator q)))
 
 (define (numerator q)
-  (cond [(%is float q) (%to-float (numerator (%to-exact q)))]
-        [(%is integer q) q]
+  (cond [(%is whole q) q]
+        [(%is float q) (%to-float (numerator (%to-exact q)))]
         [else (%floor (* q (%denominator q)))]))

@@ -1,10 +1,9 @@
 ;; Values as text, and the two ports that there are: the output, and strings.
 
-(provide display displayln write writeln print println newline printf eprintf fprintf format
-         write-string write-char pretty-print pretty-display pretty-write ~a ~s ~v ~e
-         real->decimal-string current-output-port current-error-port output-port? flush-output
+(provide display displayln write writeln print println newline write-string write-char pretty-print
+         pretty-display pretty-write current-output-port current-error-port output-port? flush-output
          open-output-string get-output-string with-output-to-string call-with-output-string
-         make-constructor-style-printer eof eof-object? ~r)
+         make-constructor-style-printer eof eof-object?)
 
 (struct eof-object () #:transparent #:label "eof" #:maker make-unknown-eof)
 (define eof (eof-object))
@@ -41,21 +40,36 @@
 (define (flush-output [port (standard-port)]) (put "" port))
 (define (newline [port (standard-port)]) (put "\n" port))
 (define (write-char c [port (standard-port)]) (put (string c) port))
-(define (write-string s [port (standard-port)]) (put (need-string s) port) (%text-length s))
+
+(define (write-string s [port (standard-port)] [start 0] [end (string-length s)])
+  (put (substring s start end) port)
+  (- end start))
 
 (define (display v [port (standard-port)]) (put (shown v 'display) port))
 (define (write v [port (standard-port)]) (put (shown v 'write) port))
-(define (print v [port (standard-port)] [depth 0]) (put (shown v (if (eqv? depth 0) 'print 'write)) port))
+
+(define (print v [port (standard-port)] [depth 0])
+  (need (memv depth '(0 1)) "a depth of 0 or 1")
+  (put (shown v (if (eqv? depth 0) 'print 'quoted)) port))
+
 (define (displayln v [port (standard-port)]) (display v port) (newline port))
 (define (writeln v [port (standard-port)]) (write v port) (newline port))
-(define (println v [port (standard-port)]) (print v port) (newline port))
-(define pretty-display displayln)
-(define pretty-write writeln)
-(define pretty-print println)
+(define (println v [port (standard-port)] [depth 0]) (print v port depth) (newline port))
 
-(define (printf template . operands) (put (apply-any format (%cons template operands)) (standard-port)))
-(define (fprintf port template . operands) (put (apply-any format (%cons template operands)) port))
-(define (eprintf template . operands) (put (apply-any format (%cons template operands)) (current-error-port)))
+;; Only what fits on one line is laid out as Racket does it.
+(define (put-pretty v mode port ends-line)
+  (define text (shown v mode))
+  (need (boolean? ends-line) "a boolean")
+  (when (and (%is-concrete text) (%is data v) (< 78 (%text-length text)))
+    (%unsupported "pretty-printing what takes several lines"))
+  (put (if ends-line (%text-append text "\n") text) port))
+
+(define (pretty-display v [port (standard-port)] #:newline? [ends-line #t]) (put-pretty v 'display port ends-line))
+(define (pretty-write v [port (standard-port)] #:newline? [ends-line #t]) (put-pretty v 'write port ends-line))
+
+(define (pretty-print v [port (standard-port)] [depth 0] #:newline? [ends-line #t])
+  (need (memv depth '(0 1)) "a depth of 0 or 1")
+  (put-pretty v (if (eqv? depth 0) 'print 'quoted) port ends-line))
 
 ;; What a module does with the values of an expression in its body.
 (define (print-results results)
@@ -64,65 +78,6 @@
 
 (define (show-results results)
   (string-join (each (λ (v) (shown v 'print)) (results->list results)) "\n"))
-
-(define (format template . operands)
-  (define (wrong-count) (fail primitive "the format string does not take this many operands"))
-  (let next ([left (need-string template)] [operands operands] [text ""])
-    (define at (cond [(%is-concrete left) (%text-find left "~")]
-                     [(either) (wrong-count)]
-                     [else #f]))
-    (define (taking mode)
-      (if (%pair? operands) (go-on (mode (%car operands)) (%cdr operands)) (wrong-count)))
-    (define (go-on piece operands)
-      (next (%text-slice left (+ at 2) (%text-length left))
-            operands
-            (%text-append text (%text-append (%text-slice left 0 at) piece))))
-    (cond [(not at) (if (%null? operands) (%text-append text left) (wrong-count))]
-          [else (case (%text-downcase (%text-slice left (+ at 1) (+ at 2)))
-                  [("a") (taking (λ (v) (shown v 'display)))]
-                  [("s") (taking (λ (v) (shown v 'write)))]
-                  [("v" "e") (taking (λ (v) (shown v 'print)))]
-                  [("c") (taking (λ (c) (%text-append "" (need-char c))))]
-                  [("b") (taking (λ (n) (number->string n 2)))]
-                  [("o") (taking (λ (n) (number->string n 8)))]
-                  [("x") (taking (λ (n) (number->string n 16)))]
-                  [("n" "%") (go-on "\n" operands)]
-                  [("~") (go-on "~" operands)]
-                  [else (%unsupported "this directive of `format`")])])))
-
-(define (formatter mode usual-separator)
-  (λ (#:separator [separator usual-separator] #:width [width #f] #:min-width [least (or width 0)]
-      #:max-width [most width] #:align [side 'left] #:pad-string [padding " "]
-      #:left-pad-string [left padding] #:right-pad-string [right padding] . all)
-    (define whole (string-join (each (λ (v) (shown v mode)) all) separator))
-    (define text (if (and most (< most (%text-length whole))) (substring whole 0 most) whole))
-    (define lack (max 0 (- least (%text-length text))))
-    (define before (case side [(left) 0] [(right) lack] [else (quotient lack 2)]))
-    (define (pad count padding) (substring (apply-any string-append (make-list count padding)) 0 count))
-    (string-append (pad before left) text (pad (- lack before) right))))
-
-(define ~a (formatter 'display ""))
-(define ~s (formatter 'write " "))
-(define ~v (formatter 'print " "))
-(define ~e (formatter 'print " "))
-(define (~a/1 v) (shown v 'display))
-
-(define (real->decimal-string x [digits 2])
-  (define scale (expt 10 (need-index digits)))
-  (define size (round (* scale (abs (%to-exact x)))))
-  (define fraction (number->string (+ scale (remainder size scale))))
-  (format "~a~a.~a" (if (or (< x 0) (eqv? x -0.0)) "-" "") (quotient size scale) (substring fraction 1)))
-
-(define (~r x #:precision [precision 6] #:min-width [least 1] #:pad-string [padding " "] #:sign [sign #f]
-            #:base [base 10] #:notation [notation 'positional])
-  (unless (equal? (list sign base notation) '(#f 10 positional)) (%unsupported "`~r` in another notation"))
-  (define digits (if (pair? precision) (cadr precision) (need-index precision)))
-  (define scale (expt 10 digits))
-  (define size (floor (+ (* scale (abs (%to-exact (need-rational x)))) 1/2)))
-  (define fraction (substring (number->string (+ scale (remainder size scale))) 1))
-  (define kept (if (pair? precision) fraction (string-trim fraction "0" #:left? #f #:repeat? #t)))
-  (define text (~a (quotient size scale) (if (and (equal? kept "") (not (pair? precision))) "" ".") kept))
-  (~a (if (or (< x 0) (eqv? x -0.0)) "-" "") (~a text #:min-width least #:align 'right #:pad-string padding)))
 
 ;; `mode` is `display`, `write` or `print`, which is `quoted` within a quotation. A search does not
 ;; spell out what it does not know.
@@ -133,9 +88,9 @@
 
 ;; A structure's own way of printing may fail.
 (define (print-unseen v)
-  (cond [(%is-inert v) #f]
+  (cond [(custom-writer v) (custom-text v (case (%choose 3) [(0) 'display] [(1) 'write] [else 'print]))]
+        [(%is-inert v) #f]
         [(%pair? v) (print-unseen (%car v)) (print-unseen (%cdr v))]
-        [(custom-writer v) (custom-text v (if (either) 'write 'display))]
         [(or (container-parts v) (and (struct? v) (struct->list v))) => print-unseen]
         [else #f]))
 
@@ -156,17 +111,38 @@
         [(keyword? v)
          (let ([name (keyword->string v)])
            (string-append quote-mark "#:" (if (or (eq? mode 'display) (not (has-delimiter? name))) name (symbol-text name))))]
-        [(eq? mode 'display) (if (symbol? v) (symbol->string v) (%text-append "" v))]
-        [(symbol? v) (%text-append quote-mark (symbol-text (symbol->string v)))]
-        [(char? v) (%text-append "#\\" (char-name v))]
-        [else (string-append "\"" (fold (λ (point text) (%text-append text (escaped point))) "" (%text-points v)) "\"")]))
+        [(symbol? v) (if (eq? mode 'display) (symbol->string v) (%text-append quote-mark (symbol-text (symbol->string v))))]
+        [(char? v) (if (eq? mode 'display) (%text-append "" v) (%text-append "#\\" (char-name v)))]
+        [(eq? mode 'display) (as-racket-words-it v)]
+        [else (string-append "\"" (fold (λ (point text) (%text-append text (escaped point))) "" (%text-points (as-racket-words-it v))) "\"")]))
 
-(define (has-delimiter? name) (%text-match "[\\s()\\[\\]{}\",'`;\\\\]" name 0))
+(define (has-delimiter? name) (some? is-delimiter? (string->list name)))
+(define (is-delimiter? c) (or (char-whitespace? c) (%text-find "()[]{}\",'`;\\|" c)))
 
 (define (symbol-text name)
-  (if (or (%text-match "^$|^\\.$|^#($|[^%])" name 0) (has-delimiter? name) (%text-to-number name))
-      (string-append "|" name "|")
-      name))
+  (define (escaping c) (if (is-delimiter? c) (string #\\ c) (string c)))
+  (define starts-badly (and (string-prefix? name "#") (not (string-prefix? name "#%"))))
+  (cond [(%text-find name "|") (string-append* (if starts-badly "\\" "") (each escaping (string->list name)))]
+        [(or starts-badly (some? (λ (other) (%equal name other)) '("" "." "+i" "-i")) (has-delimiter? name) (looks-like-number? name))
+         (string-append "|" name "|")]
+        [else name]))
+
+;; Of the rarer numerals, those that end in a letter other than `i`, such as `1st`, are none.
+(define (looks-like-number? name)
+  (define points (%text-points name))
+  (or (%text-to-number name)
+      (and (some? (λ (point) (digit-value point 10)) points)
+           (or (may-be-other-numeral? name 10) (string-suffix? name "/0"))
+           (or (string-suffix? name "i") (string-suffix? name "#") (digit-value (last points) 10))
+           (%unsupported "writing a symbol that is so like a number"))))
+
+;; Past ASCII, the characters that show nothing. Those that Unicode has not assigned count as shown.
+(define (is-invisible? point)
+  (or (< point 32)
+      (and (< 126 point)
+           (is-in-ranges? point '((127 . 160) (173 . 173) (1536 . 1541) (1564 . 1564) (5760 . 5760) (6158 . 6158) (8192 . 8207)
+                                  (8232 . 8239) (8287 . 8303) (12288 . 12288) (57344 . 63743) (64976 . 65007)
+                                  (65279 . 65279) (65529 . 65531) (65534 . 65535))))))
 
 (define (hexadecimal point) (%text-upcase (substring (number->string (+ point 65536) 16) 1)))
 
@@ -178,17 +154,17 @@
     [(#\return) "return"]
     [(#\nul) "nul"]
     [(#\backspace) "backspace"]
+    [(#\vtab) "vtab"]
+    [(#\page) "page"]
     [(#\rubout) "rubout"]
-    [else (if (< (char->integer c) 32) (%text-append "u" (hexadecimal (char->integer c))) c)]))
+    [else (if (is-invisible? (char->integer c)) (%text-append "u" (hexadecimal (char->integer c))) c)]))
 
 (define (escaped point)
-  (case point
-    [(34) "\\\""]
-    [(92) "\\\\"]
-    [(10) "\\n"]
-    [(9) "\\t"]
-    [(13) "\\r"]
-    [else (if (< point 32) (%text-append "\\u" (hexadecimal point)) (integer->char point))]))
+  (cond [(<= 7 point 13) (%text-append "\\" (string-ref "abtnvfr" (- point 7)))]
+        [(= point 27) "\\e"]
+        [(or (= point 34) (= point 92)) (%text-append "\\" (integer->char point))]
+        [(and (is-invisible? point) (not (char-blank? (integer->char point)))) (%text-append "\\u" (hexadecimal point))]
+        [else (integer->char point)]))
 
 (define (spaced texts) (if (%null? texts) "" (fold (λ (text all) (string-append all " " text)) (%car texts) (%cdr texts))))
 (define (texts-of all mode) (each (λ (v) (text-of v mode)) all))
@@ -198,8 +174,8 @@
   (dispatch v
     [a-vector (vector->list v)]
     [a-box (list (unbox v))]
-    [table (hash->list v)]
-    [else #f]))
+    [table (entries-of v)]
+    [else (and (prefab-name v) (struct->list v))]))
 
 (define (custom-writer v) (%if-used writing-interface (own-writer v) #f))
 
@@ -209,7 +185,7 @@
         [(container-parts v) => (λ (parts) (all? quotable? parts))]
         [(custom-writer v) #f]
         [(%if-used a-regexp (a-regexp? v) #f) #t]
-        [else (not (and (%is data v) (%is-transparent v) (< 0 (%part-count v))))]))
+        [else (not (and (%is data v) (%is-transparent v) (%pair? (fields-of v))))]))
 
 (define (custom-text v mode) (%if-used writing-interface (text-by-own-writer v mode) ""))
 
@@ -229,10 +205,11 @@
         [(custom-writer v) (custom-text v mode)]
         [(%if-used symbolic-values (operator-text v) #f)]
         [(and (procedure? v) (not (struct? v)))
-         (let ([name (object-name v)]) (named (if name (%text-append "procedure:" name) "procedure")))]
+         (let ([name (name-of v)]) (named (if name (%text-append "procedure:" name) "procedure")))]
         [else
          (dispatch v
            [a-vector (%text-append "#" (bracketed (texts-of (vector->list v) mode)))]
+           [promise (%unsupported "printing a promise")]
            [a-box (%text-append "#&" (text-of (unbox v) mode))]
            [table (string-append "#" (table-name v)
                                  (bracketed (hash-map v (λ (key value) (dotted-text (list key) value mode)) #t)))]
@@ -243,10 +220,11 @@
                       (cond [(mpair? rest) (next (%text-append text " ") rest)]
                             [(%null? rest) (%text-append text "}")]
                             [else (string-append text " . " (text-of rest mode) "}")])))]
-           [else (if (struct? v)
-                     (%text-append "#" (bracketed (%cons (%text-append "struct:" (%constructor-name v))
-                                                         (texts-of (struct->list v) mode))))
-                     (named (%constructor-name v)))])]))
+           [else (cond [(prefab-name v) => (λ (name) (%text-append "#s" (bracketed (texts-of (%cons name (struct->list v)) mode))))]
+                       [(struct? v)
+                        (%text-append "#" (bracketed (%cons (%text-append "struct:" (%constructor-name v))
+                                                            (texts-of (struct->list v) mode))))]
+                       [else (named (%constructor-name v))])])]))
 
 (define (dotted-text front tail mode)
   (bracketed (append (texts-of front mode) (list "." (text-of tail mode)))))
@@ -271,7 +249,7 @@
            [a-vector (call "vector" (vector->list v))]
            [table (call (table-name v) (append* (hash-map v list #t)))]
            [a-set (call (set-name v) (set->list v))]
-           [else (call (%constructor-name v) (each slot-ref (parts-of v)))])]
+           [else (call (%constructor-name v) (fields-of v))])]
         [(ends-well? v) (call "list" v)]
         [else (call (if (plain-pair? (%cdr v)) "list*" "cons") (append (front-of v) (list (tail-of v))))]))
 

@@ -1,12 +1,9 @@
-;; Calling what is not a plain function: keywords, arities and structures with properties.
+;; Calling what is not a plain function: keywords, arities and combinators.
 
 (provide procedure? apply keyword-apply make-keyword-procedure procedure-arity
          procedure-arity-mask procedure-arity-includes? procedure-reduce-arity procedure-rename
          procedure-keywords arity-at-least arity-at-least? arity-at-least-value object-name
-         identity const negate compose compose1 curry curryr conjoin disjoin
-         make-struct-type-property prop:procedure prop:custom-write prop:sequence prop:equal+hash
-         prop:custom-print-quotable gen:custom-write gen:equal+hash struct? struct->vector
-         struct->list)
+         identity const negate compose compose1 curry curryr conjoin disjoin)
 
 (struct callable () #:callable)
 
@@ -21,6 +18,9 @@
       (%if-used symbolic-values (and (%is term v) (fv? v)) #f)
       (%if-used contract (and (contract? v) (flat-contract? v)) #f)
       (%if-used procedure-property (and (property-of prop:procedure v) #t) #f)))
+
+;; Marks a program whose own code names `procedure?`, and so can tell that an instance is a function too.
+(struct asks-procedure ())
 
 ;; Looks at an unknown function, which may then turn out to be a structure.
 (define-inline (plain-function? v) (%is-closure v))
@@ -59,6 +59,7 @@
         [reduced (if (accepts-list? (reduced-mask callee) arguments)
                      (call-with-keywords (reduced-raw callee) keywords arguments)
                      (refuse-arity))]
+        [mimic ((mimic-body callee) keywords arguments)]
         [promised (keep-promise callee)]
         [parameter (call-parameter callee arguments)]
         [contract (if (and (flat-contract? callee) (has-exactly? arguments 1))
@@ -91,22 +92,39 @@
 
 (define apply
   (keyword-procedure '() #f
-    (λ (keywords) (λ (callee first . rest) (call-with-keywords callee keywords (spread (%cons first rest)))))))
+    (λ (keywords) (λ (callee . rest) (call-with-keywords callee keywords (spread rest))))))
+
 (define (apply/2 callee arguments) (apply-any callee (need-list arguments)))
 
-(define (keyword-apply callee keywords keyword-values first . rest)
-  (call-with-keywords callee (map cons keywords keyword-values) (spread (%cons first rest))))
-
-(define (make-keyword-procedure with-keywords [plain #f])
+(define keyword-apply
   (keyword-procedure '() #f
     (λ (given)
-      (if (and plain (%null? given))
-          plain
+      (λ (callee keywords keyword-values first . rest)
+        (each need-keyword (need-list keywords))
+        (need (or (%null? keywords) (apply-any keyword<? keywords)) "a sorted list of keywords")
+        (need (not (some? (λ (keyword) (keyword-entry keyword given)) keywords)) "a keyword that is given once")
+        (call-with-keywords callee
+                            (sort/2 (append given (map cons keywords keyword-values)) (λ (a b) (text<? (%car a) (%car b))))
+                            (spread (%cons first rest)))))))
+
+(define (make-keyword-procedure with-keywords [plain #f])
+  (define (without-keywords)
+    (reduced (halved (halved (procedure-arity-mask with-keywords))) #f
+             (λ arguments (apply-any with-keywords (list* '() '() arguments)))))
+  (unless (and (procedure? with-keywords) (or (not plain) (procedure? plain)))
+    (%unsupported "`make-keyword-procedure` of what is no function"))
+  (keyword-procedure '() #f
+    (λ (given)
+      (if (%null? given)
+          (or plain (without-keywords))
           (λ arguments (apply-any with-keywords (list* (map car given) (map cdr given) arguments)))))))
 
 ;; Bit n of an arity mask says whether n arguments are accepted.
 
 (struct reduced callable (mask name raw))
+
+;; Takes the arguments that its model does, and gives `body` their keywords and the others.
+(struct mimic callable (model body))
 (struct arity-at-least (value) #:transparent #:free #:guard (λ (value name) (need-index value)))
 
 (define-inline (halved mask) (%floor (%divide mask 2)))
@@ -137,27 +155,36 @@
 (define (mask-between least most)
   (%subtract (if most (two-to (%add most 1)) 0) (two-to least)))
 
-(define (procedure-arity-mask f)
-  (need (procedure? f) "a function")
+;; Racket gives any structure an arity, and much of what it has built in is one.
+(define (procedure-arity-mask f) (mask-of (need-arity f) #f))
+
+(define (need-arity f)
+  (when (and (not (procedure? f)) (%is data f) (not (%pair? f)) (not (%null? f)))
+    (%unsupported "the arity of what is no function"))
+  (need-function f))
+
+;; A contract does not hide that a function takes more arguments than it allows.
+(define (mask-of f heeds-contracts)
   (if (plain-function? f)
       (%arity f)
       (dispatch f
-        [guarded (signature-mask (guarded-contract f))]
-        [unknown-function (unknown-mask f)]
-        [keyword-procedure (procedure-arity-mask ((keyword-procedure-make f) '()))]
+        [guarded (if heeds-contracts (signature-mask (guarded-contract f)) (mask-of (guarded-raw f) #f))]
+        [unknown-function (unknown-mask f heeds-contracts)]
+        [keyword-procedure (mask-of ((keyword-procedure-make f) '()) heeds-contracts)]
         [reduced (reduced-mask f)]
+        [mimic (mask-of (mimic-model f) heeds-contracts)]
         [parameter 3]
         [contract 2]
         [else (if (%if-used symbolic-values (%is term f) #f)
                   (%if-used symbolic-values (two-to (- (length (%sort-of f)) 1)) #f)
-                  (%if-used procedure-property (instance-mask f) 0))])))
+                  (%if-used procedure-property (instance-mask f heeds-contracts) 0))])))
 
-(define (instance-mask instance)
+(define (instance-mask instance heeds-contracts)
   (define how (%cdr (property-of prop:procedure instance)))
   (if (%is integer how)
       (let ([inner (slot-ref (%part-at instance how))])
-        (if (procedure? inner) (procedure-arity-mask inner) 0))
-      (halved (procedure-arity-mask how))))
+        (if (procedure? inner) (mask-of inner heeds-contracts) 0))
+      (halved (mask-of how heeds-contracts))))
 
 ;; The keywords that it requires, and those that it allows.
 (define (keywords-of f)
@@ -165,21 +192,37 @@
     [guarded (%cons (signature-required (guarded-contract f)) (signature-allowed (guarded-contract f)))]
     [keyword-procedure (%cons (keyword-procedure-required f) (keyword-procedure-allowed f))]
     [unknown-function (%cons '() (if (unknown-function-takes-keywords f) #f '()))]
+    [reduced (keywords-of (reduced-raw f))]
+    [mimic (keywords-of (mimic-model f))]
     [else '(())]))
 
 (define (procedure-keywords f)
-  (need (procedure? f) "a function")
-  (values (%car (keywords-of f)) (%cdr (keywords-of f))))
+  (need-function f)
+  (dispatch f
+    [guarded (procedure-keywords (guarded-raw f))]
+    [unknown-function (%unsupported "asking for the keywords of a client's function")]
+    [else (values (%car (keywords-of f)) (%cdr (keywords-of f)))]))
 
 (define (takes? f count)
   (if (plain-function? f)
       (accepts? (%arity f) count)
       (dispatch f
+        [guarded (or (accepts? (signature-mask (guarded-contract f)) count) (takes? (guarded-raw f) count))]
         [unknown-function (unknown-takes? f count)]
+        [mimic (takes? (mimic-model f) count)]
         [else (on-each-member f (λ (f) (accepts? (procedure-arity-mask f) count)))])))
 
+(define-inline (covers? mask wanted) (%identical wanted (%bit-and wanted mask)))
+
+(define (takes-all? f mask)
+  (dispatch f
+    [guarded (or (covers? (signature-mask (guarded-contract f)) mask) (takes-all? (guarded-raw f) mask))]
+    [unknown-function (unknown-takes-all? f mask)]
+    [mimic (takes-all? (mimic-model f) mask)]
+    [else (covers? (procedure-arity-mask f) mask)]))
+
 (define (procedure-arity-includes? f count [keywords-are-fine #f])
-  (need (procedure? f) "a function")
+  (need-arity f)
   (need-index count)
   (and (takes? f count) (or keywords-are-fine (%null? (%car (keywords-of f)))) #t))
 
@@ -192,27 +235,38 @@
             [else (collect (halved mask) (%add count 1))])))
   (if (has-exactly? counts 1) (%car counts) counts))
 
-(define (procedure-reduce-arity f arity)
-  (define (mask-of arity)
-    (cond [(arity-at-least? arity) (mask-between (need-index (arity-at-least-value arity)) #f)]
-          [(list? arity) (foldl bitwise-ior 0 (map mask-of arity))]
-          [else (two-to (need-index arity))]))
-  (define mask (mask-of arity))
-  (need (= mask (%bit-and mask (procedure-arity-mask f))) "an arity that the function has")
-  (reduced mask (object-name f) f))
+(define (procedure-reduce-arity f arity [name #f] [realm 'racket])
+  (define (as-mask arity)
+    (if (arity-at-least? arity) (mask-between (need-index (arity-at-least-value arity)) #f) (two-to (need-index arity))))
+  (define mask (if (list? arity) (foldl bitwise-ior 0 (map as-mask arity)) (as-mask arity)))
+  (need (and (%is false symbol name) (symbol? realm)) "a symbol")
+  (need (takes-all? (need-function f) mask) "an arity that the function has")
+  (need (%null? (%car (keywords-of f))) "a function that requires no keyword")
+  (reduced mask (or name (name-of f)) (λ arguments (apply-any f arguments))))
 
 (define (procedure-rename f name [realm 'racket])
   (need (and (symbol? name) (symbol? realm)) "a symbol")
   (reduced (procedure-arity-mask f) name f))
 
 (define (object-name v)
+  (or (name-of v) (and (procedure? v) (%unsupported "the name of a function that was given none"))))
+
+(define (name-of v)
   (cond [(plain-function? v) (let ([name (%function-name v)]) (and name (%text-as symbol name)))]
         [else (dispatch v
-                [guarded (object-name (guarded-raw v))]
-                [keyword-procedure (object-name ((keyword-procedure-make v) '()))]
+                [guarded (name-of (guarded-raw v))]
+                [keyword-procedure (name-of ((keyword-procedure-make v) '()))]
                 [reduced (reduced-name v)]
+                [mimic (name-of (mimic-body v))]
                 [unknown-function (if (either) (%any symbol) #f)]
-                [else (and (%is data v) (users-instance? v) (%text-as symbol (%constructor-name v)))])]))
+                [a-regexp (a-regexp-source v)]
+                [else (and (%is data v) (name-of-instance v))])]))
+
+(define (name-of-instance v)
+  (uses looks-into-instances)
+  (cond [(users-instance? v) (%text-as symbol (%constructor-name v))]
+        [(or (%pair? v) (%null? v) (%void? v)) #f]
+        [else (%unsupported "the name of such a value")]))
 
 ;; Combinators
 
@@ -222,8 +276,7 @@
 (define (need-function f) (if (procedure? f) f (refuse "a function")))
 
 (define (negate test)
-  (need-function test)
-  (λ arguments (not (apply-any test arguments))))
+  (mimic (need-function test) (λ (keywords arguments) (not (call-with-keywords test keywords arguments)))))
 
 (define (conjoin . tests)
   (for-each need-function tests)
@@ -237,8 +290,9 @@
   (need-function f)
   (need-function g)
   (if (and (plain-function? g) (%identical (%arity g) 2))
-      (λ (v) (apply-any f (results->list (%results (g v)))))
-      (λ arguments (apply-any f (results->list (%results (apply-any g arguments)))))))
+      (%named composed (λ (v) (apply-any f (results->list (%results (g v))))))
+      (mimic g (%named composed
+                       (λ (keywords arguments) (apply-any f (results->list (%results (call-with-keywords g keywords arguments)))))))))
 
 (define (compose . functions)
   (cond [(%null? functions) values]
@@ -258,66 +312,17 @@
       (λ more (curried join f (join given more) #f))
       (apply-any f given)))
 
-(define (start-currying join f given)
-  (need-function f)
-  (if (%null? given) (λ first (curried join f first #t)) (curried join f given #t)))
+(define (up-to-highest mask) (if (< mask 0) -1 (- (two-to (integer-length mask)) 1)))
 
-(define (curry f . given) (start-currying append f given))
-(define (curryr f . given) (start-currying (λ (old new) (append new old)) f given))
+(define (start-currying join)
+  (keyword-procedure '() #f
+    (λ (keywords)
+      (λ (f . given)
+        (unless (and (%null? keywords) (%null? (%car (keywords-of (need-function f)))))
+          (%unsupported "currying a function with keywords"))
+        (if (%null? given)
+            (reduced (up-to-highest (procedure-arity-mask f)) 'curried (λ first (curried join f first #t)))
+            (curried join f given #t))))))
 
-;; Properties of structure types
-
-(struct property (name guard))
-(struct procedure-property ())
-(struct equality-interface ())
-(struct writing-interface ())
-
-(define prop:procedure (begin (uses procedure-property) (property 'procedure #f)))
-(define prop:sequence (begin (uses sequence-property) (property 'sequence #f)))
-(define prop:custom-print-quotable (property 'custom-print-quotable #f))
-(define prop:custom-write (begin (uses writing-interface) (property 'custom-write #f)))
-(define gen:custom-write (begin (uses writing-interface) (property 'custom-write #f)))
-(define prop:equal+hash (begin (uses own-equality) (uses equality-interface) (property 'equal+hash #f)))
-(define gen:equal+hash (begin (uses own-equality) (uses equality-interface) (property 'equal+hash #f)))
-
-;; What a `#:property` or `#:methods` adds to a structure's association list.
-(define (property-entries key value first-own-field)
-  (need (property? key) "a property")
-  (cond [(property-guard key) ((property-guard key) key value)]
-        [(and (%identical (property-name key) 'procedure) (%is integer value))
-         (list (%cons key (+ value first-own-field)))]
-        [else (list (%cons key value))]))
-
-(define (property-of key v) (keyword-entry key (%properties v)))
-
-(define (method-of interface name v)
-  (define methods (property-of interface v))
-  (define entry (and methods (keyword-entry name (%cdr methods))))
-  (and entry (%cdr entry)))
-
-(define (own-comparison v)
-  (or (method-of gen:equal+hash 'equal-proc v)
-      (let ([entry (property-of prop:equal+hash v)]) (and entry (%car (%cdr entry))))))
-
-(define (own-writer v)
-  (or (method-of gen:custom-write 'write-proc v)
-      (let ([entry (property-of prop:custom-write v)]) (and entry (%cdr entry)))))
-
-(define (make-struct-type-property name [guard #f])
-  (when guard (%unsupported "a property with a guard"))
-  (define key (property (need-symbol name) #f))
-  (values key
-          (λ (v) (and (property-of key v) #t))
-          (λ (v) (%cdr (or (property-of key v) (refuse "a structure with this property"))))))
-
-(define (users-instance? v) (and (%is-users v) (not (or (%pair? v) (%null? v) (%void? v)))))
-(define (struct? v) (and (users-instance? v) (%is-transparent v)))
-
-(define (struct->list v)
-  (need (struct? v) "a transparent structure")
-  (map slot-ref (parts-of v)))
-
-(define (struct->vector v [hidden '...])
-  (unless (users-instance? v) (%unsupported "`struct->vector` of what is no structure"))
-  (list->vector (%cons (%text-as symbol (%text-append "struct:" (%constructor-name v)))
-                       (if (%is-transparent v) (struct->list v) (list hidden)))))
+(define curry (start-currying append))
+(define curryr (start-currying (λ (old new) (append new old))))

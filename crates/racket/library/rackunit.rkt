@@ -72,9 +72,9 @@
 (define (check related? a b [message #f]) (judged 'check (related? a b) message "params" (list a b)))
 (define (check-equal? a b [message #f]) (compared 'check-equal? (plainly-equal? a b) a b message))
 (define (check-not-equal? a b [message #f]) (compared 'check-not-equal? (not (plainly-equal? a b)) a b message))
-(define (check-eq? a b [message #f]) (compared 'check-eq? (plainly-identical? a b) a b message))
+(define (check-eq? a b [message #f]) (compared 'check-eq? (plainly-eq? a b) a b message))
 (define (check-eqv? a b [message #f]) (compared 'check-eqv? (plainly-identical? a b) a b message))
-(define (check-not-eq? a b [message #f]) (compared 'check-not-eq? (not (plainly-identical? a b)) a b message))
+(define (check-not-eq? a b [message #f]) (compared 'check-not-eq? (not (plainly-eq? a b)) a b message))
 (define (check-= a b slack [message #f]) (compared 'check-= (<= (magnitude (- a b)) slack) a b message))
 (define (check-true v [message #f]) (judged 'check-true (plainly-identical? v #t) message "params" (list v)))
 (define (check-false v [message #f]) (judged 'check-false (plainly-identical? v #f) message "params" (list v)))
@@ -85,7 +85,8 @@
 
 ;; Racket's own equality, for which a symbolic value is the same only as itself.
 (define (plainly-equal? a b) (%if-used symbolic-values (same-terms? a b) (equal? a b)))
-(define (plainly-identical? a b) (%if-used symbolic-values (same-term? a b) (%identical a b)))
+(define (plainly-identical? a b) (%if-used symbolic-values (same-term? a b) (eqv? a b)))
+(define (plainly-eq? a b) (%if-used symbolic-values (same-term? a b) (eq? a b)))
 
 (define (check-within a b slack [message #f])
   (define (near? a b)
@@ -95,14 +96,15 @@
   (compared 'check-within (near? a b) a b message))
 
 (define (raised-by body) (with-handlers ([(λ (v) #t) list]) (body) '()))
+(define (described raised) (each (λ (v) (if (exn? v) (message-for-report v) v)) raised))
 
 (define (check-exn expected body [message #f])
   (define raised (raised-by body))
   (define (fits? v) (if (procedure? expected) (expected v) (and (exn:fail? v) (regexp-match? expected (exn-message v)))))
-  (judged 'check-exn (and (%pair? raised) (fits? (%car raised))) message "raised" raised))
+  (judged 'check-exn (and (%pair? raised) (fits? (%car raised))) message "raised" (described raised)))
 
 (define (check-not-exn body [message #f])
-  (let ([raised (raised-by body)]) (judged 'check-not-exn (%null? raised) message "raised" raised)))
+  (let ([raised (raised-by body)]) (judged 'check-not-exn (%null? raised) message "raised" (described raised))))
 
 (define-syntax check-match
   (syntax-rules ()

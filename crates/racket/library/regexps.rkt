@@ -1,90 +1,157 @@
-;; Regular expressions, on known strings.
+;; Regular expressions. On a string that a proof does not know, one matches anywhere or nowhere.
 
 (provide regexp pregexp regexp? regexp-quote regexp-match? regexp-match regexp-match* regexp-split
          regexp-replace regexp-replace* regexp-match-positions regexp-match-exact? pregexp?)
 
-(struct a-regexp (source is-perl) #:transparent #:label "regexp" #:maker make-no-instance)
+;; A proof that does not know the source has no syntax.
+(struct a-regexp (source is-perl syntax) #:transparent #:label "regexp" #:maker make-no-instance)
 
-(define (regexp source [unused #f]) (a-regexp (need-string source) #f))
-(define (pregexp source [unused #f]) (a-regexp (need-string source) #t))
 (define (regexp? v) (a-regexp? v))
 (define (pregexp? v) (and (a-regexp? v) (a-regexp-is-perl v)))
 
-(define (regexp-quote s [heeds-case #t])
-  (unless heeds-case (%unsupported "quoting without regard to case"))
-  (string-append* (each (λ (c) (if (string-contains? "\\^$.|?*+()[]{}" (string c)) (string #\\ c) (string c)))
-                        (string->list s))))
+;; A literal is refused only when it is used.
+(define (regexp-literal source) (a-regexp source #f (parse-regexp source #f)))
+(define (pregexp-literal source) (a-regexp source #t (parse-regexp source #t)))
 
-;; False, or for each group false or the pair of its ends.
-(define (regexp-match-positions pattern s [from 0])
+(define (regexp source [handler #f]) (compiled source #f handler))
+(define (pregexp source [handler #f]) (compiled source #t handler))
+
+(define (compiled source is-perl handler)
+  (define (syntax)
+    (cond [(%is-concrete source) (supported (parse-regexp source is-perl))]
+          [(if (proving?) (either) (%equal source "(")) (parse-regexp "(" is-perl)]
+          [else (and (seeking?) (supported (parse-regexp source is-perl)))]))
+  (define (handled message)
+    (define result (handler (unworded message)))
+    (if (or (%is boolean symbol result) (void? result)) result (%unsupported "reading the message of a built-in error")))
+  (need-string source)
+  (if handler
+      (%catch (a-regexp source is-perl (syntax)) fault (handled (%fault-message fault)))
+      (a-regexp source is-perl (syntax))))
+
+(define (supported syntax)
+  (when (and syntax (parsed-lacks syntax))
+    (%unsupported "this construct of regular expressions, such as `\\p` or `(?(`,"))
+  syntax)
+
+(define (syntax-of pattern)
   (define r (if (string? pattern) (regexp pattern) pattern))
   (need (a-regexp? r) "a regular expression")
-  (%text-match (%text-append "(?s)" (translated (string->list (a-regexp-source r)) (a-regexp-is-perl r)))
-               (need-string s)
-               from))
+  (supported (a-regexp-syntax r)))
 
-;; Without Perl's syntax, braces and escaped letters stand for themselves.
-(define (translated characters is-perl)
-  (match characters
-    ['() ""]
-    [(list* #\\ c rest)
-     (string-append (if (and (not is-perl) (char-alphabetic? c)) (string c) (string #\\ c)) (translated rest is-perl))]
-    [(cons c rest)
-     (string-append (if (and (not is-perl) (memv c '(#\{ #\}))) (string #\\ c) (string c)) (translated rest is-perl))]))
+(define (regexp-quote s [heeds-case #t])
+  (define quoted
+    (string-append* (each (λ (c) (if (string-contains? "\\^$.|?*+()[]{}" (string c)) (string #\\ c) (string c)))
+                          (string->list s))))
+  (if heeds-case quoted (string-append "(?i:" quoted ")")))
 
-(define (matched s ends) (and ends (substring s (%car ends) (%cdr ends))))
+;; Matches are as `search-tree` gives them.
 
-(define (regexp-match? pattern s [from 0])
-  (if (and (proving?) (not (%is-concrete (need-string s))))
-      (%any boolean)
-      (and (regexp-match-positions pattern s from) #t)))
+(define (is-unseen? syntax s start end) (and (proving?) (not (and syntax (%is-concrete (list s start end))))))
 
-(define (regexp-match pattern s [from 0])
-  (let ([groups (regexp-match-positions pattern s from)]) (and groups (each (λ (ends) (matched s ends)) groups))))
+(define (end-of s start end)
+  (define last (if end (need-index end) (string-length s)))
+  (need (<= (need-index start) last (string-length s)) "a range within the string")
+  last)
+
+(define (subject-of s start end) (subject (%construct-from slots (%text-points s)) start end))
+
+(define (any-match syntax start end)
+  (define (ends-within start end)
+    (let ([from (%any integer)] [to (%any integer)]) (if (<= start from to end) (%cons from to) (%abandon))))
+  (define (groups)
+    (unless syntax (%unsupported "looking at the groups of an unknown regular expression"))
+    (define certain (certain-groups (parsed-tree syntax)))
+    (each (λ (number) (and (or (memv number certain) (either)) (ends-within start end))) (build-list (parsed-groups syntax) add1)))
+  (%cons (ends-within start end) (if syntax (groups) (%delay groups))))
+
+;; Byte strings are not supported, so no value will do as a prefix.
+(define (need-no-prefix prefix) (need (absent? prefix) "a byte string"))
+
+(define (first-match pattern s start end port prefix)
+  (define syntax (syntax-of pattern))
+  (define last (end-of s start end))
+  (need-no-prefix prefix)
+  (when port (need-port port) (%unsupported "a port for what a regular expression skips"))
+  (if (is-unseen? syntax s start last)
+      (and (either) (any-match syntax start last))
+      (search-tree syntax (subject-of s start last) start start)))
+
+;; After an empty match, the next may begin at the same place unless it `steps-on`.
+(define (all-matches syntax s start end steps-on)
+  (if (is-unseen? syntax s start end)
+      (let more () (if (either) (%cons (any-match syntax start end) (more)) '()))
+      (let ([text (subject-of s start end)])
+        (let next ([from start] [least-end start])
+          (define groups (search-tree syntax text from least-end))
+          (cond [(not groups) '()]
+                [(< (caar groups) (cdar groups)) (%cons groups (next (cdar groups) (cdar groups)))]
+                [else (let ([after (+ (cdar groups) 1)]) (%cons groups (next (if steps-on after (cdar groups)) after)))])))))
+
+(define (text-between s start end)
+  (if (and (proving?) (not (%is-concrete (list s start end)))) (%any string) (%text-slice s start end)))
+
+(define (matched-texts s groups) (each (λ (ends) (and ends (text-between s (%car ends) (%cdr ends)))) groups))
+
+;; `(gap match gap ... gap)`, where `describe` gives a list to stand for each match.
+(define (between-matches s start end matches describe)
+  (if (%null? matches)
+      (list (text-between s start end))
+      (let* ([ends (caar matches)] [own (describe (%car matches))])
+        (%cons (text-between s start (%car ends)) (append own (between-matches s (%cdr ends) end (%cdr matches) describe))))))
+
+(define (regexp-match-positions pattern s [start 0] [end #f] [port #f] [prefix absent])
+  (first-match pattern s start end port prefix))
+
+(define (regexp-match? pattern s [start 0] [end #f] [port #f] [prefix absent])
+  (and (first-match pattern s start end port prefix) #t))
+
+(define (regexp-match pattern s [start 0] [end #f] [port #f] [prefix absent])
+  (let ([groups (first-match pattern s start end port prefix)]) (and groups (matched-texts s groups))))
 
 (define (regexp-match-exact? pattern s)
-  (let ([groups (regexp-match-positions pattern s)]) (and groups (equal? (%car groups) (%cons 0 (%text-length s))))))
+  (let ([groups (regexp-match-positions pattern s)]) (and groups (= (caar groups) 0) (= (cdar groups) (%text-length s)))))
 
-(define (all-matches pattern s)
-  (let next ([from 0])
-    (define groups (and (<= from (string-length s)) (regexp-match-positions pattern s from)))
-    (if groups (%cons groups (next (max (cdar groups) (+ (caar groups) 1)))) '())))
+(define (regexp-match* pattern s [start 0] [end #f] [prefix absent] #:match-select [select car] #:gap-select? [has-gaps #f])
+  (define syntax (syntax-of pattern))
+  (define last (end-of s start end))
+  (define (describe groups) (if select (list (select (matched-texts s groups))) '()))
+  (need-no-prefix prefix)
+  (if select (need-function select) (need has-gaps "`#:match-select` or `#:gap-select?`"))
+  (let ([matches (all-matches syntax s start last #f)])
+    (if has-gaps (between-matches s start last matches describe) (append-map describe matches))))
 
-(define (regexp-match* pattern whole [from 0] #:match-select [select car])
-  (define s (substring whole from))
-  (each (λ (groups) (select (each (λ (ends) (matched s ends)) groups))) (all-matches pattern s)))
+(define (regexp-split pattern s [start 0] [end #f] [prefix absent])
+  (regexp-match* pattern s start end prefix #:match-select #f #:gap-select? #t))
 
-(define (around-matches s matches)
-  (map (λ (start end) (substring s start end))
-       (%cons 0 (each cdar matches))
-       (append (each caar matches) (list (%text-length s)))))
+(define (replacement texts insert)
+  (define (group number) (or (and (< number (length texts)) (list-ref texts number)) ""))
+  (cond [(procedure? insert) (need-string (apply-any insert texts))]
+        [(and (proving?) (not (%is-concrete insert))) (%any string)]
+        [else (let next ([left (string->list insert)])
+                (match left
+                  ['() ""]
+                  [(cons #\& rest) (%text-append (group 0) (next rest))]
+                  [(list* #\\ (and c (or #\\ #\&)) rest) (%text-append c (next rest))]
+                  [(list* #\\ #\$ rest) (next rest)]
+                  [(cons #\\ rest)
+                   (let ([digits (takef rest is-ascii-digit?)])
+                     (%text-append (group (or (%text-to-number (list->string digits)) 0)) (next (drop rest (length digits)))))]
+                  [(cons c rest) (%text-append c (next rest))]))]))
 
-(define (regexp-split pattern whole [from 0]) (let ([s (substring whole from)]) (around-matches s (all-matches pattern s))))
-
-(define (replacement s groups insert)
-  (define texts (each (λ (ends) (matched s ends)) groups))
-  (if (procedure? insert)
-      (apply-any insert texts)
-      (let next ([characters (string->list insert)])
-        (match characters
-          ['() ""]
-          [(cons #\& rest) (%text-append (%car texts) (next rest))]
-          [(list* #\\ c rest)
-           (%text-append (if (char-numeric? c) (or (list-ref texts (- (char->integer c) 48)) "") c) (next rest))]
-          [(cons c rest) (%text-append c (next rest))]))))
-
-(define (replaced s matches insert)
+(define (replaced s insert matches)
   (need (or (string? insert) (procedure? insert)) "a string or a function")
-  (define kept (around-matches s matches))
-  (string-append* (%car kept) (map (λ (groups after) (string-append (replacement s groups insert) after)) matches (%cdr kept))))
+  (string-append* (between-matches s 0 (%text-length s) matches (λ (groups) (list (replacement (matched-texts s groups) insert))))))
 
-(define (regexp-replace* pattern s insert) (replaced s (all-matches pattern s) insert))
+(define (regexp-replace pattern s insert [prefix absent])
+  (let ([groups (first-match pattern s 0 #f #f prefix)]) (replaced s insert (if groups (list groups) '()))))
 
-(define (regexp-replace pattern s insert)
-  (let ([groups (regexp-match-positions pattern s)]) (replaced s (if groups (list groups) '()) insert)))
+(define (regexp-replace* pattern s insert [start 0] [end #f] [prefix absent])
+  (define syntax (syntax-of pattern))
+  (need-no-prefix prefix)
+  (unless (and (eqv? start 0) (not end)) (%unsupported "`regexp-replace*` within a range"))
+  (replaced s insert (all-matches syntax s 0 (string-length s) #t)))
 
-;; For `string-split`.
-(define (split-by-regexp s separator trims repeats)
-  (when repeats (%unsupported "splitting at a repeated regular expression"))
-  (define (trimmed pieces) (if (and trims (%pair? pieces) (equal? (%car pieces) "")) (%cdr pieces) pieces))
-  (if (equal? s "") '() (reverse (trimmed (reverse (trimmed (regexp-split separator s)))))))
+;; For `string-split` and `string-trim`: a regular expression within another.
+(define (enclosed r before after)
+  ((if (a-regexp-is-perl r) pregexp regexp) (string-append before (a-regexp-source r) after)))

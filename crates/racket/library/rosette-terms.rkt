@@ -143,4 +143,4 @@
         [(not (and (plain-function? v) (%is-built-in v))) #f]
         [(%identical v logical-or) "||"]
         [(%identical v logical-implies) "=>"]
-        [else (and (is-bare? (object-name v)) (symbol->string (object-name v)))]))
+        [else (and (is-bare? (name-of v)) (symbol->string (name-of v)))]))

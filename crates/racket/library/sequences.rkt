@@ -56,9 +56,7 @@
                 [mpair (λ () (in-mlist v))]
                 [else #f])]))
 
-(define (sequence? v)
-  (cond [(or (vector? v) (hash? v)) #t]
-        [else (and (starter v) #t)]))
+(define (sequence? v) (or (vector? v) (hash? v) (and (starter v) #t) (of-clients-type? v)))
 
 (define-inline (loop-test v) (%if-used symbolic-values (unlifted-test v) v))
 (define-inline (concretely v) (%if-used symbolic-values (unlifted-operand v) v))
@@ -124,7 +122,7 @@
    (λ ()
      (let next ([at (sequence-start s)] [index 0])
        (if (cursor-more? at)
-           (step (%results (values (cursor-value at) index)) (λ () (next (cursor-next at) (+ index 1))))
+           (step (%results (values (cursor-single-value at) index)) (λ () (next (cursor-next at) (+ index 1))))
            '())))))
 
 (define (joined sequences afterwards)
@@ -178,7 +176,7 @@
    (λ ()
      (let next ([at (sequence-start s)] [taken '()])
        (cond [(= (length taken) size) (step (reverse taken) (λ () (next at '())))]
-             [(cursor-more? at) (next (cursor-next at) (%cons (cursor-value at) taken))]
+             [(cursor-more? at) (next (cursor-next at) (%cons (cursor-single-value at) taken))]
              [else (if (%null? taken) '() (list (reverse taken)))])))))
 
 (define (in-parallel . sequences)
@@ -187,7 +185,8 @@
    (λ ()
      (let next ([all (each sequence-start sequences)])
        (if (all? (λ (at) (cursor-more? at)) all)
-           (step (%results (list->results (each cursor-value all))) (λ () (next (each cursor-next all))))
+           (step (%results (if (has-exactly? all 1) (cursor-value (%car all)) (list->results (each cursor-single-value all))))
+                 (λ () (next (each cursor-next all))))
            '())))))
 
 (define (in-producer produce . more)
@@ -213,7 +212,7 @@
 
 (define (sequence->list s) (for/list ([v s]) v))
 (define (sequence-rows s) (sequence-map list s))
-(define (sequence-length s) (length (sequence->list (sequence-rows s))))
+(define (sequence-length s) (if (exact-nonnegative-integer? s) s (length (sequence->list (sequence-rows s)))))
 (define (sequence-for-each f s) (need-function f) (for ([row (sequence-rows s)]) (apply-any f row)))
 (define (sequence-andmap f s) (need-function f) (for/and ([row (sequence-rows s)]) (apply-any f row)))
 (define (sequence-ormap f s) (need-function f) (for/or ([row (sequence-rows s)]) (apply-any f row)))

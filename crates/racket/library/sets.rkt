@@ -33,23 +33,32 @@
 
 (define (set? v) (and (a-set? v) (not (mutable-slot? (table-slot (a-set-table v))))))
 (define (set-mutable? v) (and (a-set? v) (not (set? v))))
-(define (generic-set? v) (or (a-set? v) (list? v)))
+(define (generic-set? v) (or (a-set? v) (list? v) (of-clients-type? v)))
 (define (table-of s) (if (a-set? s) (a-set-table s) (refuse "a set")))
 
 (define (set-name s)
   (string-append (if (set? s) "" "mutable-") "set" (substring (table-name (a-set-table s)) 4)))
 
 (define (set->list s) (if (list? s) s (hash-keys (table-of s))))
+
+;; For what does not depend on their order.
+(define (elements-of s) (if (list? s) s (each car (entries-of (table-of s)))))
 (define (set-member? s v) (if (list? s) (and (member v s) #t) (hash-has-key? (table-of s) v)))
-(define (set-add s v) (if (list? s) (if (member v s) s (%cons v s)) (a-set (hash-set (table-of s) v #t))))
-(define (set-remove s v) (if (list? s) (remove* (list v) s) (a-set (hash-remove (table-of s) v))))
-(define (set-clear s) (if (list? s) '() (a-set (hash-clear (table-of s)))))
-(define (set-add! s v) (hash-set! (table-of s) v #t))
-(define (set-remove! s v) (hash-remove! (table-of s) v))
-(define (set-clear! s) (hash-clear! (table-of s)))
-(define (set-copy s) (if (set? s) s (a-set (hash-copy (table-of s)))))
-(define (set-count s) (length (set->list s)))
-(define (set-empty? s) (%null? (set->list s)))
+(define (set-add s v) (if (list? s) (if (member v s) s (%cons v s)) (a-set (hash-set (fixed-table s) v #t))))
+(define (set-remove s v) (if (list? s) (remove* (list v) s) (a-set (hash-remove (fixed-table s) v))))
+(define (fixed-table s) (if (set? s) (a-set-table s) (refuse-set s)))
+(define (set-clear s) (cond [(list? s) '()] [(set? s) (a-set (hash-clear (table-of s)))] [else (refuse-set s)]))
+(define (set-add! s v) (hash-set! (changeable-table s) v #t))
+(define (set-remove! s v) (hash-remove! (changeable-table s) v))
+(define (set-clear! s) (hash-clear! (changeable-table s)))
+(define (changeable-table s) (if (set-mutable? s) (a-set-table s) (refuse-set s)))
+
+(define (refuse-set s)
+  (if (or (a-set? s) (list? s)) (raise-unworded exn:fail "this kind of set has no such operation") (refuse "a set")))
+
+(define (set-copy s) (cond [(set? s) s] [(a-set? s) (a-set (hash-copy (table-of s)))] [else (refuse-set s)]))
+(define (set-count s) (length (elements-of s)))
+(define (set-empty? s) (%null? (elements-of s)))
 (define (set-first s) (first (set->list s)))
 (define (set-rest s) (if (list? s) (%cdr s) (set-remove s (set-first s))))
 (define (set-map s f) (if (list? s) (map f s) (each f (set->list s))))
@@ -57,10 +66,10 @@
 
 ;; The elements of the others, each of which must be a set of the first one's sort.
 (define (elements-beside s others)
-  (set->list s)
+  (elements-of s)
   (append-map (λ (other)
                 (if (list? s) (need-list other) (need-alike-tables (table-of s) (table-of other)))
-                (set->list other))
+                (elements-of other))
               others))
 
 (define (subset? small large) (all? (λ (v) (set-member? large v)) (elements-beside large (list small))))
@@ -69,23 +78,28 @@
 
 (define (outside-any s others)
   (elements-beside s others)
-  (filter-not (λ (v) (all? (λ (other) (set-member? other v)) others)) (set->list s)))
+  (filter-not (λ (v) (all? (λ (other) (set-member? other v)) others)) (elements-of s)))
 
-(define (changed-by change s elements)
-  (need (not (set-mutable? s)) "an immutable set")
-  (fold (λ (v s) (change s v)) s elements))
+(define (changed-by change s elements) (fold (λ (v s) (change s v)) s elements))
 
-(define (set-union s . others) (changed-by set-add s (elements-beside s others)))
-(define (set-subtract s . others) (changed-by set-remove s (elements-beside s others)))
-(define (set-intersect s . others) (changed-by set-remove s (outside-any s others)))
+(define (set-union s . others) (changed-by set-add (need-fixed-set s) (elements-beside s others)))
+
+(define (set-subtract s . others)
+  (let ([rest (changed-by set-remove (need-fixed-set s) (elements-beside s others))]) (if (list? s) (reverse rest) rest)))
+
+(define (set-intersect s . others)
+  (if (list? s)
+      (reverse (remove-duplicates (remove* (outside-any s others) s)))
+      (changed-by set-remove (need-fixed-set s) (outside-any s others))))
+
+(define (need-fixed-set s) (unless (list? s) (fixed-table s)) s)
 
 (define (set-symmetric-difference s . others)
-  (changed-by (λ (s v) (if (set-member? s v) (set-remove s v) (set-add s v))) s (elements-beside s others)))
+  (when (list? s) (%unsupported "`set-symmetric-difference` of lists"))
+  (changed-by (λ (s v) (if (set-member? s v) (set-remove s v) (set-add s v))) (need-fixed-set s) (elements-beside s others)))
 
-(define (change-set! change! s elements)
-  (need-mutable-table (table-of s))
-  (for-each (λ (v) (change! s v)) elements))
+(define (change-set! change! s elements) (for-each (λ (v) (change! s v)) elements))
 
-(define (set-union! s . others) (change-set! set-add! s (elements-beside s others)))
-(define (set-subtract! s . others) (change-set! set-remove! s (elements-beside s others)))
-(define (set-intersect! s . others) (change-set! set-remove! s (outside-any s others)))
+(define (set-union! s . others) (changeable-table s) (change-set! set-add! s (elements-beside s others)))
+(define (set-subtract! s . others) (changeable-table s) (change-set! set-remove! s (elements-beside s others)))
+(define (set-intersect! s . others) (changeable-table s) (change-set! set-remove! s (outside-any s others)))

@@ -17,14 +17,21 @@
 
 (define-syntax-rule (stream element ...) (stream* element ... '()))
 
-(define-syntax-rule (for/stream clauses body ...) (stream-map force (for/list clauses (delay body ...))))
-(define-syntax-rule (for*/stream clauses body ...) (stream-map force (for*/list clauses (delay body ...))))
+(define-syntax-rule (for/stream clauses body ...) (stream-of-promises (λ () (for/list clauses (delay body ...)))))
+(define-syntax-rule (for*/stream clauses body ...) (stream-of-promises (λ () (for*/list clauses (delay body ...)))))
+
+(define (stream-of-promises make)
+  (doubt-in-search "`for/stream` goes through its clauses at once")
+  (stream-map force (make)))
 
 (define (stream? v) (or (lazy-pair? v) (list? v) (range-sequence? v) (%if-used a-set (set? v) #f)))
 
 (define (sequence->stream s)
   (let next ([at (sequence-start s)])
-    (if (cursor-more? at) (stream-cons (cursor-value at) (next (cursor-next at))) '())))
+    (if (cursor-more? at) (stream-cons (stream-element at) (next (cursor-next at))) '())))
+
+(define (stream-element at)
+  (let ([results (%results (cursor-value at))]) (if (packed? results) (%unsupported "a stream of several values at once") results)))
 
 (define (as-stream v)
   (cond [(or (lazy-pair? v) (list? v)) v]

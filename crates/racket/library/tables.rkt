@@ -1,5 +1,4 @@
-;; Hash tables, as association lists in the order of insertion: a key may be unknown, and then has no
-;; hash code.
+;; Hash tables, as association lists: a key may be unknown, and then has no hash code.
 
 (provide hash hasheq hasheqv make-hash make-hasheq make-hasheqv make-weak-hash make-weak-hasheq
          make-immutable-hash make-immutable-hasheq make-immutable-hasheqv hash? hash-equal? hash-eq?
@@ -34,14 +33,29 @@
   (uses own-equality)
   (table comparison entries))
 
-(define-inline (same-key? comparison a b)
-  (if (%identical comparison 'equal) (plainly-equal? a b) (plainly-identical? a b)))
+(define-inline (same-key? comparison key stored)
+  (cond [(%identical comparison 'equal)
+         (and (plainly-equal? key stored) (%if-used symbolic-values #t (is-found? stored key)))]
+        [(%identical comparison 'eq) (plainly-eq? key stored)]
+        [else (plainly-identical? key stored)]))
+
+;; Racket runs a key's own hash function, which may fail, though only once a table has several keys.
+(define-inline (hash-key comparison key)
+  (%if-used equality-interface (when (and (not (running?)) (%identical comparison 'equal)) (try-hashing key)) #f))
+
+(define (try-hashing key)
+  (when (own-comparison key)
+    (if (proving?) (own-hash key) (%doubt "the hash function of a key was not run"))))
 
 (define (entry-in comparison entries key)
+  (hash-key comparison key)
   (first-of (tail-where (entry entries) (same-key? comparison key (%car entry)))))
 
 (define (with-entry comparison entries key value)
-  (cond [(%null? entries) (list (%cons key value))]
+  (cond [(%null? entries)
+         (hash-key comparison key)
+         (%if-used symbolic-values #f (%if-used state (when (%identical comparison 'equal) (watch-key! key)) #f))
+         (list (%cons key value))]
         [(same-key? comparison key (caar entries)) (%cons (%cons (caar entries) value) (%cdr entries))]
         [else (%cons (%car entries) (with-entry comparison (%cdr entries) key value))]))
 
@@ -56,8 +70,9 @@
 (define (make-hash [pairs '()]) (new-table 'equal #t (entries-from 'equal pairs)))
 (define (make-hasheq [pairs '()]) (new-table 'eq #t (entries-from 'eq pairs)))
 (define (make-hasheqv [pairs '()]) (new-table 'eqv #t (entries-from 'eqv pairs)))
-(define make-weak-hash make-hash)
-(define make-weak-hasheq make-hasheq)
+(define (make-weak-hash [pairs '()]) (weakly (make-hash pairs)))
+(define (make-weak-hasheq [pairs '()]) (weakly (make-hasheq pairs)))
+(define (weakly h) (doubt-in-search "a weak table was not made to lose a key") h)
 (define (make-immutable-hash [pairs '()]) (new-fixed-table 'equal (entries-from 'equal pairs)))
 (define (make-immutable-hasheq [pairs '()]) (new-fixed-table 'eq (entries-from 'eq pairs)))
 (define (make-immutable-hasheqv [pairs '()]) (new-fixed-table 'eqv (entries-from 'eqv pairs)))
@@ -72,15 +87,35 @@
 (define (hash-eqv? h) (eq? (table-comparison (need-table h)) 'eqv))
 
 (define (hash->list h [is-sorted #f])
-  (define entries (slot-ref (table-slot (need-table h))))
-  (if is-sorted (sort entries (λ (a b) (key<? (%car a) (%car b)))) entries))
+  (define entries (entries-of h))
+  (if (and is-sorted (or (%if-used symbolic-values #t #f) (all? (λ (entry) (key-rank (%car entry))) entries)))
+      (sort/2 entries (λ (a b) (key<? (%car a) (%car b))))
+      (in-any-order entries)))
+
+;; For what does not depend on their order.
+(define (entries-of h) (slot-ref (table-slot (need-table h))))
+
+;; Keys that can be sorted go by their kinds first.
+(define (key-rank key)
+  (cond [(%is-symbolic key) #f]
+        [(boolean? key) (if key 1 0)]
+        [(char? key) 2]
+        [(real? key) 3]
+        [(symbol? key) 4]
+        [(keyword? key) 5]
+        [(string? key) 6]
+        [(%null? key) 7]
+        [(void? key) 8]
+        [else #f]))
 
 (define (key<? a b)
   (cond [(and (real? a) (real? b)) (< a b)]
-        [else (and (%is text a) (%is text b) (%text-less a b))]))
+        [(not (and (key-rank a) (key-rank b))) #f]
+        [(= (key-rank a) (key-rank b)) (and (%is text a) (%text-less a b))]
+        [else (< (key-rank a) (key-rank b))]))
 
 (define (entry-of h key)
-  (let ([entries (hash->list h)])
+  (let ([entries (entries-of h)])
     (or (entry-in (table-comparison h) entries key) (%if-used symbolic-values (begin (unlifted-miss key) #f) #f))))
 
 (define (missing-key) (fail primitive "the table has no such key"))
@@ -99,10 +134,10 @@
   (table (table-comparison h) entries))
 
 (define (entries-with h key value)
-  (let ([entries (hash->list h)]) (with-entry (table-comparison h) entries key value)))
+  (let ([entries (entries-of h)]) (with-entry (table-comparison h) entries key value)))
 
 (define (entries-without h key)
-  (remove key (hash->list h) (λ (key entry) (same-key? (table-comparison h) key (%car entry)))))
+  (remove key (entries-of h) (λ (key entry) (same-key? (table-comparison h) key (%car entry)))))
 
 (define (hash-set h key value) (hash-changed h (entries-with h key value)))
 (define (hash-remove h key) (hash-changed h (entries-without h key)))
@@ -117,7 +152,8 @@
 (define (hash-clear! h) (change-table! h '()))
 
 (define (hash-set* h . alternating)
-  (foldl (λ (pair h) (hash-set h (%car pair) (%cdr pair))) (need-table h) (paired alternating)))
+  (hash-changed (need-table h) '())
+  (foldl (λ (pair h) (hash-set h (%car pair) (%cdr pair))) h (paired alternating)))
 
 (define (need-mutable-table h) (need (mutable-slot? (table-slot (need-table h))) "a mutable hash table"))
 
@@ -125,16 +161,30 @@
   (need-mutable-table h)
   (for-each (λ (pair) (hash-set! h (%car pair) (%cdr pair))) (paired alternating)))
 
-(define (hash-update h key change [default missing-key]) (hash-set h key (change (hash-ref h key default))))
-(define (hash-update! h key change [default missing-key]) (hash-set! h key (change (hash-ref h key default))))
+(define (hash-update h key change [default missing-key])
+  (need-taking change 1)
+  (hash-changed (need-table h) '())
+  (hash-set h key (change (hash-ref h key default))))
+
+(define (hash-update! h key change [default missing-key])
+  (need-taking change 1)
+  (need-mutable-table h)
+  (hash-set! h key (change (hash-ref h key default))))
 
 (define (hash-ref! h key default)
   (hash-ref h key (λ () (let ([value (fallback default)]) (hash-set! h key value) value))))
 
-(define (hash-copy h) (let ([entries (hash->list h)]) (new-table (table-comparison h) #t entries)))
-(define (hash-copy-clear h) (new-table (table-comparison (need-table h)) (mutable-slot? (table-slot h)) '()))
-(define (hash-count h) (length (hash->list h)))
-(define (hash-empty? h) (%null? (hash->list h)))
+(define (hash-copy h) (let ([entries (entries-of h)]) (new-table (table-comparison h) #t entries)))
+
+(define (hash-copy-clear h #:kind [kind #f])
+  (need (memq kind '(#f immutable mutable weak ephemeron)) "a kind of table")
+  (define comparison (table-comparison (need-table h)))
+  (case kind
+    [(weak ephemeron) (weakly (new-table comparison #t '()))]
+    [else (new-table comparison (if kind (eq? kind 'mutable) (mutable-slot? (table-slot h))) '())]))
+
+(define (hash-count h) (length (entries-of h)))
+(define (hash-empty? h) (%null? (entries-of h)))
 (define (hash-keys h [is-sorted #f]) (each car (hash->list h is-sorted)))
 (define (hash-values h [is-sorted #f]) (each cdr (hash->list h is-sorted)))
 
@@ -144,30 +194,41 @@
 
 (define (hash-for-each h f [is-sorted #f])
   (need-taking f 2)
-  (hash-map h (λ (key value) (f key value) #f) is-sorted) (%void))
+  (for-each (λ (entry) (f (%car entry) (%cdr entry))) (hash->list h is-sorted)))
 
-(define (hash-union first #:combine [combine #f] . rest)
+(define (hash-union first #:combine [combine refuse-union] #:combine/key [with-key (λ (key a b) (combine a b))] . rest)
   (need (not (mutable-slot? (table-slot (need-table first)))) "an immutable hash table")
-  (for*/fold ([all first]) ([h (in-list rest)] [entry (in-list (hash->list h))])
-    (define old (entry-of all (%car entry)))
-    (when (and old (not combine)) (error 'hash-union "two tables have one key"))
-    (hash-set all (%car entry) (if old (combine (%cdr old) (%cdr entry)) (%cdr entry)))))
+  (need-combiners combine with-key rest)
+  (for*/fold ([all first]) ([h (in-list rest)] [entry (in-list (entries-of h))])
+    (hash-set all (%car entry) (united all entry with-key))))
 
-(define (hash-union! first #:combine [combine #f] . rest)
+(define (hash-union! first #:combine [combine refuse-union] #:combine/key [with-key (λ (key a b) (combine a b))] . rest)
   (need-mutable-table first)
-  (define fixed (new-fixed-table (table-comparison first) (hash->list first)))
-  (change-table! first (hash->list (apply hash-union fixed #:combine combine rest))))
+  (need-combiners combine with-key rest)
+  (for* ([h (in-list rest)] [entry (in-list (entries-of h))])
+    (hash-set! first (%car entry) (united first entry with-key))))
+
+(define (refuse-union a b) (raise-unworded exn:fail "two tables have one key"))
+
+(define (need-combiners combine with-key tables)
+  (need-taking combine 2)
+  (need-taking with-key 3)
+  (each need-table tables))
+
+(define (united h entry combine)
+  (define old (entry-of h (%car entry)))
+  (if old (combine (%car entry) (%cdr old) (%cdr entry)) (%cdr entry)))
 
 (define (need-alike-tables a b)
   (need (eq? (table-comparison (need-table a)) (table-comparison (need-table b))) "a table that compares keys alike"))
 
 (define (hash-keys-subset? small large)
   (need-alike-tables small large)
-  (all? (λ (key) (hash-has-key? large key)) (hash-keys small)))
+  (all? (λ (entry) (hash-has-key? large (%car entry))) (entries-of small)))
 
 (define (tables-equal? a b)
   (and (eq? (table-comparison a) (table-comparison b))
        (eq? (mutable-slot? (table-slot a)) (mutable-slot? (table-slot b)))
        (= (hash-count a) (hash-count b))
        (all? (λ (entry) (let ([other (entry-of b (%car entry))]) (and other (plainly-equal? (%cdr entry) (%cdr other)))))
-             (hash->list a))))
+             (entries-of a))))

@@ -27,7 +27,15 @@
 (struct blurred (slot is-mutable))
 
 (define (vector-of-slots all)
-  (let ([store (%construct-from slots all)]) (a-vector (%part-count store) store)))
+  (if (%null? all)
+      empty-vector
+      (let ([store (%construct-from slots all)]) (a-vector (%part-count store) store))))
+
+(define (fixed-vector elements) (if (%null? elements) empty-fixed-vector (vector-of-slots elements)))
+
+;; There are just two empty vectors.
+(define empty-vector (a-vector 0 (%construct-from slots '())))
+(define empty-fixed-vector (a-vector 0 (%construct-from slots '())))
 
 (define (blurred-vector count elements [is-mutable #t])
   (uses own-equality)
@@ -38,7 +46,7 @@
 
 (define (make-unknown-vector tag)
   (cond [(proving?) (blurred-vector (need-index-from-client) (list (%any any)) (%any boolean))]
-        [(either) (make-container tag 'vector-immutable vector-immutable (%cons (%any any) (some-unknowns)))]
+        [(either) (make-container tag 'vector-immutable vector-immutable (some-unknowns))]
         [else (make-container tag 'vector vector (some-unknowns))]))
 
 (define (need-index-from-client) (let ([n (%any integer)]) (if (< n 0) (%abandon) n)))
@@ -46,7 +54,7 @@
 
 (define-inline (vector? v) (a-vector? v))
 (define (vector . elements) (vector-of-slots (each (λ (v) (make-cell v)) elements)))
-(define (vector-immutable . elements) (vector-of-slots elements))
+(define (vector-immutable . elements) (fixed-vector elements))
 
 (define (list->vector l)
   (if (and (proving?) (%pair? (need-list l)) (not (%is-concrete l)))
@@ -81,9 +89,9 @@
 
 (define (mutable-vector? v)
   (define store (a-vector-store v))
-  (if (slots? store)
-      (or (%identical (a-vector-length v) 0) (mutable-slot? (%part-at store 0)))
-      (blurred-is-mutable store)))
+  (cond [(not (slots? store)) (blurred-is-mutable store)]
+        [(%identical (a-vector-length v) 0) (not (%identical v empty-fixed-vector))]
+        [else (mutable-slot? (%part-at store 0))]))
 
 (define (need-mutable v) (if (mutable-vector? (need-vector v)) v (refuse "a mutable vector")))
 
@@ -94,12 +102,12 @@
 ;; The same vector, with each slot behind something.
 (define (vector-through wrap v)
   (define store (a-vector-store v))
-  (cond [(slots? store)
+  (cond [(%identical (a-vector-length v) 0) v]
+        [(slots? store)
          (vector-of-slots (let next ([slots (parts-of store)] [at 0])
                             (if (%null? slots)
                                 '()
                                 (%cons (wrap (%car slots) at) (next (%cdr slots) (+ at 1))))))]
-        [(%identical (a-vector-length v) 0) v]
         [else (a-vector (a-vector-length v) (blurred (wrap (blurred-slot store) #f) (blurred-is-mutable store)))]))
 
 (define (vector->list v) (each slot-ref (vector-slots v)))
@@ -111,9 +119,9 @@
            (%any boolean))))
 
 (define (vector->immutable-vector v)
-  (if (slots? (a-vector-store (need-vector v)))
-      (vector-of-slots (vector->list v))
-      (a-vector (a-vector-length v) (blurred (blurred-slot (a-vector-store v)) #f))))
+  (cond [(not (mutable-vector? (need-vector v))) v]
+        [(slots? (a-vector-store v)) (fixed-vector (vector->list v))]
+        [else (a-vector (a-vector-length v) (blurred (blurred-slot (a-vector-store v)) #f))]))
 
 (define (vector-fill! v value) (for-each (λ (slot) (set-slot! slot value)) (vector-slots (need-mutable v))))
 
@@ -129,7 +137,7 @@
   (need-bounds target at (+ at (- end start)))
   (for ([offset (in-range (- end start))]) (vector-set! target (+ at offset) (vector-ref copy offset))))
 
-(define (vector-map f . vectors) (list->vector (apply-any map (%cons f (map vector->list vectors)))))
+(define (vector-map f first . rest) (list->vector (apply-any map (%cons f (map vector->list (%cons first rest))))))
 
 (define (vector-map! f v . others)
   (vector-copy! v 0 (apply-any vector-map (list* f v others)))
@@ -143,7 +151,7 @@
 (define (vector-split-at v count) (values (vector-take v count) (vector-drop v count)))
 (define (vector-filter-not test v) (list->vector (filter-not test (vector->list v))))
 (define (vector-filter keep? v) (list->vector (filter keep? (vector->list v))))
-(define (vector-count test . vectors) (apply-any count (%cons test (map vector->list vectors))))
+(define (vector-count test first . rest) (apply-any count (%cons test (map vector->list (%cons first rest)))))
 (define (vector-member value v) (index-of (vector->list v) value))
 (define (vector-argmin measure v) (argmin measure (vector->list v)))
 (define (vector-argmax measure v) (argmax measure (vector->list v)))

@@ -22,6 +22,7 @@ mod primitives;
 mod quotes;
 mod reflection;
 mod structures;
+mod subtypes;
 mod world;
 
 use std::rc::Rc;
@@ -34,6 +35,7 @@ pub use client::{Action, Client, HOLE};
 pub use conditions::ASSUMPTION_MET;
 pub use modules::Module;
 pub use structures::{Structure, StructureView, structure_names};
+pub use world::Making;
 
 use crate::library::{LIBRARY, Modules};
 use crate::project::Files;
@@ -94,9 +96,10 @@ pub struct Expander {
     pub typing: casuist_typed_rosette::Typing,
     /// Whether calls within operands are put off until their values are needed.
     is_lazy: bool,
-    /// For each of the user's structures in a search, the export that makes it and how many
-    /// fields that takes.
-    pub constructors: Vec<(Tag, Option<usize>, usize)>,
+    /// For each of the user's structures in a search.
+    pub constructors: Vec<Making>,
+    /// Set while the other version of a comparison is expanded.
+    rivalry: Option<conditions::Rivalry>,
     /// Other values for the definitions of opaque exports, by module and name.
     pub overrides: FxHashMap<(usize, Rc<str>), Syntax>,
     scopes: Vec<Scope>,
@@ -126,6 +129,7 @@ impl Expander {
             is_lazy: false,
             overrides: FxHashMap::default(),
             constructors: Vec::new(),
+            rivalry: None,
             scopes: vec![Scope { built_in: Modules::PRIVILEGED, ..Scope::default() }],
             aliases: Vec::new(),
             macros: Vec::new(),

@@ -6,6 +6,8 @@
 mod code;
 mod reach;
 
+use std::cmp::Reverse;
+
 use casuist_core::Span;
 use casuist_core::ir::{
     Builder, Constructor, Dynamic, FunctionId, Op, Origin, Primitive, Program, ProgramKind,
@@ -13,7 +15,7 @@ use casuist_core::ir::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::expand::{Action, Expander};
+use crate::expand::{Action, Binding, Expander};
 use crate::syntax::Parsed;
 use crate::tree::{Home, Node, VariableId};
 use code::Context;
@@ -97,6 +99,9 @@ pub fn lower(
         locals: vec![None; expander.variables.len()],
         site: None,
     };
+    if is_searching {
+        lowerer.builder.premise(signature.span, &premise(expander, &order));
+    }
     lowerer.declare_constructors();
     lowerer.translate_globals(&order, answer);
     let main = lowerer.main(answer, expander.modules[client].span);
@@ -118,6 +123,19 @@ pub fn lower(
     Ok(Program { kind, call_other, function_maker, ..program })
 }
 
+/// What a proof excludes.
+fn premise(expander: &Expander, modules: &[usize]) -> String {
+    let mut exports = modules.iter().flat_map(|&module| expander.modules[module].exports.values());
+    let has_macros =
+        exports.any(|it| matches!(it.binding, Binding::Macro(_) | Binding::MatchExpander(..)));
+    format!(
+        "the client uses no continuations, threads, reflection, unsafe operations{} or cyclic \
+         immutable data, and changes no built-in parameter and no string that the module made; \
+         memory is not exhausted",
+        if has_macros { ", macros of the module" } else { "" }
+    )
+}
+
 /// Adds a module to `order`, after those that it requires.
 pub fn instantiate(expander: &Expander, module: usize, order: &mut Vec<usize>) {
     if !order.contains(&module) {
@@ -129,7 +147,7 @@ pub fn instantiate(expander: &Expander, module: usize, order: &mut Vec<usize>) {
 }
 
 /// Whether a variable that is not local needs a global to hold its value.
-fn is_computed(expander: &Expander, id: VariableId) -> bool {
+pub fn is_computed(expander: &Expander, id: VariableId) -> bool {
     let variable = &expander.variables[id.0];
     let is_fixed = match variable.definition.as_ref().map(|definition| &definition.node) {
         Some(Node::Lambda(_) | Node::Constant(_)) => true,
@@ -178,7 +196,11 @@ impl Lowerer<'_> {
         let reached = self.reach.variables.iter().copied();
         let mut all: Vec<_> =
             reached.filter(|id| expander.variables[id.0].home == Home::Library).collect();
-        all.sort_by_key(|&id| (expander.variables[id.0].span, id));
+        // The parts of a literal begin after it does, and are made before it.
+        all.sort_by_key(|&id| {
+            let Span { source, start, end } = expander.variables[id.0].span;
+            (source, end, Reverse(start), Reverse(id))
+        });
         for module in order.iter().map(|&module| &expander.modules[module]) {
             all.extend(module.imports.values().chain(&module.variables));
         }

@@ -158,7 +158,7 @@ fn operation(expander: &Expander, binding: Binding) -> Option<Role> {
             return Some(Role::Accessor(view.tag, index));
         }
         // A field's mutator follows its accessor.
-        let mut pairs = expander.structure_of(view.tag)?.own.windows(2);
+        let mut pairs = expander.structures[view.declaration].own.windows(2);
         let accessor = pairs.find(|pair| pair[1].1 == binding)?[0].1;
         field(accessor).map(|_| Role::Mutator)
     })

@@ -7,10 +7,10 @@ use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 use casuist_core::frontend::LoadOptions;
-use casuist_core::ir::{Program, Signature, Tag};
+use casuist_core::ir::{Program, Signature};
 use casuist_core::{Diagnostic, Source, SourceId, SourceKind, Sources, with_stack};
 
-use crate::expand::{Client, Expander};
+use crate::expand::{Client, Expander, Making};
 use crate::library::LIBRARY;
 use crate::lower::lower;
 use crate::outline::Outline;
@@ -29,7 +29,7 @@ pub struct Project {
 pub struct Lowered {
     pub program: Program,
     /// As [`Expander::constructors`].
-    pub constructors: Vec<(Tag, Option<usize>, usize)>,
+    pub constructors: Vec<Making>,
 }
 
 /// The library's sources, then the user's, then those of one program.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use casuist_core::frontend::Framing;
-use casuist_core::ir::{self, Assumption, Kinds, Program, Signature, Stage, Tag};
+use casuist_core::ir::{self, Assumption, Kinds, Program, Signature, Stage};
 use casuist_core::{Datum, Diagnostic, DynamicDatum, Field, Shape, SourceId, Span};
 
-use crate::expand::{Action, Client};
+use crate::expand::{Action, Client, Making};
 use crate::project::{Files, Project};
 use crate::witness;
 
@@ -44,8 +44,7 @@ pub struct Staging {
     /// With the texts of the flags.
     pub files: Files,
     pub client: Client,
-    /// For each of the user's structures, the export that makes it and how many fields that takes.
-    pub constructors: Vec<(Tag, Option<usize>, usize)>,
+    pub constructors: Vec<Making>,
     signature: Signature,
 }
 

@@ -6,13 +6,13 @@ use crate::formats::validate;
 use crate::project::items;
 use crate::racket::module;
 
-fn check(body: &str, flags: &str) -> Json {
+pub fn check(body: &str, flags: &str) -> Json {
     module(body).run(&format!("check m.rkt --format json {flags}")).result()
 }
 
 /// The witness of that kind of failure, which its own command must reproduce.
 #[track_caller]
-fn witness(body: &str, flags: &str, kind: &str) -> String {
+pub fn witness(body: &str, flags: &str, kind: &str) -> String {
     let result = check(body, flags);
     let finding = items(&result["findings"]).iter().find(|it| it["error"]["kind"] == kind);
     let finding = finding.unwrap_or_else(|| panic!("no {kind} in {result:#}"));
@@ -78,7 +78,10 @@ fn a_callback_may_change_its_answer_unless_it_is_pure() {
         "(provide (contract-out [f (-> (-> exact-integer?) zero?)])) (define (f g) (- (g) (g)))";
     assert!(witness(body, "", "contract").contains("set!"));
     let result = check(body, "--pure-callbacks");
-    assert_eq!((&result["verdict"], items(&result["assumed"]).len()), (&"proved".into(), 1));
+    assert_eq!(
+        (&result["verdict"], result["assumed"].to_string().contains("same twice")),
+        (&"proved".into(), true)
+    );
 }
 
 #[test]

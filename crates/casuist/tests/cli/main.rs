@@ -22,6 +22,8 @@ mod page;
 mod project;
 mod projects;
 mod racket;
+mod racket_clients;
+mod racket_library;
 mod reach;
 mod released;
 mod replay;

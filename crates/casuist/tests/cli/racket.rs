@@ -6,12 +6,12 @@ pub fn module(body: &str) -> Project {
     Project::new().with("m.rkt", format!("#lang racket\n{body}"))
 }
 
-fn run(body: &str) -> Ran {
+pub fn run(body: &str) -> Ran {
     module(body).run("run m.rkt")
 }
 
 #[track_caller]
-fn assert_values(rows: &[(&str, &str)]) {
+pub fn assert_values(rows: &[(&str, &str)]) {
     let (expressions, values): (Vec<&str>, Vec<&str>) = rows.iter().copied().unzip();
     let printed = run(&expressions.join("\n")).exits(0).stdout;
     assert_eq!(printed.lines().collect::<Vec<_>>(), values);

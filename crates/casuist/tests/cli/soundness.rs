@@ -3,14 +3,23 @@
 use serde_json::Value as Json;
 
 use crate::laws::scope;
-use crate::project::Project;
+use crate::project::{Project, items};
 use crate::racket::module;
 
+/// Each must have a witness, or a reason that the proof itself gave: that time ran out is none.
 #[track_caller]
-fn assert_none_is_proved(bodies: &[&str]) {
+pub fn assert_none_is_proved(bodies: &[&str]) {
     for body in bodies {
         let result = module(body).run("check m.rkt -e f --timeout 5 --format json").result();
-        assert!(matches!(result["verdict"].as_str(), Some("broken" | "unknown")), "{body}");
+        let is_from_proof = |open: &Json| {
+            let reason = open["reason"].as_str().unwrap();
+            reason.contains("nor ruled out") || reason.contains("not supported")
+        };
+        let is_suspected = items(&result["open"]).iter().any(is_from_proof);
+        assert!(
+            result["verdict"] == "broken" || result["verdict"] == "unknown" && is_suspected,
+            "{body}\n{result:#}"
+        );
     }
 }
 
@@ -63,10 +72,13 @@ fn verdict(project: &Project, line: &str) -> Json {
 fn versions_are_compared_on_all_their_values_and_keywords() {
     let compare = |old: &str, new: &str| {
         let [old, new] = [old, new].map(|it| format!("#lang racket\n(provide f) (define {it})"));
-        verdict(&Project::new().with("old.rkt", old).with("new.rkt", new), "diff old.rkt new.rkt")
+        let project = Project::new().with("old.rkt", old).with("new.rkt", new);
+        project.run("diff old.rkt new.rkt --format json").json()
     };
-    assert_eq!(compare("(f x) (values x 1)", "(f x) (values x 2)"), "different");
-    assert_eq!(compare("(f #:k [k 0]) k", "(f #:k [k 0]) 0"), "unknown");
+    assert_eq!(compare("(f x) (values x 1)", "(f x) (values x 2)")["verdict"], "different");
+    let with_keywords = compare("(f #:k [k 0]) k", "(f #:k [k 0]) 0");
+    assert_eq!(with_keywords["verdict"], "unknown");
+    assert!(with_keywords["open"].to_string().contains("keywords"), "{with_keywords:#}");
 }
 
 #[test]
@@ -77,7 +89,9 @@ fn a_rule_past_an_unknown_power_is_not_dead() {
          (Decimal.round_to_decimal of 0.25, digits) = 0.25 consequence equals 1",
     );
     let line = law.lines().position(|line| line.contains("exception")).unwrap() + 1;
-    assert_ne!(verdict(&Project::of(&law), &format!("reach law.catala_en:{line}")), "unreachable");
+    let report = Project::of(&law).run(&format!("reach law.catala_en:{line} --format json")).json();
+    assert_ne!(report["verdict"], "unreachable");
+    assert!(!report.to_string().contains("time limit"), "{report:#}");
 }
 
 #[test]

@@ -44,10 +44,10 @@ impl Reader<'_> {
             "#hash" if opens => self.made_by("make-immutable-hash"),
             "#hasheq" if opens => self.made_by("make-immutable-hasheq"),
             "#hasheqv" if opens => self.made_by("make-immutable-hasheqv"),
-            "#s" if opens => self.list().map(|_| Kind::Foreign("a prefab structure")),
+            "#s" if opens => self.made_by("prefab-literal"),
             "#" if quotes => self.string().map(|_| Kind::Foreign("a byte string")),
-            "#rx" if quotes => self.made_by("regexp"),
-            "#px" if quotes => self.made_by("pregexp"),
+            "#rx" if quotes => self.made_by("regexp-literal"),
+            "#px" if quotes => self.made_by("pregexp-literal"),
             "#rx#" | "#px#" if quotes => self.string().map(|_| Kind::Foreign("a byte string")),
             "#lang" => Err(self.fault(start, "`#lang` must come first, before a space and a name")),
             _ => match numeral::parse(&token).map_err(|why| self.fault(start, why))? {

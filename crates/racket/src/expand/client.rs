@@ -93,10 +93,11 @@ impl Expander {
                 };
                 let hidden: Vec<usize> =
                     opaque.iter().map(|&it| outline.exports[it].module).collect();
-                let world = self.world(&site, module, &hidden, outline.exports.len());
+                let world = self.world(&site, module, &hidden, outline.exports.len())?;
                 let purity =
                     pure_callbacks.then(|| site.form("uses", [site.library("pure-callbacks")]));
-                let start = site.form("%client", [world, site.thunk(act)]);
+                let has_globals = site.make_bool(self.has_globals(module));
+                let start = site.form("%client", [world, has_globals, site.thunk(act)]);
                 site.form("begin", purity.into_iter().chain([start]))
             }
         };

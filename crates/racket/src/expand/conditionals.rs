@@ -115,6 +115,7 @@ impl Expander {
 pub fn is_literal(subject: &Syntax, datum: &Syntax) -> Syntax {
     match &datum.kind {
         Kind::List(items) if items.is_empty() => datum.form("%null?", [subject.clone()]),
+        Kind::String(_) => datum.form("equal?", [subject.clone(), datum.quoted()]),
         _ if datum.height == 0 => datum.form("%equal", [subject.clone(), datum.quoted()]),
         _ => datum.form("equal?", [subject.clone(), datum.quoted()]),
     }

@@ -11,6 +11,16 @@ use crate::tree::Home;
 /// Bound just after an assumption has held, at the span of its whole text.
 pub const ASSUMPTION_MET: &str = "%met";
 
+/// How the structures of a comparison's two versions correspond.
+#[derive(Default)]
+pub struct Rivalry {
+    /// How many the first version declares.
+    pub first_structure: usize,
+    pub shares_structures: bool,
+    /// A name that both give to structures which cannot be taken for one type.
+    pub unmatched: Option<Rc<str>>,
+}
+
 impl Expander {
     /// Puts the conditions around an export. They see its parameters and all that its module does.
     pub(super) fn frame(
@@ -48,7 +58,10 @@ impl Expander {
             let rival = self.rival(site, module, *file, name)?;
             let place =
                 Syntax::new(Kind::Name(Name::plain(name.as_str())), self.modules[home].span, false);
-            value = site.form("%rivalled", [value, rival, site.form("%place", [place])]);
+            let operands = [self.fresh(&place), self.fresh(&place)];
+            let body = place.form("apply-any", operands.clone());
+            let call = place.form("lambda", [place.make_list(operands), body]);
+            value = site.form("%rivalled", [value, rival, call, site.form("%place", [place])]);
         }
         let value = site.form("%framed", [value, function(before), function(after)]);
         self.current = Some(module);
@@ -81,7 +94,10 @@ impl Expander {
         file: SourceId,
         name: &str,
     ) -> Parsed<Syntax> {
+        self.rivalry =
+            Some(Rivalry { first_structure: self.structures.len(), ..Rivalry::default() });
         self.file_module(file)?;
+        let rivalry = self.rivalry.take().unwrap_or_default();
         let is_it = |it: &(usize, &Rc<str>, _)| self.modules[it.0].file == file && **it.1 == *name;
         let found = self.all_exports().find(is_it).map(|(module, _, it)| (module, it.binding));
         let (module, binding) = found.ok_or_else(|| Fault {
@@ -89,6 +105,13 @@ impl Expander {
             message: format!("this file provides no function `{name}`"),
         })?;
         self.modules[client].requires.push(module);
-        Ok(self.name_for(site, name, binding))
+        let marker = site.form("uses", [site.library("shares-structures")]);
+        let doubt = rivalry.unmatched.map(|name| {
+            let reason =
+                format!("the two structures `{name}` differ in fields, or have properties");
+            site.form("doubt-in-search", [site.make_string(&reason)])
+        });
+        let before = rivalry.shares_structures.then_some(marker).into_iter().chain(doubt);
+        Ok(site.form("begin", before.chain([self.name_for(site, name, binding)])))
     }
 }

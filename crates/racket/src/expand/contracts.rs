@@ -103,9 +103,9 @@ impl Expander {
             contracts.push(contract);
         }
         let is_it = self.name_for(clause, "predicate", inner.predicate);
-        let own = self.structure_of(inner.tag).map(|s| s.own.clone()).unwrap_or_default();
+        let own = self.structures[inner.declaration].own.clone();
         // `inner` has contracts already if the structure came through another `contract-out`.
-        let bare = self.views[self.own_view(inner.tag)].clone();
+        let bare = self.views[self.own_view(inner.declaration)].clone();
         let (mut view, mut all) = (inner.clone(), Exports::new());
         let making = clause.form("->", contracts.iter().cloned().chain([is_it.clone()]));
         let constructor = inner.constructor.ok_or_else(|| clause.malformed())?;

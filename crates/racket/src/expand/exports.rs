@@ -97,10 +97,8 @@ impl Expander {
                     name.expect_name()?.symbol.clone(),
                     plain(name, self.provided_binding(module, name)?),
                 ));
-                let tag = self.tag_of(name, scope)?;
-                for (own, binding) in
-                    self.structure_of(tag).map(|s| s.own.clone()).unwrap_or_default()
-                {
+                let declaration = self.view_of(name, scope)?.declaration;
+                for (own, binding) in self.structures[declaration].own.clone() {
                     let own = &own.expect_name()?.symbol;
                     let seen = self.binding_of(&name.respelt(own), scope)?;
                     all.push((own.clone(), plain(specification, seen.unwrap_or(binding))));

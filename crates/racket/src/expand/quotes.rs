@@ -5,7 +5,7 @@ use casuist_core::{Datum, DynamicDatum};
 
 use super::{Expander, ScopeId};
 use crate::syntax::{Kind, Numeral, Parsed, Real, Syntax};
-use crate::tree::{Expr, MakeExpr, Node};
+use crate::tree::{Expr, Home, MakeExpr, Node};
 
 /// A constant is a nest of pairs, so one with more parts is built as the program runs.
 const MAX_CONSTANT_PARTS: usize = 400;
@@ -45,6 +45,17 @@ fn constant(syntax: &Syntax, budget: &mut usize) -> Option<Datum> {
     })
 }
 
+/// Such a literal must leave open only the code that evaluates it.
+fn may_be_unsupported(datum: &Syntax) -> bool {
+    match &datum.kind {
+        Kind::Foreign(_) | Kind::Made("prefab-literal", _) => true,
+        Kind::Vector(items) | Kind::List(items) => items.iter().any(may_be_unsupported),
+        Kind::Dotted(items, tail) => items.iter().chain([&**tail]).any(may_be_unsupported),
+        Kind::Box(inner) | Kind::Made(_, inner) => may_be_unsupported(inner),
+        _ => false,
+    }
+}
+
 impl Expander {
     pub(super) fn quote(&mut self, datum: &Syntax, scope: ScopeId) -> Parsed<Expr> {
         let mut budget = MAX_CONSTANT_PARTS;
@@ -62,7 +73,13 @@ impl Expander {
                 datum.form(maker, items.iter().chain(tail).map(Syntax::quoted))
             }
         };
-        self.expression(&built, scope)
+        if !datum.written || may_be_unsupported(datum) {
+            return self.expression(&built, scope);
+        }
+        // A literal is one object, however often it is evaluated.
+        let variable = self.new_variable("literal".into(), datum.span, Home::Library);
+        self.pending.insert(variable, built);
+        Ok(datum.local(variable))
     }
 
     pub(super) fn quasiquote(&mut self, template: &Syntax, scope: ScopeId) -> Parsed<Expr> {

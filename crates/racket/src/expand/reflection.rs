@@ -7,20 +7,22 @@
 //! | `(%source-forms)` | for each form of each module: its first and last key, its place, and it annotated |
 //! | `(%in-context value body ...)`, `(%context)` | one variable that is outside hygiene |
 //! | `(%namespace)` | the module's variables, each a name and a function that gives its value |
+//! | `(%prefabs)` | the prefab structures: see `library/structures.rkt` |
 //! | `(%with-names ([new "before" name "after"] ...) form ...)` | definitions with names made of others |
 
 use casuist_core::Span;
 
-use super::{Binding, Expander, ScopeId};
+use super::{Binding, Expander, ScopeId, Structure};
 use crate::syntax::{Kind, Name, Parsed, Syntax};
 
-pub const FORMS: [&str; 7] = [
+pub const FORMS: [&str; 8] = [
     "%site-key",
     "%annotated",
     "%source-forms",
     "%in-context",
     "%context",
     "%namespace",
+    "%prefabs",
     "%with-names",
 ];
 
@@ -49,6 +51,19 @@ fn replaced(form: &Syntax, names: &[(&Name, Syntax)]) -> Syntax {
 }
 
 impl Expander {
+    fn prefab(&mut self, site: &Syntax, declaration: usize) -> Syntax {
+        let Structure { name, parent, fields, .. } = self.structures[declaration].clone();
+        let this = self.name_for(site, &name, Binding::Structure(self.own_view(declaration)));
+        let is_simple = parent.is_none() && fields.iter().all(|field| !field.is_mutable);
+        let count = if is_simple { site.make_index(fields.len()) } else { site.make_bool(false) };
+        let operand = self.fresh(site);
+        let function = |form| {
+            let body = site.form(form, [this.clone(), operand.clone()]);
+            site.form("lambda", [site.make_list([operand.clone()]), body])
+        };
+        site.form("list", [this.quoted(), count, function("%is-data"), function("%construct-from")])
+    }
+
     /// What one of [`FORMS`] stands for.
     pub(super) fn reflect(&mut self, form: &str, site: &Syntax, scope: ScopeId) -> Parsed<Syntax> {
         // The null character keeps it apart from the user's names.
@@ -89,6 +104,12 @@ impl Expander {
                     site.form("%cons", [name.quoted(), site.thunk(name)])
                 };
                 site.form("list", names.into_iter().map(entry))
+            }
+            ("%prefabs", []) => {
+                let is_known = |&it: &usize| self.structures[it].is_prefab && self.is_original(it);
+                let all: Vec<usize> = (0..self.structures.len()).filter(is_known).collect();
+                let entries: Vec<Syntax> = all.iter().map(|&it| self.prefab(site, it)).collect();
+                site.form("list", entries)
             }
             ("%with-names", [clauses, forms @ ..]) => {
                 let mut names = Vec::new();

@@ -18,10 +18,12 @@ use crate::tree::{Expr, Home, VariableId};
 /// The tags that every untyped program has come first.
 const FIRST_TAG: u32 = Tag::VOID.0 + 1;
 
+#[derive(Clone)]
 pub struct Structure {
     pub name: Rc<str>,
     pub span: Span,
     pub home: Home,
+    /// That of an earlier declaration, if the two are one type.
     pub tag: Tag,
     pub parent: Option<Tag>,
     /// With the inherited ones.
@@ -29,10 +31,17 @@ pub struct Structure {
     /// How many parts an instance has. An opaque one without fields has one, for its identity.
     pub parts: Option<u32>,
     pub is_transparent: bool,
+    pub is_prefab: bool,
+    pub is_sealed: bool,
+    /// Whether it stands for the types that an unknown client may declare.
+    pub is_clients: bool,
     pub is_rigid: bool,
     pub is_free: bool,
     pub is_callable: bool,
     pub maker: Option<VariableId>,
+    /// A declaration within a function makes a new type each time. This variable tells them
+    /// apart, and its value is the last part of each instance.
+    pub generation: Option<Binding>,
     /// Holds the association list of its properties, with the inherited ones.
     pub properties: Option<VariableId>,
     /// Those of its ancestors too, innermost first, each with the number of fields that it takes.
@@ -51,6 +60,8 @@ pub struct Field {
 #[derive(Clone)]
 pub struct StructureView {
     pub tag: Tag,
+    /// An index into [`Expander::structures`].
+    pub declaration: usize,
     pub constructor: Option<Binding>,
     /// What the structure's name means as an expression.
     pub constructor_by_name: Option<Binding>,
@@ -72,9 +83,48 @@ impl Expander {
         self.structures.get(tag.0.checked_sub(FIRST_TAG)? as usize)
     }
 
-    /// The view of the module that defines a structure, which has no contracts.
-    pub(super) fn own_view(&self, tag: Tag) -> usize {
-        self.views.iter().position(|view| view.tag == tag).expect("each structure has a view")
+    pub(super) fn next_tag(&self) -> Tag {
+        Tag(FIRST_TAG + self.structures.len() as u32)
+    }
+
+    /// Whether a declaration is the first of its type.
+    pub(super) fn is_original(&self, declaration: usize) -> bool {
+        self.structures[declaration].tag.0 == FIRST_TAG + declaration as u32
+    }
+
+    /// The view of the module that has a declaration, which has no contracts.
+    pub(super) fn own_view(&self, declaration: usize) -> usize {
+        let view = self.views.iter().position(|view| view.declaration == declaration);
+        view.expect("each structure has a view")
+    }
+
+    /// The earlier type that a new declaration is: a prefab like it, or in a comparison of two
+    /// versions, the other version's structure with the same name and fields.
+    fn twin_of(&mut self, new: &Structure, has_properties: bool) -> Option<Tag> {
+        let layout = |it: &Structure| (it.name.clone(), it.parent, it.is_transparent, it.is_prefab);
+        let is_alike = |old: &Structure, by_name: bool| {
+            let field = |it: &Field| (by_name.then(|| it.name.clone()), it.is_mutable);
+            layout(old) == layout(new)
+                && old.fields.iter().map(field).eq(new.fields.iter().map(field))
+        };
+        if let Some(old) = self.structures.iter().find(|it| new.is_prefab && is_alike(it, false)) {
+            return Some(old.tag);
+        }
+        let rivalry = self.rivalry.as_mut().filter(|_| new.home != Home::Library)?;
+        let olds = self.structures[..rivalry.first_structure].iter();
+        match olds.filter(|it| it.home != Home::Library && it.name == new.name).collect::<Vec<_>>()
+            [..]
+        {
+            [] => None,
+            [old] if is_alike(old, true) && old.properties.is_none() && !has_properties => {
+                rivalry.shares_structures = true;
+                Some(old.tag)
+            }
+            _ => {
+                rivalry.unmatched.get_or_insert_with(|| new.name.clone());
+                None
+            }
+        }
     }
 
     pub(super) fn view_of(&mut self, name: &Syntax, scope: ScopeId) -> Parsed<StructureView> {
@@ -109,25 +159,53 @@ impl Expander {
         let (name, declaration) = Declaration::parse(form, is_old_style)?;
         let symbol = name.expect_name()?.symbol.clone();
         let inherited = declaration.parent.map(|name| self.view_of(name, scope)).transpose()?;
-        let tag = Tag(FIRST_TAG + self.structures.len() as u32);
-        let mut structure = self.layout(name, &declaration, tag, inherited.as_ref(), home);
+        let mut structure = self.layout(name, &declaration, inherited.as_ref(), home);
+        let tag = self.twin_of(&structure, !declaration.properties.is_empty());
+        let tag = tag.unwrap_or(structure.tag);
+        structure.tag = tag;
+        // The contracts of a parent's fields hold for its subtypes too.
+        let checked_parent = inherited.as_ref().and_then(|parent| match parent.constructor {
+            Some(constructor @ Binding::Contracted(_)) => {
+                Some((constructor, parent.accessors.len()))
+            }
+            _ => None,
+        });
         let (index, view) = (self.structures.len(), self.views.len());
         let mut target = Target { scope, home, items, own: Vec::new() };
         let this = self.name_for(form, &symbol, Binding::Structure(view));
         let (instance, value) = (self.fresh(form), self.fresh(form));
 
-        let test = form.form("%is-data", [this.clone(), instance.clone()]);
+        // A subtype is told apart only as its first local ancestor is.
+        let is_generative = home == Home::Local && !structure.is_prefab;
+        if is_generative && structure.generation.is_none() {
+            let (name, new) = (self.fresh(form), form.form("new-generation", []));
+            let variable = self.define(&name, new, scope, home, target.items)?;
+            structure.generation = Some(Binding::Variable(variable));
+        }
+        let mut test = form.form("%is-data", [this.clone(), instance.clone()]);
+        let mut subject = instance.clone();
+        if let Some(generation) = structure.generation {
+            let operands = [self.name_for(form, "generation", generation), instance.clone()];
+            structure.parts = Some(structure.fields.len() as u32 + 1);
+            test = form.form("and", [test, form.form("is-of-generation?", operands)]);
+            subject = form.form("checked-instance", [test.clone(), subject]);
+        }
         let predicate = name.respelt(&format!("{symbol}?"));
         let predicate =
             self.operation(&mut target, predicate, form.make_list([instance.clone()]), test)?;
         let mut accessors = inherited.map_or_else(Vec::new, |parent| parent.accessors);
         for &(field, is_mutable) in &declaration.fields {
             let position = field.make_index(accessors.len());
-            let part = field.form("%part", [this.clone(), position, instance.clone()]);
+            let part = field.form("%part", [this.clone(), position, subject.clone()]);
             let named = |text: String| Syntax { span: field.span, ..name.respelt(&text) };
             let stem = format!("{symbol}-{}", field.expect_name()?.symbol);
-            let read =
-                if is_mutable { field.form("cell-ref", [part.clone()]) } else { part.clone() };
+            let read = match declaration.value("first-field-through") {
+                _ if is_mutable => field.form("cell-ref", [part.clone()]),
+                Some(filter) if accessors.is_empty() => {
+                    field.make_list([filter.clone(), part.clone()])
+                }
+                _ => part.clone(),
+            };
             accessors.push(self.operation(
                 &mut target,
                 named(stem.clone()),
@@ -155,7 +233,12 @@ impl Expander {
         let mut constructor = None;
         if structure.parts.is_some() {
             let fields: Vec<Syntax> = structure.fields.iter().map(|_| self.fresh(form)).collect();
-            let body = self.construction(form, &this, &structure, &declaration, &fields);
+            let mut body = self.construction(form, &this, &structure, &declaration, &fields);
+            if let Some((parent, count)) = checked_parent {
+                let parent = self.name_for(form, "constructor", parent);
+                let check = form.make_list([parent].into_iter().chain(fields[..count].to_vec()));
+                body = form.form("begin", [check, body]);
+            }
             let is_hidden = spelt.is_none();
             // An option that is not supported may change how many fields it takes.
             let fields = if declaration.unsupported.is_some() {
@@ -171,16 +254,16 @@ impl Expander {
         self.bind(name, Binding::Structure(view), scope)?;
         self.views.push(StructureView {
             tag,
+            declaration: index,
             constructor,
             constructor_by_name,
             predicate,
             accessors,
         });
 
-        if !declaration.properties.is_empty() && home != Home::Local {
+        if !declaration.properties.is_empty() {
             let list = self.property_list(form, &declaration, &structure);
-            let name = self.fresh(form);
-            structure.properties = Some(self.define(&name, list, scope, home, target.items)?);
+            structure.properties = Some(self.keep_properties(list, &mut target)?);
         }
         structure.own = target.own;
         self.structures.push(structure);
@@ -193,15 +276,30 @@ impl Expander {
         Ok(())
     }
 
+    /// The variable that holds them, which for a local structure is set when that is declared.
+    fn keep_properties(&mut self, list: Syntax, target: &mut Target) -> Parsed<VariableId> {
+        let (Home::Local, Some(module)) = (target.home, self.current) else {
+            let name = self.fresh(&list);
+            return self.define(&name, list, target.scope, target.home, target.items);
+        };
+        let variable = self.new_variable("properties".into(), list.span, Home::Module(module));
+        let none = self.quote(&list.make_list([]), target.scope)?;
+        self.variables[variable.0].definition = Some(Rc::new(none));
+        self.modules[module].variables.push(variable);
+        let name = self.name_for(&list, "properties", Binding::Variable(variable));
+        let new = list.form("defined-once", [name.clone(), list.clone()]);
+        target.items.push(Item { variable: None, value: list.form("set!", [name, new]) });
+        Ok(variable)
+    }
+
     fn layout(
         &self,
         name: &Syntax,
         declaration: &Declaration,
-        tag: Tag,
         parent: Option<&StructureView>,
         home: Home,
     ) -> Structure {
-        let parent = parent.and_then(|view| self.structure_of(view.tag));
+        let parent = parent.map(|view| &self.structures[view.declaration]);
         let symbol = |name: &Syntax| Rc::from(name.symbol().unwrap_or_default());
         let mut fields = parent.map_or_else(Vec::new, |parent| parent.fields.clone());
         let own = declaration.fields.iter();
@@ -216,16 +314,20 @@ impl Expander {
             name: label.unwrap_or_else(|| symbol(reflected.unwrap_or(name))),
             span: name.span,
             home,
-            tag,
+            tag: self.next_tag(),
             parent: parent.map(|parent| parent.tag),
             fields,
             parts: (!declaration.has("variadic")).then_some(parts),
             is_transparent,
+            is_prefab: declaration.has("prefab"),
+            is_sealed: declaration.has("sealed"),
+            is_clients: false,
             is_rigid: declaration.has("rigid"),
             is_free: declaration.has("free"),
             is_callable: declaration.has("callable")
                 || parent.is_some_and(|parent| parent.is_callable),
             maker: None,
+            generation: parent.and_then(|parent| parent.generation),
             properties: parent.and_then(|parent| parent.properties),
             guards: parent.map_or_else(Vec::new, |parent| parent.guards.clone()),
             own: Vec::new(),
@@ -262,14 +364,14 @@ impl Expander {
                 "the option `#:{}`",
                 option.keyword().unwrap_or_default()
             ));
-        } else if structure.home == Home::Local && !declaration.properties.is_empty() {
-            return unsupported("a local structure with properties");
         }
         let stored = structure.fields.iter().zip(fields).map(|(field, value)| {
             if field.is_mutable { site.form("make-cell", [value.clone()]) } else { value.clone() }
         });
-        let identity =
-            (structure.parts != Some(fields.len() as u32)).then(|| site.make_bool(false));
+        let identity = match structure.generation {
+            Some(generation) => Some(self.name_for(site, "generation", generation)),
+            None => (structure.parts != Some(fields.len() as u32)).then(|| site.make_bool(false)),
+        };
         let instance =
             site.form("%construct", [this.clone()].into_iter().chain(stored).chain(identity));
         let mut clauses = Vec::new();

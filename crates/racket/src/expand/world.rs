@@ -1,13 +1,38 @@
 //! What an unknown client can name, and how it comes by instances of the user's structures.
 
+use casuist_core::ir::Tag;
+
 use super::modules::Export;
 use super::{Binding, Expander};
-use crate::lower::instantiate;
+use crate::lower::{instantiate, is_computed};
 use crate::outline::{Role, role};
-use crate::syntax::Syntax;
+use crate::syntax::{Parsed, Syntax};
 use crate::tree::Home;
 
+/// How a witness writes an instance of one of the user's structures.
+#[derive(Debug)]
+pub struct Making {
+    pub tag: Tag,
+    /// The export that is its constructor.
+    pub export: Option<usize>,
+    pub fields: usize,
+    pub is_prefab: bool,
+}
+
+/// An export that the client can name, after its index.
+pub(super) type Visible = (usize, Export, Role);
+
 impl Expander {
+    /// Whether a module has a variable through which one call may leave something for another.
+    pub(super) fn has_globals(&self, client: usize) -> bool {
+        let mut modules = Vec::new();
+        instantiate(self, client, &mut modules);
+        let is_contracted =
+            |id| self.all_exports().any(|it| it.2.binding == Binding::Contracted(id));
+        let mut variables = modules.iter().flat_map(|&module| &self.modules[module].variables);
+        variables.any(|&id| is_computed(self, id) && !is_contracted(id))
+    }
+
     /// What the client can name: the exports of each module that is instantiated.
     pub(super) fn world(
         &mut self,
@@ -15,23 +40,33 @@ impl Expander {
         client: usize,
         opaque: &[usize],
         count: usize,
-    ) -> Syntax {
+    ) -> Parsed<Syntax> {
         let mut modules = Vec::new();
         instantiate(self, client, &mut modules);
-        let mut visible: Vec<(usize, Export, Role)> = Vec::new();
+        let mut visible: Vec<Visible> = Vec::new();
         for (index, (module, _, export)) in self.all_exports().take(count).enumerate() {
             if modules.contains(&module) && visible.iter().all(|it| it.1.binding != export.binding)
             {
                 visible.push((index, export.clone(), role(self, export.inner)));
             }
         }
-        let (mut exports, mut accessors) = (Vec::new(), Vec::new());
+        let (mut exports, mut constants, mut accessors) = (Vec::new(), Vec::new(), Vec::new());
         for (index, export, role) in &visible {
             let (number, name) = (site.make_index(*index), self.export_name(site, *index));
+            match export.binding {
+                Binding::Variable(id) if *role == Role::Value && is_computed(self, id) => {
+                    constants.push(site.form("%cons", [number.clone(), site.thunk(name.clone())]));
+                }
+                Binding::Structure(view) => {
+                    accessors.extend(self.fields_by_pattern(site, view, &visible));
+                }
+                _ => {}
+            }
             match role {
                 Role::Accessor(tag, _) if matches!(export.binding, Binding::Variable(_)) => {
-                    let predicate =
-                        self.name_for(site, "predicate", self.views[self.own_view(*tag)].predicate);
+                    let view = self.views.iter().find(|view| view.tag == *tag);
+                    let predicate = view.expect("each structure has a view").predicate;
+                    let predicate = self.name_for(site, "predicate", predicate);
                     accessors.push(site.form("list", [number, predicate, name]));
                 }
                 Role::Constant | Role::BuiltIn | Role::Predicate | Role::Syntax => {}
@@ -44,17 +79,57 @@ impl Expander {
             exports.push(site.form("%cons", [site.make_integer(-1), site.thunk(others)]));
         }
         let users: Vec<usize> = (0..self.structures.len())
-            .filter(|&it| self.structures[it].home != Home::Library)
+            .filter(|&it| self.structures[it].home != Home::Library && self.is_original(it))
             .collect();
         let recipes: Vec<Syntax> =
             users.into_iter().map(|it| self.recipe(site, it, &visible, opaque)).collect();
         let (exports, none) = (site.form("list", exports), site.make_list([]).quoted());
         let if_pooling = site.form("%if-used", [site.library("pooling"), exports.clone(), none]);
         let exports = site.form("%if-used", [site.library("state"), exports, if_pooling]);
-        site.form(
-            "world",
-            [exports, site.make_list(recipes).quoted(), site.form("list", accessors)],
-        )
+        let mut sought = self.clients_types(site, client, &visible)?;
+        sought.extend(self.types_with_properties(site));
+        let (constants, accessors) = (site.form("list", constants), site.form("list", accessors));
+        let world =
+            site.form("world", [exports, constants, site.make_list(recipes).quoted(), accessors]);
+        Ok(site.form("begin", sought.into_iter().chain([world])))
+    }
+
+    /// The test for a property finds instances of types that no code names. Each expression does
+    /// nothing, but counts as looking for such an instance.
+    fn types_with_properties(&mut self, site: &Syntax) -> Vec<Syntax> {
+        let has_properties = |&it: &usize| {
+            let structure = &self.structures[it];
+            structure.properties.is_some()
+                && structure.home != Home::Library
+                && !structure.is_clients
+        };
+        let all: Vec<usize> = (0..self.structures.len()).filter(has_properties).collect();
+        let seek = |declaration: usize| {
+            let view = Binding::Structure(self.own_view(declaration));
+            let none = site.make_bool(false);
+            let test = site.form("%is-data", [self.name_for(site, "type", view), none.clone()]);
+            site.form("%if-used", [site.library("defines-properties"), test, none])
+        };
+        all.into_iter().map(seek).collect()
+    }
+
+    /// With a structure's name, `match` reads even the fields whose accessors are not exported.
+    fn fields_by_pattern(
+        &mut self,
+        site: &Syntax,
+        view: usize,
+        visible: &[Visible],
+    ) -> Vec<Syntax> {
+        let view = self.views[view].clone();
+        let is_hidden = |accessor: &&Binding| {
+            matches!(accessor, Binding::Variable(_))
+                && visible.iter().all(|it| it.1.binding != **accessor)
+        };
+        let entry = |&accessor| {
+            let operations = [view.predicate, accessor].map(|it| self.name_for(site, "field", it));
+            site.form("list", [site.make_integer(-1)].into_iter().chain(operations))
+        };
+        view.accessors.iter().filter(is_hidden).map(entry).collect()
     }
 
     /// Decides how an unknown value comes to be an instance of one of the user's structures.
@@ -62,16 +137,15 @@ impl Expander {
         &mut self,
         site: &Syntax,
         index: usize,
-        visible: &[(usize, Export, Role)],
+        visible: &[Visible],
         opaque: &[usize],
     ) -> Syntax {
         let structure = &self.structures[index];
-        let (tag, view) = (structure.tag, self.own_view(structure.tag));
+        let (tag, view) = (structure.tag, self.own_view(index));
         let own = self.views[view].constructor;
         let constructors = || visible.iter().filter(|it| it.2 == Role::Constructor(tag));
-        let is_bare = |it: &&(usize, Export, Role)| {
-            it.1.binding == Binding::Structure(view) || Some(it.1.binding) == own
-        };
+        let is_bare =
+            |it: &&Visible| it.1.binding == Binding::Structure(view) || Some(it.1.binding) == own;
         let constructor = constructors().find(is_bare).or(constructors().next()).map(|it| it.0);
         let is_mutable = structure.fields.iter().any(|field| field.is_mutable);
         let is_open = constructors().any(|it| is_bare(&it));
@@ -85,7 +159,8 @@ impl Expander {
             structure.is_transparent || plain.any(|it| it.2 == Role::Accessor(tag, field))
         };
         // What the module puts in a field that the client cannot read may come out some other way.
-        let is_free = is_open
+        let is_prefab = structure.is_prefab;
+        let is_free = (is_open || is_prefab)
             && !is_mutable
             && structure.guards.is_empty()
             && structure.properties.is_none()
@@ -100,7 +175,8 @@ impl Expander {
         let parts: Vec<Syntax> = (0..structure.parts.unwrap_or(0)).map(part).collect();
         let count = site.make_index(structure.fields.len());
         let number = constructor.map_or(site.make_bool(false), |it| site.make_index(it));
-        self.constructors.push((tag, constructor, structure.fields.len()));
+        let export = constructor.filter(|_| is_open || !is_prefab);
+        self.constructors.push(Making { tag, export, fields: structure.fields.len(), is_prefab });
         self.structures[index].is_free = is_free;
         if !is_free {
             let (this, parameter) =
@@ -115,7 +191,7 @@ impl Expander {
             site.make_integer(tag.0.into()),
             number,
             site.make_bool(is_pooled),
-            site.make_bool(is_opaque),
+            site.make_bool(is_opaque || is_prefab),
         ])
     }
 }

@@ -1,6 +1,7 @@
 //! Finds what a program uses, and expands that much of the library.
 
-use casuist_core::ir::{Dynamic, Tag};
+use casuist_core::ir::{Dynamic, Kinds, Tag};
+use casuist_core::{Datum, DynamicDatum};
 use rustc_hash::FxHashSet;
 
 use crate::expand::Expander;
@@ -21,6 +22,36 @@ pub struct Reach {
     conditional: Vec<(Tag, VariableId)>,
 }
 
+/// The features that the library asks about with `%if-used`, and that no function of its own marks.
+struct Markers {
+    state: Tag,
+    reads_strings: Tag,
+    asks_procedure: Tag,
+}
+
+impl Markers {
+    fn of(&self, expr: &Expr, expander: &Expander) -> Option<Tag> {
+        match &expr.node {
+            Node::Assign(..) => Some(self.state),
+            Node::Constant(value) if expr.written && has_string(value) => Some(self.reads_strings),
+            Node::Variable(reference) if expr.written => {
+                let variable = &expander.variables[reference.variable.0];
+                (variable.home == Home::Library && &*variable.name == "procedure?")
+                    .then_some(self.asks_procedure)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn has_string(value: &Datum) -> bool {
+    match value {
+        Datum::Dynamic(DynamicDatum::Text(kind, _)) => *kind == Kinds::STRING,
+        Datum::Dynamic(DynamicDatum::Data(_, parts)) => parts.iter().any(has_string),
+        _ => false,
+    }
+}
+
 impl Reach {
     /// In a search, an unknown value may be an instance that no code makes.
     pub fn from(
@@ -29,12 +60,16 @@ impl Reach {
         expander: &mut Expander,
     ) -> Parsed<Reach> {
         let mut reach = Reach { is_searching, ..Reach::default() };
-        let state = expander.library_tag("state")?;
+        let markers = Markers {
+            state: expander.library_tag("state")?,
+            reads_strings: expander.library_tag("reads-strings")?,
+            asks_procedure: expander.library_tag("asks-procedure")?,
+        };
         roots.into_iter().for_each(|root| reach.add(root));
         while let Some(variable) = reach.waiting.pop() {
             if expander.variables[variable.0].shelved.is_none() {
                 let definition = expander.definition(variable)?;
-                reach.visit(&definition, variable, state, expander);
+                reach.visit(&definition, variable, &markers, expander);
             }
             if reach.waiting.is_empty() {
                 let due = reach.conditional.extract_if(.., |(tag, _)| reach.made.contains(tag));
@@ -51,10 +86,8 @@ impl Reach {
         }
     }
 
-    fn visit(&mut self, expr: &Expr, within: VariableId, state: Tag, expander: &Expander) {
-        if matches!(expr.node, Node::Assign(..)) {
-            self.made.insert(state);
-        }
+    fn visit(&mut self, expr: &Expr, within: VariableId, markers: &Markers, expander: &Expander) {
+        self.made.extend(markers.of(expr, expander));
         match &expr.node {
             Node::Variable(reference) | Node::Assign(reference, _)
                 if expander.variables[reference.variable.0].home != Home::Local =>
@@ -70,11 +103,11 @@ impl Reach {
             Node::IfUsed(tag, parts) => {
                 let is_made = self.made.contains(tag);
                 self.conditional.extend((!is_made).then_some((*tag, within)));
-                return self.visit(&parts[usize::from(!is_made)], within, state, expander);
+                return self.visit(&parts[usize::from(!is_made)], within, markers, expander);
             }
             _ => {}
         }
-        expr.for_each_part(|part| self.visit(part, within, state, expander));
+        expr.for_each_part(|part| self.visit(part, within, markers, expander));
     }
 
     fn make(&mut self, tag: Tag, expander: &Expander) {
@@ -104,7 +137,7 @@ impl Reach {
             let children = expander
                 .structures
                 .iter()
-                .filter(|it| it.parent == Some(tag) && it.home != Home::Library);
+                .filter(|it| it.parent == Some(tag) && it.home != Home::Library && !it.is_clients);
             children.for_each(|child| self.seek(child.tag, expander));
         }
     }

@@ -36,8 +36,23 @@ pub enum Ending<'n> {
 
 /// A value that has an identity.
 pub enum Thing<'n> {
-    Function { arity: &'n Datum, takes_keywords: bool, runs: Vec<Id> },
-    Made { maker: &'n str, operands: &'n Datum },
+    /// `also` are the numbers of arguments that it takes beyond its arity.
+    Function {
+        arity: &'n Datum,
+        also: Vec<usize>,
+        takes_keywords: bool,
+        runs: Vec<Id>,
+    },
+    /// An instance of a type of the client's own. Each property is `(path has-methods value)`.
+    Derived {
+        parent: Option<usize>,
+        operands: &'n Datum,
+        properties: &'n Datum,
+    },
+    Made {
+        maker: &'n str,
+        operands: &'n Datum,
+    },
     At(&'n Datum),
 }
 
@@ -86,9 +101,22 @@ impl<'n> Script<'n> {
                 self.calls.get_mut(&index(id)?)?.gives_several = is_true(several)
             }
             ("function", &[function, arity, keywords]) => {
-                let thing =
-                    Thing::Function { arity, takes_keywords: is_true(keywords), runs: Vec::new() };
+                let thing = Thing::Function {
+                    arity,
+                    also: Vec::new(),
+                    takes_keywords: is_true(keywords),
+                    runs: Vec::new(),
+                };
                 self.things.insert(identity(function)?, thing);
+            }
+            ("takes", &[function, count]) => {
+                if let Thing::Function { also, .. } = self.things.get_mut(&identity(function)?)? {
+                    also.push(index(count)?);
+                }
+            }
+            ("derived", &[value, parent, operands, properties]) => {
+                let thing = Thing::Derived { parent: index(parent), operands, properties };
+                self.things.insert(identity(value)?, thing);
             }
             ("enter", &[id, function, arguments]) => {
                 let Thing::Function { runs, .. } = self.things.get_mut(&identity(function)?)?

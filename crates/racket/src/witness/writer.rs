@@ -8,7 +8,7 @@ use casuist_core::{Datum, DynamicDatum};
 use super::literals::{literal, spine, symbol, written};
 use super::names::Names;
 use super::script::{Ending, Id, Script, Thing, identity, index};
-use crate::expand::HOLE;
+use crate::expand::{HOLE, Making};
 use crate::stage::{Staging, text_of};
 
 /// How a function that did different things in its runs tells them apart.
@@ -266,12 +266,17 @@ impl<'a> Writer<'a> {
                 Some(self.racket(name, parts?))
             }
             Datum::Dynamic(DynamicDatum::Data(tag, fields)) => {
-                let (name, count) = match self.staging.constructors.iter().find(|it| it.0 == *tag) {
-                    Some(&(_, export, count)) => (self.names.export(export?)?, count),
-                    None => (self.names.racket(&self.program[*tag].name), fields.len()),
+                let own = &self.program[*tag].name;
+                let making = self.staging.constructors.iter().find(|it| it.tag == *tag);
+                let name = match making {
+                    Some(Making { export: None, is_prefab: true, .. }) => {
+                        format!("{} '{}", self.names.racket("make-prefab-struct"), symbol(own))
+                    }
+                    Some(making) => self.names.export(making.export?)?,
+                    None => self.names.racket(own),
                 };
-                let fields: Option<Vec<_>> =
-                    fields[..count].iter().map(|it| self.value(it)).collect();
+                let fields = &fields[..making.map_or(fields.len(), |it| it.fields)];
+                let fields: Option<Vec<_>> = fields.iter().map(|it| self.value(it)).collect();
                 Some(form(&name, fields?))
             }
             _ => self.thing(identity(datum)?),
@@ -291,9 +296,43 @@ impl<'a> Writer<'a> {
                     this.racket(maker, operands)
                 })
             }),
-            Thing::Function { arity, takes_keywords, runs } => self
-                .floating(Key::Thing(identity), |this| this.function(arity, *takes_keywords, runs)),
+            Thing::Function { arity, also, takes_keywords, runs } => self
+                .floating(Key::Thing(identity), |this| {
+                    this.function(arity, also, *takes_keywords, runs)
+                }),
+            Thing::Derived { parent, operands, properties } => self
+                .floating(Key::Thing(identity), |this| this.derived(*parent, operands, properties)),
         }
+    }
+
+    fn derived(
+        &mut self,
+        parent: Option<usize>,
+        operands: &Datum,
+        properties: &Datum,
+    ) -> Option<String> {
+        let name = self.names.variable("own");
+        let mut parts = vec![name.clone()];
+        if let Some(parent) = parent {
+            parts.push(self.names.export(parent)?);
+        }
+        parts.push("()".into());
+        for property in spine(properties).0 {
+            let [path, has_methods, value] = spine(property).0[..] else { return None };
+            let key = self.path(path)?;
+            if *has_methods == Datum::Bool(false) {
+                parts.push(format!("#:property {key} {}", self.value(value)?));
+                continue;
+            }
+            let mut methods = Vec::new();
+            for method in spine(value).0 {
+                let (name, Some(function)) = spine(method) else { return None };
+                methods.push(form("define", [written(name.first()?)?, self.value(function)?]));
+            }
+            parts.push(format!("#:methods {key} [{}]", methods.join(" ")));
+        }
+        let declaration = self.racket("struct", parts);
+        Some(form("let ()", [declaration, form(&name, self.values(operands)?)]))
     }
 
     fn parameter(&self, at: usize) -> String {
@@ -302,10 +341,16 @@ impl<'a> Writer<'a> {
         )
     }
 
-    fn function(&mut self, arity: &Datum, takes_keywords: bool, runs: &[Id]) -> Option<String> {
+    fn function(
+        &mut self,
+        arity: &Datum,
+        also: &[usize],
+        takes_keywords: bool,
+        runs: &[Id],
+    ) -> Option<String> {
         let counts: BTreeSet<usize> =
             runs.iter().map(|run| self.script.blocks[run].arguments.len()).collect();
-        let arity = Arity::of(arity, counts);
+        let arity = Arity::of(arity, also, counts);
         let (counter, body) = self.choice_of_bodies(runs, arity.least)?;
         let parameters: Vec<String> = (0..arity.least).map(|at| self.parameter(at)).collect();
         let rest = self.names.variable("rest");
@@ -426,9 +471,10 @@ struct Arity {
 
 impl Arity {
     /// From a mask, or from what was found out about each small count.
-    fn of(noted: &Datum, mut taken: BTreeSet<usize>) -> Arity {
+    fn of(noted: &Datum, also: &[usize], mut taken: BTreeSet<usize>) -> Arity {
         if let Datum::Number(mask) = noted {
-            let mask = mask.to_i64().unwrap_or(-1);
+            let widen = |mask: i64, count: &usize| mask | 1 << count.min(&62);
+            let mask = also.iter().fold(mask.to_i64().unwrap_or(-1), widen);
             let least = mask.trailing_zeros() as usize;
             return Arity {
                 least,

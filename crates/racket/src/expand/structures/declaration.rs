@@ -2,7 +2,7 @@
 //!
 //! In the library, a structure may also say `#:rigid`, `#:free`, `#:callable`, `#:maker function`
 //! (see [`casuist_core::ir::Origin`]), `#:variadic` (instances differ in their number of fields,
-//! and no constructor is defined), and `#:label "name"` for messages.
+//! and no constructor is defined), `#:label "name"` for messages, and `#:first-field-through function`.
 
 use crate::syntax::{Parsed, Syntax};
 
@@ -76,7 +76,7 @@ impl<'s> Declaration<'s> {
                     }
                     "guard" | "constructor-name" | "extra-constructor-name" | "reflection-name" => {
                     }
-                    "maker" | "label" if is_privileged => {}
+                    "maker" | "label" | "first-field-through" if is_privileged => {}
                     "inspector" | "super" | "auto-value" | "name" | "extra-name" => {
                         self.unsupported = Some(option);
                     }

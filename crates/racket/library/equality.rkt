@@ -1,0 +1,86 @@
+;; Equality, and the answers that Racket leaves open.
+
+(provide eq? eqv? equal?)
+
+;; A proof covers both answers, and a replay tries both.
+(define (perhaps-one-object?)
+  (if (running?) (%identical (%unspecified 2 "whether equal values are one object") 0) (not (either))))
+
+(define-inline (eq? a b) (%if-used symbolic-values (%identical a b) (if (%is symbol a) (%identical a b) (one-object? a b #f))))
+(define-inline (eqv? a b) (%if-used symbolic-values (%identical a b) (one-object? a b #t)))
+
+;; Equal strings may be one object or two, and so may equal numbers that are not fixnums.
+(define (one-object? a b compares-numbers)
+  (cond [(%if-used searching (%if-used contract (handed-back? a b) #f) #f) #t]
+        [(not (%identical a b)) (%if-used table (shares-table? a b) #f)]
+        [(not (%is string number a)) #t]
+        [(if compares-numbers (%is number a) (fixnum? a)) #t]
+        [else (perhaps-one-object?)]))
+
+;; An operation on an immutable table that changes nothing may give that very table.
+(define (shares-table? a b)
+  (define (is-fixed? v) (and (%is data v) (not (%is-inert v)) (table? v) (not (mutable-slot? (table-slot v)))))
+  (and (is-fixed? a) (is-fixed? b) (tables-equal? a b) (eq? (perhaps-one-object?) (hash-empty? a))))
+
+;; Marks a program with values whose equality is not that of their parts.
+(struct own-equality ())
+;; Marks one that can tell a transparent structure from a subtype of it.
+(struct looks-into-instances ())
+
+(define-inline (equal? a b) (%if-used attacked (equal-despite-client? a b) (equal-now? a b)))
+
+(define-inline (equal-now? a b)
+  (uses looks-into-instances)
+  (%if-used own-equality (equal-by-parts? a b) (%equal a b)))
+
+(define (equal-by-parts? a b)
+  (cond [(or (%is-symbolic a) (%is-symbolic b)) (%equal a b)]
+        [(%if-used equality-interface (shared-comparison a b) #f)
+         => (λ (same?) (or (%identical a b) (and (same? a b equal-by-parts?) #t)))]
+        [(or (%is-inert a) (%is-inert b) (not (%is data a)) (not (%is data b))) (%equal a b)]
+        [(%pair? a)
+         (and (%pair? b) (equal-by-parts? (%car a) (%car b)) (equal-by-parts? (%cdr a) (%cdr b)))]
+        [(%if-used table (table? a) #f) (%if-used table (and (table? b) (tables-equal? a b)) #f)]
+        [(%if-used a-vector (a-vector? a) #f)
+         (%if-used a-vector (and (a-vector? b) (vectors-equal? a b)) #f)]
+        [(not (%identical (%tag-of a) (%tag-of b))) #f]
+        [(%is-transparent a)
+         (let compare ([at 0])
+           (or (%identical at (%part-count a))
+               (and (equal-by-parts? (slot-ref (%part-at a at)) (slot-ref (%part-at b at)))
+                    (compare (%add at 1)))))]
+        [else (%identical a b)]))
+
+;; A type's own comparison serves for its subtypes too.
+(define (shared-comparison a b)
+  (define (entry-of v) (or (property-of gen:equal+hash v) (property-of prop:equal+hash v)))
+  (define entry (entry-of a))
+  (and entry (%identical entry (entry-of b)) (own-comparison a)))
+
+;; The elements of a hash table or set, in the order in which Racket goes through them.
+(define (in-any-order all)
+  (cond [(%if-used symbolic-values #t #f) all]
+        [(running?) (permuted all (length all))]
+        [(seeking?) (when (has-at-least? all 2) (%doubt "only one order of a hash table or set was tried")) all]
+        ;; Those that nothing has looked at are in every order already.
+        [(%pending all) all]
+        [(and (not (%pending (%chain-end all))) (%null? (%chain-end all)) (not (has-at-least? all 5))) (any-permutation all)]
+        [else (some-elements all)]))
+
+(define (permuted all count)
+  (if (%less count 2)
+      all
+      (let ([at (%unspecified count "the order of a hash table or set")])
+        (%cons (list-ref all at) (permuted (without-position all at) (%subtract count 1))))))
+
+(define (any-permutation l)
+  (define (inserted v l) (if (and (%pair? l) (either)) (%cons (%car l) (inserted v (%cdr l))) (%cons v l)))
+  (if (%null? l) l (inserted (%car l) (any-permutation (%cdr l)))))
+
+(define (without-position l at)
+  (if (%identical at 0) (%cdr l) (%cons (%car l) (without-position (%cdr l) (%subtract at 1)))))
+
+;; Any list of them that is not empty, which a proof takes apart by induction.
+(define (some-elements l) (%cons (any-element l) (%delay (λ () (if (either) (some-elements l) '())))))
+
+(define (any-element l) (cond [(%null? l) (%abandon)] [(either) (any-element (%cdr l))] [else (%car l)]))
