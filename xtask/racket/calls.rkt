@@ -1,109 +1,167 @@
 #lang racket
-;; Calls each function of Casuist's library on random operands, there and in Racket.
+;; Compares Casuist's library with Racket's: the arity and keywords of every function, and calls on
+;; random operands, through `run` and some through `check` too.
 ;; Usage: calls.rkt CASUIST LIBRARY-FOLDER FIRST-SEED END-SEED [NAME ...]. A seed is one call.
 
-(require racket/fixnum racket/flonum racket/hash racket/runtime-path racket/struct "driver.rkt" "outcome.rkt")
+(require racket/fixnum racket/flonum racket/hash racket/runtime-path racket/struct rackunit rackunit/text-ui
+         "driver.rkt" "operands.rkt" "outcome.rkt")
 
 (define-runtime-path outcome-file "outcome.rkt")
 (define-namespace-anchor anchor)
 (define namespace (namespace-anchor->namespace anchor))
+(define requirements '(require racket/fixnum racket/flonum racket/hash racket/struct rackunit "outcome.rkt"))
 
-(define library-files
-  '(base procedures control errors numbers math lists list-extras text regexps vectors tables sets dictionaries
-         sequences streams printing))
+;; A check costs as much as a hundred calls that are only run.
+(define checked-one-in 40)
 
-;; Their results are not fixed by their operands.
-(define arbitrary '(random random-seed shuffle gensym object-name))
+;; `operands` are source text, and `keywords` pairs of a keyword and such text.
+(struct call (name operands keywords [expected #:mutable]))
 
-(define huge 12345678901234567890)
-
-;; Operands are often drawn from one group, since most functions want alike ones.
-(define groups
-  `((0 1 2 3 -1 -7 10 255)
-    (0 1 -3 1/2 -7/2 ,huge 0.0 -0.0 2.0 -2.5 0.5 1e300 +inf.0 -inf.0 +nan.0 1+2i)
-    ('() '(1) '(3 1 2) '(1 2 2 1) '(a b) '((a . 1) (b . 2)) '((1 2) (3)) '("b" "a") '(#\a #\b) '(1 . 2) '(1 2 . 3) '(#f))
-    ("" "a" "b" "abc" " a b " "a,b,,a" "12" "-1.5" "A~a" "é")
-    (#\a #\Z #\1 #\space #\é)
-    ('a 'b '#:k #t #f (void) (point 1 2) (box 1) (box-immutable 1) (mcons 1 '()) (delay 1) (stream 1 2))
-    ((vector) (vector 3 1 2) (vector-immutable 1) (vector 'a "b"))
-    ((hash) (hash 1 2) (hasheq 'a 1) (make-hash '((a . 1))) (set) (set 1) (seteq 'a) (mutable-set 1))
-    (add1 even? car list + < cons equal? (λ () 0) (λ (x) #f) (λ (x y) x))))
-
-(define operands (append* groups))
-(define maker-of (for/hash ([it operands]) (values it (eval `(λ () ,it) namespace))))
-
-(define (provided-functions folder)
-  (for*/list ([file library-files]
-              [name (cdr (call-with-input-file (build-path folder (~a file ".rkt")) read))]
-              #:unless (memq name arbitrary)
-              #:when (with-handlers ([exn:fail? (λ (failure) #f)]) (procedure? (eval name namespace))))
+(define (provided-functions folder head)
+  (for*/list ([file (directory-list folder #:build? #t)]
+              #:when (path-has-extension? file ".rkt")
+              [found (in-value (regexp-match (pregexp (~a "\n\\(" head " (.*?)\\)")) (file->string file)))]
+              #:when found
+              [entry (read (open-input-string (~a "(" (second found) ")")))]
+              [name (in-value (if (pair? entry) (car entry) entry))]
+              #:when (with-handlers ([exn:fail? (const #f)]) (procedure? (value-of name))))
     name))
 
-(define (random-operands f)
-  (define count (pick (filter (curry procedure-arity-includes? f) (range 8))))
-  (define favoured (list (pick groups) (pick groups)))
-  (build-list (if (chance 40) (random 4) count) (λ (at) (pick (if (chance 4) operands (pick favoured))))))
+(define makers (make-hash))
+(define (value-of text)
+  (match text
+    [(? string?) (datum-intern-literal text)]
+    [(list (and maker (or 'regexp 'pregexp)) source) ((value-of maker) source)]
+    [_ ((hash-ref! makers text (λ () (eval `(λ () ,text) namespace))))]))
+
+(define (view-of name)
+  (match (~a name)
+    [(regexp #rx"^in-|^stop-|>stream|^s[a-z]*-(map|filter|append|tail|take|rest)$") 'sequence]
+    [(regexp #rx"^raise-|^error$") 'message]
+    [(or "random" "shuffle" "gensym") 'kind]
+    [_ 'value]))
+
+;; Operands that are written alike are one value.
+(define (distinct-operands c) (remove-duplicates (append (call-operands c) (map cdr (call-keywords c)))))
+(define (variable-for c text) (string->symbol (~a "x" (index-of (distinct-operands c) text))))
+
+(define (call-text c [given '()])
+  `(let ,(for/list ([text (remove* given (distinct-operands c))]) (list (variable-for c text) text))
+     (,(call-name c) ,@(map (curry variable-for c) (call-operands c))
+                     ,@(append* (for/list ([entry (call-keywords c)]) (list (car entry) (variable-for c (cdr entry))))))))
+
+(define (call-thunk c)
+  (λ ()
+    (define all (for/list ([text (distinct-operands c)]) (cons text (value-of text))))
+    (define (value text) (cdr (assoc text all)))
+    (keyword-apply (value-of (call-name c))
+                   (map car (call-keywords c))
+                   (map (compose value cdr) (call-keywords c))
+                   (map value (call-operands c)))))
 
 ;; False if the call does not end soon, or would ask for too much memory at once.
-(define (in-racket name f texts)
-  (and (not (and (member huge texts) (regexp-match? #rx"^make-|^build-|expt|shift|bit-field|decimal|arity|~r" (~a name))))
-       (within 0.02 (λ () (outcome name (λ () (apply f (for/list ([text texts]) ((hash-ref maker-of text))))))))))
+(define (in-racket c)
+  (define (is-huge? v) (and (real? v) (< 1e6 (abs v) +inf.0)))
+  (and (not (and (ormap is-huge? (distinct-operands c))
+                 (regexp-match? #rx"^make-|^build-|expt|shift|bit-field|decimal|arity|^~" (~a (call-name c)))))
+       (within 0.005 (λ () (outcome (view-of (call-name c)) (call-thunk c))))))
+
+(define (fails? outcome) (eq? (car outcome) 'fails))
+
+(define (random-operands name)
+  (define f (value-of name))
+  (define count (pick (filter (λ (count) (procedure-arity-includes? f count #t)) (range 8))))
+  (define favoured (list (pick groups) (pick groups)))
+  (define (operand at) (pick (if (chance 4) (pick groups) (pick favoured))))
+  (define operands (build-list (if (chance 40) (random 4) count) operand))
+  (define-values (required allowed) (procedure-keywords f))
+  (call name
+        (if (and (regexp-match? #rx"^regexp-(match|split|replace)" (~a name)) (>= (length operands) 2) (not (chance 4)))
+            (list* (list (pick '(regexp pregexp pregexp)) (random-pattern)) (random-text) (cddr operands))
+            operands)
+        (for/list ([keyword (or allowed '())] #:when (or (memq keyword required) (chance (add1 (length allowed)))))
+          (cons keyword (operand 0)))
+        #f))
 
 ;; Most random calls fail, so two in three are drawn again until one does not.
 (define (random-call name)
-  (define f (eval name namespace))
-  (let draw ([tries (if (chance 3) 1 40)])
-    (define texts (random-operands f))
-    (define expected (in-racket name f texts))
-    (if (or (not expected) (and (eq? expected 'fails) (> tries 1)))
-        (draw (sub1 tries))
-        (cons (cons name texts) expected))))
+  (let draw ([tries (if (chance 3) 1 15)])
+    (define c (random-operands name))
+    (define expected (in-racket c))
+    (cond [(or (not expected) (and (fails? expected) (> tries 1))) (draw (sub1 tries))]
+          [else (set-call-expected! c expected) c])))
 
-;; Calls in which Racket's answer is an accident, or which are known to differ.
-(define left-out
-  '(#px"^\\(\\S*eq(v|ual)?\\?? .*(vector|hash|λ)"               ; the identity of constants
-    #px"^\\(\\S*(set|hash) .*λ.*λ"                              ; likewise
-    #px"^\\(set-(intersect|subtract|symm\\S*) \\(quote"         ; the order of a list that is a set
-    #px"^\\(procedure-arity\\S* \\([^λ]"                        ; Racket takes any structure
-    #px"^\\((quotient|remainder|log)( .*)? 0[ )]"               ; which of two errors comes first
-    #px"^\\((in-parallel|in-indexed|sequence->stream) .*hash"   ; several values where one is usual
-    #px"^\\(list-prefix\\? .*(λ|list|cons|<|\\+)"               ; a comparison that is no equality
-    #px"^\\(hash-for-each .*\\) [^ ]+ |^\\(hash-for-each .*λ"   ; Racket gives the last result
-    #px"^\\((gcd|lcm|sequence-length) .*12345|^\\(expt -?0.0 1" ; rounding, time, and a complex power of zero
-    #px"#<promise:"))
-
-(define (is-left-out? call) (ormap (curryr regexp-match? (~s (car call) (cdr call))) left-out))
-
+;; Two libraries of floats may differ in their last digits.
 (define (agree? a b)
   (cond [(and (pair? a) (pair? b)) (and (agree? (car a) (car b)) (agree? (cdr a) (cdr b)))]
         [(equal? a b) #t]
-        [else (and (number? a) (number? b) (inexact? a) (inexact? b)
-                   (<= (magnitude (- a b)) (* 1e-9 (magnitude a))))]))
+        [else (and (number? a) (number? b) (inexact? a) (inexact? b) (not (zero? a))
+                   (<= (magnitude (- a b)) (* 1e-14 (magnitude a)) 1e300))]))
 
-;; A call that is not supported ends the run, so another run takes those that follow it.
-(define (compare calls)
-  (define program
-    `((require racket/fixnum racket/flonum racket/hash "outcome.rkt")
-      ,@(for/list ([call calls]) `(writeln (outcome ',(caar call) (λ () ,(car call)))))))
-  (define-values (printed messages) (casuist program "run" "--timeout" "2"))
-  (define answers (port->list read (open-input-string printed)))
-  (for ([call calls] [answer answers])
-    (if (agree? (cdr call) answer)
-        (tally! "agree")
-        (disagree! (~s (car call)) (~s 'gives answer 'and 'in 'Racket (cdr call)))))
-  (when (< (length answers) (length calls))
+;; Each task is an expression, and what Racket gives for it. One that is refused ends the run, so
+;; another run takes those that follow it.
+(define (compare tasks agreed)
+  (define program (cons requirements (for/list ([task tasks]) `(writeln ,(car task)))))
+  (define-values (printed messages) (casuist program "run" "--timeout" "10"))
+  (define answers (port->list (λ (in) (with-handlers ([exn:fail:read? (λ (failure) (read-line in))]) (read in))) (open-input-string printed)))
+  (for ([task tasks] [answer answers])
+    (if (agree? (cdr task) answer)
+        (tally! agreed)
+        (disagree! (~s (car task)) (~s 'gives answer 'and 'in 'Racket (cdr task)))))
+  (when (< (length answers) (length tasks))
     (if (regexp-match? #rx"not supported|very large|grows past" messages)
-        (tally! "not supported")
-        (disagree! (~s (car (list-ref calls (length answers)))) (first (string-split messages "\n"))))
-    (compare (drop calls (add1 (length answers))))))
+        (tally! "refused by name")
+        (disagree! (~s (car (list-ref tasks (length answers)))) (first (string-split messages "\n"))))
+    (compare (drop tasks (add1 (length answers))) agreed)))
+
+;; A pattern may be malformed.
+(define (contract-for text) (with-handlers ([exn:fail? (const #f)]) (kind-of (value-of text))))
+
+;; The client chooses some operands, of the kinds that they have. What Racket does with these very
+;; ones must not be proved impossible, and each witness must do it too.
+(define (compare-check c)
+  (define chosen (filter (λ (text) (and (contract-for text) (not (chance 3)))) (distinct-operands c)))
+  (define parameters (map (curry variable-for c) chosen))
+  (define expected (call-expected c))
+  (define result
+    (match expected
+      [(list (list (and (or (? number?) (? boolean?) (? string?) (? char?)) result)) _)
+       #:when (eq? (view-of (call-name c)) 'value)
+       (and (not (and (number? result) (inexact? result))) (list result))]
+      [_ #f]))
+  (define body
+    `(call-with-values (λ () ,(call-text c chosen))
+                       (λ results ,(if result `(when (equal? results ',result) (car 0)) #f))))
+  (define forms
+    `(,requirements (provide (contract-out [f (-> ,@(map contract-for chosen) any)])) (define (f ,@parameters) ,body)))
+  (define (wrong . how) (disagree! (~s (cdr forms)) (apply ~a how)))
+  (define-values (verdict witnesses) (checked forms 0.15))
+  (cond [(not verdict) (wrong witnesses)]
+        [(and (or result (fails? expected))
+              (not (eq? (view-of (call-name c)) 'sequence))
+              (or (equal? verdict "proved") (and (equal? verdict "bounded") (not (has-floats? chosen)))))
+         (wrong "is " verdict ", but " (~s (cons 'f chosen)) " fails")]
+        [else (tally! (~a "checked, " verdict))
+              (for ([witness witnesses])
+                (define client `(let ([f (λ ,parameters ,body)]) ,@witness))
+                (define seen (within 1 (λ () (outcome 'kind (λ () (eval client namespace))))))
+                (when (and seen (not (fails? seen))) (wrong (~s witness) " does not fail")))]))
 
 (module+ main
   (match-define (list* folder first-seed end-seed chosen) (start-driver!))
   (copy-file outcome-file "outcome.rkt")
-  (define names (if (null? chosen) (provided-functions folder) (map string->symbol chosen)))
+  (define names (if (null? chosen) (provided-functions folder "provide") (map string->symbol chosen)))
+  (compare (for/list ([name (append names (provided-functions folder "provide-in rackunit"))])
+             (cons `(signature ,name) (signature (value-of name))))
+           "signatures agree")
   (define calls
     (for/list ([seed (in-range (string->number first-seed) (string->number end-seed))])
       (random-seed seed)
       (random-call (list-ref names (modulo seed (length names))))))
-  (for ([batch (in-slice 100 (sort (filter-not is-left-out? (remove-duplicates calls)) symbol<? #:key caar))]) (compare batch))
+  (define distinct (sort (remove-duplicates calls #:key (λ (c) (~s (call-name c) (call-operands c) (call-keywords c)))) symbol<? #:key call-name))
+  (for ([batch (in-slice 60 distinct)])
+    (compare (for/list ([c batch]) (cons `(outcome ',(view-of (call-name c)) (λ () ,(call-text c))) (call-expected c)))
+             "calls agree"))
+  (random-seed (string->number first-seed))
+  (for ([c distinct] #:when (chance checked-one-in)) (compare-check c))
   (finish-driver!))

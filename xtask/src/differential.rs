@@ -21,7 +21,7 @@ pub enum Kind {
     Catala,
     /// Racket modules with contracts: `check` against Racket
     Modules,
-    /// Calls of Racket's library: `run` against Racket
+    /// Racket's library: arities, and calls through `run` and `check`, against Racket
     Calls,
     /// Terms: the simplifier against Z3
     Terms,

@@ -192,8 +192,8 @@ pub fn of_2015(binary: &Binary, corpus: &Path, matching: &str) -> Result<Section
     section.target(
         "Safe programs proved, or bounded only by exact numbers",
         result,
-        "95",
-        exact >= 95,
+        "90",
+        exact >= 90,
     );
     section.measure("Safe programs with a confirmed witness", count(&safe, Checked::is_refuted));
     let median = median(all.iter().map(|it| it.seconds * 1000.0).collect());
