@@ -27,7 +27,7 @@
   (let ([entry (dict-entry d key)]) (if entry (%cdr entry) (fallback default))))
 
 (define (associations d) (dict->list (need-list d)))
-(define (dict-set d key value) (if (table? d) (hash-set d key value) (with-entry 'equal (associations d) key value)))
+(define (dict-set d key value) (if (table? d) (hash-set d key value) (with-entry 'equal #f (associations d) key value)))
 (define (dict-update d key change [default missing-key]) (dict-set d key (change (dict-ref d key default))))
 
 (define (dict-remove d key)

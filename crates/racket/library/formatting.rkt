@@ -75,13 +75,13 @@
       #:align [side 'left] #:pad-string [pad " "] #:left-pad-string [left pad] #:right-pad-string [right pad] . all)
     (when width (need-index width))
     (unless (eqv? most +inf.0) (need-index most))
-    (need (<= (need-index least) most) "a least width that is no more than the greatest")
+    (need-index least)
     (need (and (memq side '(left center right)) (boolean? cuts-front)) "a side")
     (each need-padding (list pad left right))
     (need-string marker)
     (define whole (string-join (each (λ (v) (if (eq? mode 'error) (abridged (shown v 'print)) (shown v mode))) all) separator))
     (define size (%text-length whole))
-    (need (<= (%text-length marker) most) "a marker that fits the width")
+    (unless (<= (max least (%text-length marker)) most) (raise-unworded exn:fail "the greatest width is too small"))
     (define text
       (cond [(<= size most) whole]
             [cuts-front (string-append marker (substring whole (- size (- most (%text-length marker)))))]

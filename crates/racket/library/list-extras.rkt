@@ -37,7 +37,7 @@
   (let next ([l (need-list l)] [at 0])
     (and (%pair? l) (if (test (%car l)) at (next (%cdr l) (+ at 1))))))
 
-(define (index-of l v [same? equal?]) (index-where l (λ (other) (same? other v))))
+(define (index-of l v [same? equal?]) (need-taking same? 2) (index-where l (λ (other) (same? other v))))
 
 (define (indexes-where l test)
   (need-taking test 1)
@@ -99,6 +99,7 @@
 (define (add-between l v #:before-last [before-last v] #:splice? [splices #f]
                      #:before-first [opening '()] #:after-last [closing '()])
   (define (between rest) (let ([v (if (%null? (%cdr rest)) before-last v)]) (if splices v (list v))))
+  (when splices (each need-list (list v before-last opening)))
   (need (or splices (and (%null? opening) (%null? closing))) "`#:splice?`")
   (append opening
           (let next ([l (need-list l)])
@@ -116,6 +117,7 @@
 
 (define (check-duplicates l [same? equal?] #:key [key identity] #:default [default #f])
   (need-taking same? 2)
+  (need-taking key 1)
   (let next ([l (need-list l)] [seen '()])
     (if (%null? l)
         (if (procedure? default) (default) default)

@@ -159,6 +159,7 @@
 
 ;; With nothing to remove, these give the very same list.
 (define (remove v l [same? equal?])
+  (need-taking same? 2)
   (or (let next ([l (need-list l)])
         (cond [(%null? l) #f]
               [(same? v (%car l)) (%cdr l)]
@@ -186,7 +187,7 @@
           [else (refuse "a list")])))
 
 (define (member/2 v l) (tail-where (other l) (equal? v other)))
-(define (member v l [same? equal?]) (tail-where (other l) (same? v other)))
+(define (member v l [same? equal?]) (need-taking same? 2) (tail-where (other l) (same? v other)))
 (define (memq v l) (tail-where (other l) (eq? v other)))
 (define (memv v l) (tail-where (other l) (eqv? v other)))
 (define (memf test l) (need-taking test 1) (tail-where (other l) (test other)))

@@ -48,7 +48,7 @@
 (define (integer-sqrt n)
   (need (integer? n) "an integer")
   (let* ([root (%integer-root (%to-exact (abs n)))] [root (if (%is float n) (%to-float root) root)])
-    (if (< n 0) (%make-complex 0 root) root)))
+    (cond [(< n 0) (%make-complex 0 root)] [(zero? n) n] [else root])))
 
 (define (integer-sqrt/remainder n) (let ([root (integer-sqrt n)]) (values root (- n (* root root)))))
 (define (exact-integer-sqrt n) (let ([root (%integer-root n)]) (values root (- n (* root root)))))
@@ -72,8 +72,9 @@
                [(and (%is float exponent) (nan? exponent)) exponent]
                [(< 0 (%real-part exponent)) 0]
                [else (fail division_by_zero "division by zero")])]
-        [(and (%is real base) (%is real exponent) (or (not (< base 0)) (%is whole exponent)
-                                                           (and (%is float base) (not (rational? exponent)))))
+        [(if (%is complex exponent) (zero? base) (and (%is real base) (< base 0) (not (rational? exponent))))
+         (%unsupported "such a power of a negative number or of 0.0")]
+        [(and (%is real base) (%is real exponent) (or (not (< base 0)) (%is whole exponent)))
          (%power base exponent)]
         [else (exp (* exponent (log base)))]))
 
@@ -88,9 +89,9 @@
         [(or (%is complex z) (< z 0)) (%make-complex (%log (magnitude z)) (angle z))]
         [else (%log z)]))
 
-(define (log z [base #f]) (if base (/ (log/1 z) (log/1 base)) (log/1 z)))
+(define (log z [base absent]) (if (absent? base) (log/1 z) (let ([below (log/1 base)]) (/ (log/1 z) below))))
 
-(define (sinh z) (/ (- (exp z) (exp (- z))) 2))
+(define (sinh z) (if (eqv? z -0.0) z (/ (- (exp z) (exp (- z))) 2)))
 (define (cosh z) (if (%identical z 0) 1.0 (/ (+ (exp z) (exp (- z))) 2)))
 
 (define (tanh z)

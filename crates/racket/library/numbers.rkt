@@ -70,12 +70,21 @@
 
 (define-inline (add1 z) (%add z 1))
 (define-inline (sub1 z) (%subtract z 1))
-(define-inline (quotient n m) (let ([whole (%quotient n m)]) (if (%is float whole) (signed-quotient whole n m) whole)))
+
+(define-inline (quotient n m)
+  (let ([whole (%quotient (dividend n m) m)]) (if (%is float whole) (signed-quotient whole n m) whole)))
+
 (define (signed-quotient whole n m) (if (and (%is-concrete whole) (zero? whole)) (* 0.0 (/ n m)) whole))
-(define-inline (remainder n m) (%remainder n m))
+(define-inline (remainder n m) (%remainder (dividend n m) m))
+
+;; Racket looks for an exact zero as the divisor first.
+(define-inline (dividend n m) (%if-used symbolic-values n (if (or (%is whole n) (not (%identical m 0))) n 0)))
 (define-inline (modulo n m) (%modulo n m))
 
-(define (quotient/remainder n m) (values (quotient n m) (%remainder n m)))
+;; To Racket, this division of exact integers by zero is an error of no special kind.
+(define (quotient/remainder n m)
+  (need (not (and (%is integer n) (eqv? m 0))) "a divisor that is not zero")
+  (let ([rest (%remainder n m)]) (values (quotient n m) rest)))
 
 ;; Order. Every operand is checked, even after the answer is known.
 
@@ -128,12 +137,16 @@
 
 (define (lcm/2 a b)
   (define divisor (gcd/2 a b))
-  (cond [(or (zero? a) (zero? b)) (if (or (eqv? a 0) (eqv? b 0)) 0 (* a b))]
-        [(and (integer? a) (integer? b)) (abs (* a (/ b divisor)))]
-        [else (* a (/ b divisor))]))
+  (cond [(not (and (integer? a) (integer? b))) (if (or (zero? a) (zero? b)) (* a b) (* a (/ b divisor)))]
+        [(or (zero? a) (zero? b)) (if (and (exact? a) (exact? b)) 0 0.0)]
+        [else (abs (* a (/ b divisor)))]))
 
 (define (gcd . numbers) (combined gcd/2 0 numbers))
-(define (lcm . numbers) (if (%null? numbers) 1 (combined lcm/2 (abs (%car numbers)) numbers)))
+
+(define (lcm . numbers)
+  (cond [(%null? numbers) 1]
+        [(%null? (%cdr numbers)) (abs (need-rational (%car numbers)))]
+        [else (combined lcm/2 (%car numbers) (%cdr numbers))]))
 
 ;; Rounding and exactness
 

@@ -159,7 +159,7 @@
 (define (procedure-arity-mask f) (mask-of (need-arity f) #f))
 
 (define (need-arity f)
-  (when (and (not (procedure? f)) (%is data f) (not (%pair? f)) (not (%null? f)))
+  (when (and (not (procedure? f)) (%is data keyword f) (not (%pair? f)) (not (%null? f)))
     (%unsupported "the arity of what is no function"))
   (need-function f))
 

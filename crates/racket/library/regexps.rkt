@@ -54,7 +54,15 @@
   (need (<= (need-index start) last (string-length s)) "a range within the string")
   last)
 
-(define (subject-of s start end) (subject (%construct-from slots (%text-points s)) start end))
+(define (subject-of syntax s start end)
+  (define points (%text-points s))
+  ;; Racket matches bytes, and so may find an empty match within a character.
+  (when (and (some? (λ (point) (< 127 point)) points) (= (%car (widths (parsed-tree syntax))) 0) (looks-around? (parsed-tree syntax)))
+    (%unsupported "a regular expression that may only look around, on a string that is not ASCII,"))
+  (subject (%construct-from slots points) start end))
+
+(define (looks-around? tree)
+  (if (%pair? tree) (or (looks-around? (%car tree)) (looks-around? (%cdr tree))) (memq tree '(ahead behind boundary))))
 
 (define (any-match syntax start end)
   (define (ends-within start end)
@@ -75,13 +83,13 @@
   (when port (need-port port) (%unsupported "a port for what a regular expression skips"))
   (if (is-unseen? syntax s start last)
       (and (either) (any-match syntax start last))
-      (search-tree syntax (subject-of s start last) start start)))
+      (search-tree syntax (subject-of syntax s start last) start start)))
 
 ;; After an empty match, the next may begin at the same place unless it `steps-on`.
 (define (all-matches syntax s start end steps-on)
   (if (is-unseen? syntax s start end)
       (let more () (if (either) (%cons (any-match syntax start end) (more)) '()))
-      (let ([text (subject-of s start end)])
+      (let ([text (subject-of syntax s start end)])
         (let next ([from start] [least-end start])
           (define groups (search-tree syntax text from least-end))
           (cond [(not groups) '()]

@@ -85,7 +85,8 @@
 (define (set-union s . others) (changed-by set-add (need-fixed-set s) (elements-beside s others)))
 
 (define (set-subtract s . others)
-  (let ([rest (changed-by set-remove (need-fixed-set s) (elements-beside s others))]) (if (list? s) (reverse rest) rest)))
+  (define rest (changed-by set-remove (need-fixed-set s) (elements-beside s others)))
+  (if (list? s) (reverse (remove-duplicates rest)) rest))
 
 (define (set-intersect s . others)
   (if (list? s)

@@ -47,7 +47,7 @@
                        [else size])))))
 
 (define (string-trim s [separator absent] #:left? [left #t] #:right? [right #t] #:repeat? [repeats #f])
-  (define (trimmed characters is-wanted) (if is-wanted (dropf characters char-whitespace?) characters))
+  (define (trimmed characters is-wanted) (if is-wanted (dropf characters is-ascii-space?) characters))
   (if (absent? separator)
       (list->string (reverse (trimmed (reverse (trimmed (string->list s) left)) right)))
       (let* ([size (string-length s)]

@@ -51,31 +51,32 @@
   (hash-key comparison key)
   (first-of (tail-where (entry entries) (same-key? comparison key (%car entry)))))
 
-(define (with-entry comparison entries key value)
+;; Of two equal keys, a mutable table keeps the old one.
+(define (with-entry comparison is-mutable entries key value)
   (cond [(%null? entries)
          (hash-key comparison key)
          (%if-used symbolic-values #f (%if-used state (when (%identical comparison 'equal) (watch-key! key)) #f))
          (list (%cons key value))]
-        [(same-key? comparison key (caar entries)) (%cons (%cons (caar entries) value) (%cdr entries))]
-        [else (%cons (%car entries) (with-entry comparison (%cdr entries) key value))]))
+        [(same-key? comparison key (caar entries)) (%cons (%cons (if is-mutable (caar entries) key) value) (%cdr entries))]
+        [else (%cons (%car entries) (with-entry comparison is-mutable (%cdr entries) key value))]))
 
-(define (entries-from comparison pairs)
-  (foldl (λ (pair entries) (with-entry comparison entries (%car pair) (%cdr pair))) '() pairs))
+(define (entries-from comparison is-mutable pairs)
+  (foldl (λ (pair entries) (with-entry comparison is-mutable entries (%car pair) (%cdr pair))) '() pairs))
 
 (define (paired alternating)
   (cond [(%null? alternating) '()]
         [(%null? (%cdr alternating)) (refuse "a value for each key")]
         [else (%cons (%cons (car alternating) (cadr alternating)) (paired (cddr alternating)))]))
 
-(define (make-hash [pairs '()]) (new-table 'equal #t (entries-from 'equal pairs)))
-(define (make-hasheq [pairs '()]) (new-table 'eq #t (entries-from 'eq pairs)))
-(define (make-hasheqv [pairs '()]) (new-table 'eqv #t (entries-from 'eqv pairs)))
+(define (make-hash [pairs '()]) (new-table 'equal #t (entries-from 'equal #t pairs)))
+(define (make-hasheq [pairs '()]) (new-table 'eq #t (entries-from 'eq #t pairs)))
+(define (make-hasheqv [pairs '()]) (new-table 'eqv #t (entries-from 'eqv #t pairs)))
 (define (make-weak-hash [pairs '()]) (weakly (make-hash pairs)))
 (define (make-weak-hasheq [pairs '()]) (weakly (make-hasheq pairs)))
 (define (weakly h) (doubt-in-search "a weak table was not made to lose a key") h)
-(define (make-immutable-hash [pairs '()]) (new-fixed-table 'equal (entries-from 'equal pairs)))
-(define (make-immutable-hasheq [pairs '()]) (new-fixed-table 'eq (entries-from 'eq pairs)))
-(define (make-immutable-hasheqv [pairs '()]) (new-fixed-table 'eqv (entries-from 'eqv pairs)))
+(define (make-immutable-hash [pairs '()]) (new-fixed-table 'equal (entries-from 'equal #f pairs)))
+(define (make-immutable-hasheq [pairs '()]) (new-fixed-table 'eq (entries-from 'eq #f pairs)))
+(define (make-immutable-hasheqv [pairs '()]) (new-fixed-table 'eqv (entries-from 'eqv #f pairs)))
 (define (hash . alternating) (make-immutable-hash (paired alternating)))
 (define (hasheq . alternating) (make-immutable-hasheq (paired alternating)))
 (define (hasheqv . alternating) (make-immutable-hasheqv (paired alternating)))
@@ -134,7 +135,7 @@
   (table (table-comparison h) entries))
 
 (define (entries-with h key value)
-  (let ([entries (entries-of h)]) (with-entry (table-comparison h) entries key value)))
+  (let ([entries (entries-of h)]) (with-entry (table-comparison h) (mutable-slot? (table-slot h)) entries key value)))
 
 (define (entries-without h key)
   (remove key (entries-of h) (λ (key entry) (same-key? (table-comparison h) key (%car entry)))))
@@ -192,9 +193,13 @@
   (need-taking f 2)
   (each (λ (entry) (f (%car entry) (%cdr entry))) (hash->list h is-sorted)))
 
+;; Racket gives the last result if it sorts.
 (define (hash-for-each h f [is-sorted #f])
   (need-taking f 2)
-  (for-each (λ (entry) (f (%car entry) (%cdr entry))) (hash->list h is-sorted)))
+  (let next ([entries (hash->list h is-sorted)])
+    (cond [(%null? entries) (%void)]
+          [(and is-sorted (%null? (%cdr entries))) (f (caar entries) (cdar entries))]
+          [else (f (caar entries) (cdar entries)) (next (%cdr entries))])))
 
 (define (hash-union first #:combine [combine refuse-union] #:combine/key [with-key (λ (key a b) (combine a b))] . rest)
   (need (not (mutable-slot? (table-slot (need-table first)))) "an immutable hash table")

@@ -32,6 +32,8 @@ fn texts_and_lists_are_as_in_racket() {
         (r#"(string->number "-ff" 16)"#, "-255"),
         (r#"(~a "abcdef" #:max-width 5 #:limit-marker "..")"#, r#""abc..""#),
         (r#"(string-split " a b " #:trim? #f)"#, r#"'("" "a" "b" "")"#),
+        (r#"(string-trim "\u00A0a ")"#, "\"\u{A0}a\""),
+        ("(list (quotient -1 2.0) (lcm -1/2 3) (max -0.0 0.0))", "'(-0.0 -3 0.0)"),
         ("(list (immutable? #()) (immutable? (vector)))", "'(#t #f)"),
         ("(let ([same (λ () #(1))]) (eq? (same) (same)))", "#t"),
         ("(let () (struct p (x) #:prefab) (list (p 1) (p-x #s(p 2))))", "'(#s(p 1) 2)"),

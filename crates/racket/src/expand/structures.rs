@@ -1,6 +1,8 @@
 //! `struct`, `define-struct` and `struct-copy`. A mutable field holds a cell.
 
 mod declaration;
+mod properties;
+mod twins;
 
 use std::rc::Rc;
 
@@ -96,35 +98,6 @@ impl Expander {
     pub(super) fn own_view(&self, declaration: usize) -> usize {
         let view = self.views.iter().position(|view| view.declaration == declaration);
         view.expect("each structure has a view")
-    }
-
-    /// The earlier type that a new declaration is: a prefab like it, or in a comparison of two
-    /// versions, the other version's structure with the same name and fields.
-    fn twin_of(&mut self, new: &Structure, has_properties: bool) -> Option<Tag> {
-        let layout = |it: &Structure| (it.name.clone(), it.parent, it.is_transparent, it.is_prefab);
-        let is_alike = |old: &Structure, by_name: bool| {
-            let field = |it: &Field| (by_name.then(|| it.name.clone()), it.is_mutable);
-            layout(old) == layout(new)
-                && old.fields.iter().map(field).eq(new.fields.iter().map(field))
-        };
-        if let Some(old) = self.structures.iter().find(|it| new.is_prefab && is_alike(it, false)) {
-            return Some(old.tag);
-        }
-        let rivalry = self.rivalry.as_mut().filter(|_| new.home != Home::Library)?;
-        let olds = self.structures[..rivalry.first_structure].iter();
-        match olds.filter(|it| it.home != Home::Library && it.name == new.name).collect::<Vec<_>>()
-            [..]
-        {
-            [] => None,
-            [old] if is_alike(old, true) && old.properties.is_none() && !has_properties => {
-                rivalry.shares_structures = true;
-                Some(old.tag)
-            }
-            _ => {
-                rivalry.unmatched.get_or_insert_with(|| new.name.clone());
-                None
-            }
-        }
     }
 
     pub(super) fn view_of(&mut self, name: &Syntax, scope: ScopeId) -> Parsed<StructureView> {
@@ -276,22 +249,6 @@ impl Expander {
         Ok(())
     }
 
-    /// The variable that holds them, which for a local structure is set when that is declared.
-    fn keep_properties(&mut self, list: Syntax, target: &mut Target) -> Parsed<VariableId> {
-        let (Home::Local, Some(module)) = (target.home, self.current) else {
-            let name = self.fresh(&list);
-            return self.define(&name, list, target.scope, target.home, target.items);
-        };
-        let variable = self.new_variable("properties".into(), list.span, Home::Module(module));
-        let none = self.quote(&list.make_list([]), target.scope)?;
-        self.variables[variable.0].definition = Some(Rc::new(none));
-        self.modules[module].variables.push(variable);
-        let name = self.name_for(&list, "properties", Binding::Variable(variable));
-        let new = list.form("defined-once", [name.clone(), list.clone()]);
-        target.items.push(Item { variable: None, value: list.form("set!", [name, new]) });
-        Ok(variable)
-    }
-
     fn layout(
         &self,
         name: &Syntax,
@@ -385,32 +342,6 @@ impl Expander {
         } else {
             site.form("let*-values", [site.make_list(clauses), instance])
         }
-    }
-
-    fn property_list(
-        &mut self,
-        site: &Syntax,
-        declaration: &Declaration,
-        structure: &Structure,
-    ) -> Syntax {
-        let first_own = site.make_index(structure.fields.len() - declaration.fields.len());
-        let entries = declaration.properties.iter().map(|(property, value)| {
-            let is_named = |field: &(&Syntax, bool)| {
-                value.list().is_some_and(|it| it.last().and_then(Syntax::name) == field.0.name())
-            };
-            let index = declaration
-                .fields
-                .iter()
-                .position(is_named)
-                .filter(|_| value.head_symbol() == Some("struct-field-index"));
-            let value = index.map_or_else(|| value.clone(), |index| site.make_index(index));
-            site.form("property-entries", [property.clone(), value, first_own.clone()])
-        });
-        let inherited = match structure.properties {
-            Some(variable) => self.name_for(site, "properties", Binding::Variable(variable)),
-            None => site.make_list([]).quoted(),
-        };
-        site.form("append", entries.chain([inherited]))
     }
 
     pub(super) fn structure_copy(&mut self, syntax: &Syntax, scope: ScopeId) -> Parsed<Expr> {
