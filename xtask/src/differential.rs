@@ -17,6 +17,8 @@ use crate::section::Section;
 pub enum Kind {
     /// Catala laws: both strategies of `check` against a run of every input
     Laws,
+    /// Catala laws: every kind of claim of every command against runs of sampled inputs
+    Claims,
     /// Catala laws: acceptance, values and failures against the `catala` on PATH, if there is one
     Catala,
     /// Racket modules with contracts: `check` against Racket
@@ -32,6 +34,7 @@ impl Kind {
     fn share(self) -> u64 {
         match self {
             Kind::Laws => 10,
+            Kind::Claims => 10,
             Kind::Catala => 10,
             Kind::Modules => 4,
             Kind::Calls => 70,
@@ -52,6 +55,7 @@ pub fn run(binary: &Binary, programs: u64, seed: u64, only: &[Kind]) -> Result<b
         let seeds = seed..seed + programs * kind.share() / whole;
         let outcome = match kind {
             Kind::Laws => property("both_strategies_find_the_failures", &seeds),
+            Kind::Claims => property("every_claim_holds_of_every_input", &seeds),
             Kind::Catala => catala::compare(binary, &seeds),
             Kind::Terms => property("simplifying_keeps_the_meaning", &seeds),
             Kind::Modules => in_racket("modules.rkt", binary, None, &seeds),

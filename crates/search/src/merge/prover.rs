@@ -37,6 +37,10 @@ impl Prover {
         }
     }
 
+    pub fn stats(&self) -> casuist_smt::SolverStats {
+        self.solver.stats()
+    }
+
     /// A model of the preconditions.
     pub fn base(&self) -> &Model {
         &self.base

@@ -40,7 +40,9 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) {
             }
             Fate::KilledByCheck(case) => {
                 tally.note("mutate: killed");
-                assert!(!both(case)[1].sites.is_empty(), "{name:?} does not fail");
+                let [_, run] = both(case);
+                let fails = run.outcome.is_err() || run.calls.iter().any(Result::is_err);
+                assert!(fails, "{name:?} does not fail");
             }
             Fate::Survives(case) => {
                 tally.note("mutate: survives");
