@@ -76,6 +76,9 @@ impl Decoder<'_> {
             Value::Opaque(json) => Datum::Opaque(json.to_string()),
             Value::Closure(..) | Value::Table(_) => Datum::Function,
             Value::Float(float) => Datum::float(*float),
+            Value::FloatTerm(term) => Datum::float(casuist_smt::float_from_bits(
+                &self.evaluator.number(self.terms, *term),
+            )),
             Value::Complex(parts) => Datum::Dynamic(DynamicDatum::Complex(Box::new(
                 parts.each_ref().map(|it| self.datum(it)),
             ))),

@@ -61,7 +61,7 @@ impl<'a> Reifier<'a> {
             scalar @ (Value::Bool(_) | Value::Number(Scalar::Term(_))) => {
                 self.scalars.push(scalar.clone());
             }
-            Value::Complex(_) => self.has_chosen = true,
+            Value::Complex(_) | Value::FloatTerm(_) => self.has_chosen = true,
             Value::Data(data) if self.program[data.tag].is_callable => self.has_chosen = true,
             _ => {}
         }

@@ -35,6 +35,8 @@ pub enum Value {
     Ruling(Rc<Ruling>),
 
     Float(f64),
+    /// In a search for witnesses: a float that is not constant.
+    FloatTerm(Term),
     /// Both parts exact, or both floats.
     Complex(Rc<[Value; 2]>),
     Text(Kinds, Rc<str>),
@@ -163,7 +165,9 @@ impl Value {
     /// Whether the two are certainly the same, judged without looking inside them.
     pub(crate) fn is_same(&self, other: &Value) -> bool {
         match (self, other) {
-            (Value::Bool(a), Value::Bool(b)) | (Value::Term(a), Value::Term(b)) => a == b,
+            (Value::Bool(a), Value::Bool(b))
+            | (Value::Term(a), Value::Term(b))
+            | (Value::FloatTerm(a), Value::FloatTerm(b)) => a == b,
             (Value::Union(a), Value::Union(b)) => Rc::ptr_eq(a, b),
             (Value::Number(a), Value::Number(b)) => a == b,
             (Value::Record(a), Value::Record(b)) => Rc::ptr_eq(a, b),

@@ -21,6 +21,8 @@ pub enum Domain {
     Amount,
     /// A day in the years 0 to 9999.
     Day,
+    /// The bits of a double.
+    Float,
 }
 
 /// 2024-01-01.
@@ -37,7 +39,9 @@ impl Domain {
             Domain::Cases(count) => up_to(Some(i64::from(count) - 1)),
             Domain::Length(bound) => up_to(bound.map(Into::into)),
             Domain::Day => up_to(Some(calendar::LAST_INPUT_DAY)),
-            Domain::Integer | Domain::Offset | Domain::Decimal | Domain::Amount => Range::default(),
+            Domain::Integer | Domain::Offset | Domain::Decimal | Domain::Amount | Domain::Float => {
+                Range::default()
+            }
         }
     }
 
@@ -52,6 +56,7 @@ impl Domain {
             Domain::Integer | Domain::Decimal => 1,
             Domain::Amount => 100_000,
             Domain::Day => USUAL_DAY,
+            Domain::Float => 1f64.to_bits() as i64,
         })
     }
 

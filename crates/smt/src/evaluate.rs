@@ -2,7 +2,7 @@
 
 use casuist_core::{Number, calendar};
 
-use crate::{Model, Node, Term, Terms, Unknown};
+use crate::{Model, Node, Term, Terms, Unknown, float_from_bits};
 
 /// Evaluates lazily, and remembers values until the model changes.
 #[derive(Default)]
@@ -138,7 +138,10 @@ impl Evaluator {
         let boolean = |holds: bool| Number::integer(holds.into());
         Ok(match terms.node(term) {
             Node::True => Number::ONE,
-            Node::Number(value) => value.clone(),
+            Node::Number(value) | Node::FloatConstant(value) => value.clone(),
+            Node::Float(operation, a, b) => {
+                operation.apply(float_from_bits(self.known(*a)?), float_from_bits(self.known(*b)?))
+            }
             Node::Unknown(unknown) => {
                 self.read.push(term.positive());
                 self.model.get(*unknown)

@@ -19,4 +19,7 @@ pub use solver::{
     Answer, Assignment, Effort, ExactSolver, Query, Refutations, Solver, SolverSetup, SolverStats,
     Solvers, Undecided, smt_lib,
 };
-pub use term::{Application, Comparison, Node, Range, SYMBOL, Sort, Term, Terms, Unknown};
+pub use term::{
+    Application, Comparison, FloatOperation, Node, Range, SYMBOL, Sort, Term, Terms, Unknown,
+    float_bits, float_from_bits,
+};

@@ -3,6 +3,7 @@
 mod connection;
 mod cores;
 mod exact;
+mod floats;
 mod local_search;
 mod months;
 mod polish;
@@ -103,6 +104,8 @@ pub struct SolverStats {
     /// Answered by moving a model that was at hand.
     pub repaired: u64,
     pub process_calls: u64,
+    /// Those of them that were about floats, and so cost far more.
+    pub float_calls: u64,
     pub process_time: Duration,
 }
 
@@ -112,6 +115,7 @@ impl std::ops::AddAssign for SolverStats {
         self.cached += other.cached;
         self.repaired += other.repaired;
         self.process_calls += other.process_calls;
+        self.float_calls += other.float_calls;
         self.process_time += other.process_time;
     }
 }
@@ -282,6 +286,10 @@ impl Solver {
         if self.session.is_out_of_time() {
             return Err(Undecided::OutOfTime);
         }
+        if floats::has_floats(terms, constraints) {
+            self.evaluator.set_model(near.clone());
+            return self.decide_floats(terms, constraints, effort);
+        }
         if self.repair_model(terms, constraints, near).is_some() {
             self.stats.repaired += 1;
             return Ok(true);
@@ -306,7 +314,9 @@ impl Solver {
             .for_each(|&constraint| unknowns.extend(terms.support(constraint).iter()));
         unknowns.sort_unstable();
         unknowns.dedup();
-        self.polish(terms, constraints, &unknowns, effort);
+        if !floats::has_floats(terms, constraints) {
+            self.polish(terms, constraints, &unknowns, effort);
+        }
         let unknowns = unknowns.iter().filter_map(|&term| terms.as_unknown(term));
         let values: Box<[_]> = unknowns.map(|it| (it, self.evaluator.model().get(it))).collect();
         let is_odder = |(unknown, value): &(Unknown, Number)| {

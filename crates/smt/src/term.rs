@@ -3,6 +3,7 @@
 mod arithmetic;
 mod bits;
 mod compare;
+mod float;
 mod literals;
 mod logic;
 mod range;
@@ -19,6 +20,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::Domain;
 pub(crate) use bits::two_to;
+pub use float::{FloatOperation, float_bits, float_from_bits};
 pub use range::Range;
 pub use theory::{Application, SYMBOL, Sort};
 
@@ -114,18 +116,21 @@ pub enum Node {
     MonthStart(Term),
     MonthLength(Term),
     MonthOf(Term),
+    /// Its bits.
+    FloatConstant(Number),
+    Float(FloatOperation, Term, Term),
     Theory(Box<Application>),
 }
 
 impl Node {
     pub fn operands(&self) -> SmallVec<[Term; 4]> {
         match *self {
-            Node::True | Node::Number(_) | Node::Unknown(_) => smallvec![],
+            Node::True | Node::Number(_) | Node::FloatConstant(_) | Node::Unknown(_) => smallvec![],
             Node::All(ref parts) => parts.iter().copied().collect(),
             Node::Theory(ref application) => application.operands.iter().copied().collect(),
             Node::Sum(ref parts, _) => parts.iter().map(|(_, part)| *part).collect(),
             Node::Choose(condition, a, b) => smallvec![condition, a, b],
-            Node::Product(a, b) | Node::Quotient(a, b) => smallvec![a, b],
+            Node::Product(a, b) | Node::Quotient(a, b) | Node::Float(_, a, b) => smallvec![a, b],
             Node::Compare(_, a, _)
             | Node::Among(a, _)
             | Node::Floor(a)
@@ -145,6 +150,7 @@ impl Node {
                 | Node::Among(..)
                 | Node::Unknown(Unknown { domain: Domain::Bool, .. })
         ) || matches!(self, Node::Theory(application) if application.sort == Sort::Bool)
+            || matches!(self, Node::Float(operation, ..) if operation.is_test())
     }
 
     /// Whether the solver first sees this as an unknown, with only loose facts about it.
@@ -179,6 +185,8 @@ pub struct Terms {
     supports: FxHashMap<Term, Rc<[Term]>>,
     /// What each quotient was compared with, since the comparison no longer names it.
     quotient_bounds: FxHashMap<Term, Vec<Number>>,
+    /// Whether any unknown is a float, so that other programs pay nothing for them.
+    pub(crate) has_floats: bool,
     /// For traversals: the last one that saw each node.
     seen: Vec<u32>,
     traversal: u32,
@@ -191,6 +199,7 @@ impl Default for Terms {
             traits: Vec::new(),
             supports: FxHashMap::default(),
             quotient_bounds: FxHashMap::default(),
+            has_floats: false,
             seen: Vec::new(),
             traversal: 0,
         };
@@ -222,6 +231,7 @@ impl Terms {
     }
 
     pub fn unknown(&mut self, unknown: Unknown) -> Term {
+        self.has_floats |= unknown.domain == Domain::Float;
         match unknown.domain {
             Domain::Cases(0 | 1) | Domain::Length(Some(0)) => self.number(Number::ZERO),
             _ => self.intern(Node::Unknown(unknown)),
@@ -298,13 +308,19 @@ impl Terms {
         let whole = |range| Traits { grain: Some(Number::ONE), range, leaves: 0 };
         let grains = |a, b| self.grain(a).zip(self.grain(b));
         match *node {
-            Node::True | Node::All(_) | Node::Compare(..) | Node::Among(..) | Node::Theory(_) => {
-                Traits::default()
-            }
+            Node::True
+            | Node::All(_)
+            | Node::Compare(..)
+            | Node::Among(..)
+            | Node::FloatConstant(_)
+            | Node::Float(..)
+            | Node::Theory(_) => Traits::default(),
             Node::Number(ref value) => {
                 Traits { grain: Some(value.abs()), range: Range::point(value), leaves: 1 }
             }
-            Node::Unknown(Unknown { domain: Domain::Decimal, .. }) => Traits::default(),
+            Node::Unknown(Unknown { domain: Domain::Decimal | Domain::Float, .. }) => {
+                Traits::default()
+            }
             Node::Unknown(unknown) => whole(unknown.domain.range()),
             Node::Choose(_, a, b) => {
                 let leaves = self.leaves(a) + self.leaves(b);

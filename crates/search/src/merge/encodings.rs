@@ -96,7 +96,7 @@ impl<'a> Encodings<'a> {
     }
 
     pub(super) fn retire(&mut self, encoding: Encoding) {
-        self.spent += encoding.prover.solver.stats();
+        self.spent += encoding.prover.stats();
     }
 
     /// Hands back the solver processes, and gives what the question cost.
@@ -105,7 +105,7 @@ impl<'a> Encodings<'a> {
             // The next question may have more time.
             slot.take_if(|built| matches!(built, Err(Unencodable::Undecided(_))));
             if let Some(Ok(encoding)) = slot {
-                self.spent += encoding.prover.solver.stats();
+                self.spent += encoding.prover.stats();
                 encoding.prover.solver.suspend();
             }
         }

@@ -232,7 +232,8 @@ impl<'p> Explorer<'p> {
                 Event::Request(Request::Choice { alternatives, is_sample, point }) => {
                     if is_sample {
                         let span = self.walker.machine.place(&trip.run.state, point);
-                        self.doubts.leave_open(span, "only some floats or texts were tried");
+                        self.doubts
+                            .leave_open(span, "only some texts or complex floats were tried");
                     }
                     return Ok((alternatives.into_iter().map(Move::from).collect(), point));
                 }
@@ -297,8 +298,7 @@ impl<'p> Explorer<'p> {
         self.walker.use_model(run);
         let terms = &mut self.walker.machine.cx.terms;
         let value = self.walker.evaluator.number(terms, term);
-        let constant = terms.number(value.clone());
-        let is_it = terms.equal(term, constant);
+        let is_it = terms.has_value(term, &value);
         [Alternative::pinning(term, value, is_it, 0), Alternative::new(1).provided(!is_it)]
             .map(Move::from)
             .into()

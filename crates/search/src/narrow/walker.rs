@@ -12,6 +12,7 @@ use crate::{Evidence, Problem};
 /// What a query, and a call of the solver's process, count for beside a step of the machine.
 const QUERY_WORK: u64 = 100;
 const PROCESS_WORK: u64 = 5000;
+const FLOAT_WORK: u64 = 150_000;
 
 #[derive(Clone)]
 pub(super) struct Run {
@@ -83,7 +84,10 @@ impl<'p> Walker<'p> {
     /// A measure of effort that does not depend on the clock.
     pub(super) fn work(&self) -> u64 {
         let stats = self.solver.stats();
-        self.machine.steps + stats.queries * QUERY_WORK + stats.process_calls * PROCESS_WORK
+        self.machine.steps
+            + stats.queries * QUERY_WORK
+            + stats.process_calls * PROCESS_WORK
+            + stats.float_calls * FLOAT_WORK
     }
 
     /// Whether the entry has a domain, and no path so far has met it.

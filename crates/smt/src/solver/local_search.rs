@@ -152,6 +152,7 @@ fn any_value(random: &mut Rng, domain: Domain, now: &Number) -> Number {
             (sign * random.i64(0..=most)).into()
         }
         Domain::Decimal => Number::fraction(sign * random.i64(0..=20), 10i64.pow(random.u32(..3))),
+        Domain::Float => now.clone(),
         Domain::Amount => (sign * random.i64(0..=30) * 10i64.pow(random.u32(2..=6))).into(),
         Domain::Day => {
             let month = calendar::month_of(now);

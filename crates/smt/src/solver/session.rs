@@ -80,6 +80,22 @@ impl Session {
         self.connection.check(&(script + "(check-sat)\n"), Some(allowance.wait))
     }
 
+    /// As [`Session::check`], for a script that stands alone. Without a stack to keep, Z3 turns
+    /// floats into bits at once, which was measured to be 13 times faster.
+    pub(super) fn check_afresh(
+        &mut self,
+        script: &str,
+        allowance: Allowance,
+    ) -> Result<bool, Undecided> {
+        self.told.calls = CALLS_BETWEEN_RESETS;
+        self.calls += 1;
+        let limit = smtlib::step_limit(allowance.steps);
+        let script = format!(
+            "(reset)\n(set-option :produce-models true)\n{limit}(set-logic ALL)\n{script}(check-sat)\n"
+        );
+        self.connection.check(&script, Some(allowance.wait))
+    }
+
     /// The values of named nodes in the model that the last call found.
     pub(super) fn values(
         &mut self,

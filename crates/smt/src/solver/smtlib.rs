@@ -5,7 +5,7 @@
 
 use casuist_core::Number;
 
-use crate::{Comparison, Node, Term, Terms};
+use crate::{Comparison, FloatOperation, Node, Term, Terms};
 
 pub(super) const OPTIONS: &str = "\
 (set-option :global-declarations true)
@@ -117,12 +117,16 @@ impl Writer<'_> {
         let (node, grain) = (self.0.node(term), self.0.grain(term));
         let sort = match grain {
             _ if node.is_boolean() => "Bool",
+            // As its bits, which are easier to read back.
+            _ if self.0.is_float(term) && self.0.as_unknown(term).is_some() => "(_ BitVec 64)",
+            _ if self.0.is_float(term) => "Float64",
             Some(_) => "Int",
             None => "Real",
         };
         let name = self.name(term);
         let body = match node {
-            Node::True | Node::Number(_) => return None,
+            Node::True | Node::Number(_) | Node::FloatConstant(_) => return None,
+            Node::Float(operation, a, b) => self.on_floats(*operation, [*a, *b]),
             Node::All(parts) => self.apply("and", parts.iter().map(|&part| self.name(part))),
             Node::Compare(comparison, subject, bound) => self.compare(*comparison, *subject, bound),
             Node::Among(index, bits) => {
@@ -154,6 +158,32 @@ impl Writer<'_> {
             Assertion::Exact(term) => self.exact(*term),
             Assertion::Tangent(term, left, right) => self.tangent(*term, [left, right]),
         }
+    }
+
+    fn on_floats(&self, operation: FloatOperation, operands: [Term; 2]) -> String {
+        let [a, b] = operands.map(|term| match (self.0.as_float(term), self.0.as_unknown(term)) {
+            (Some(constant), _) => format!("((_ to_fp 11 53) #x{:016x})", constant.to_bits()),
+            (_, Some(_)) => format!("((_ to_fp 11 53) {})", self.name(term)),
+            _ => self.name(term),
+        });
+        let operator = match operation {
+            FloatOperation::Add => "fp.add RNE",
+            FloatOperation::Subtract => "fp.sub RNE",
+            FloatOperation::Multiply => "fp.mul RNE",
+            FloatOperation::Divide => "fp.div RNE",
+            FloatOperation::Less => "fp.lt",
+            FloatOperation::AtMost => "fp.leq",
+            FloatOperation::Equal => "fp.eq",
+            FloatOperation::Identical => "=",
+            FloatOperation::Negate => return format!("(fp.neg {a})"),
+            FloatOperation::Floor => return format!("(fp.roundToIntegral RTN {a})"),
+            FloatOperation::IsWhole => {
+                return format!(
+                    "(and (not (fp.isInfinite {a})) (fp.eq {a} (fp.roundToIntegral RTN {a})))"
+                );
+            }
+        };
+        format!("({operator} {a} {b})")
     }
 
     fn apply(&self, operator: &str, operands: impl Iterator<Item = String>) -> String {

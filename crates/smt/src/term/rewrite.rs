@@ -22,7 +22,8 @@ impl Terms {
             return term;
         }
         match self.node(term).clone() {
-            Node::True | Node::Number(_) | Node::Unknown(_) => term,
+            Node::True | Node::Number(_) | Node::FloatConstant(_) | Node::Unknown(_) => term,
+            Node::Float(operation, a, b) => self.on_floats(operation, new(a), new(b)),
             Node::All(parts) => self.all(&parts.iter().map(|&part| new(part)).collect::<Vec<_>>()),
             Node::Compare(comparison, subject, bound) => {
                 self.compare(comparison, new(subject), &bound)

@@ -121,6 +121,13 @@ impl Inspection<'_> {
                 (Value::Float(a), Value::Float(b)) => {
                     (a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan()).into()
                 }
+                (&Value::FloatTerm(a), &Value::FloatTerm(b)) => {
+                    self.cx.terms.on_floats(casuist_smt::FloatOperation::Identical, a, b)
+                }
+                (&Value::FloatTerm(term), &Value::Float(float))
+                | (&Value::Float(float), &Value::FloatTerm(term)) => {
+                    self.cx.terms.has_value(term, &casuist_smt::float_bits(float))
+                }
                 (Value::Complex(a), Value::Complex(b)) => {
                     pending.extend(a.iter().cloned().zip(b.iter().cloned()));
                     Term::TRUE

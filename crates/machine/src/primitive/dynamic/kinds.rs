@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use casuist_core::ir::{Kinds, Origin, Tag};
-use casuist_smt::Term;
+use casuist_smt::{FloatOperation, Term};
 
 use super::Inspection;
 use crate::choice::Halt;
@@ -31,6 +31,7 @@ pub fn kinds_of(value: &Value) -> Kinds {
         },
         Value::Float(float) if float.fract() == 0.0 => Kinds::WHOLE_FLOAT,
         Value::Float(_) => Kinds::OTHER_FLOAT,
+        Value::FloatTerm(_) => Kinds::FLOAT,
         Value::Complex(parts) if matches!(parts[0], Value::Float(_)) => Kinds::FLOAT_COMPLEX,
         Value::Complex(_) => Kinds::EXACT_COMPLEX,
         Value::Text(kind, _) => *kind,
@@ -88,6 +89,10 @@ impl Inspection<'_> {
             Value::Number(scalar) => {
                 let floor = self.cx.floor(scalar);
                 self.cx.equal(&floor, scalar).signed(kinds.meets(Kinds::INTEGER))
+            }
+            &Value::FloatTerm(term) => {
+                let is_whole = self.cx.terms.on_floats(FloatOperation::IsWhole, term, term);
+                is_whole.signed(kinds.meets(Kinds::WHOLE_FLOAT))
             }
             _ => Term::FALSE,
         }

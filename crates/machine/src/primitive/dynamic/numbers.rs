@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use casuist_core::ir::{Dynamic, FloatFunction, Kinds};
 use casuist_core::{FailureKind, Number};
-use casuist_smt::{Domain, Term};
+use casuist_smt::{Domain, FloatOperation, Term};
 
 use super::Inspection;
 use super::reals::Real;
@@ -93,6 +93,10 @@ impl Inspection<'_> {
     ) -> Result<Value, Halt> {
         let (a, b) = (self.real(a, Kinds::WHOLE)?, self.real(b, Kinds::WHOLE)?);
         let is_zero = match b {
+            Real::FloatTerm(_) => {
+                let is_zero = self.compare(Dynamic::NumberEqual, &b, &Real::ZERO)?;
+                self.decide(is_zero)?
+            }
             Real::Float(divisor) => divisor == 0.0,
             Real::Exact(_) => self.is_exact_zero(&b)?,
             Real::Any(_) => self.perhaps()?,
@@ -138,7 +142,7 @@ impl Inspection<'_> {
         b: &Value,
     ) -> Result<Term, Halt> {
         let (a, b) = (self.real(a, Kinds::REAL)?, self.real(b, Kinds::REAL)?);
-        Ok(self.compare(comparison, &a, &b))
+        self.compare(comparison, &a, &b)
     }
 
     #[inline]
@@ -149,23 +153,29 @@ impl Inspection<'_> {
         let (a, b) = (self.parts(a, Kinds::NUMBER)?, self.parts(b, Kinds::NUMBER)?);
         let [real, imaginary] =
             [0, 1].map(|part| self.compare(Dynamic::NumberEqual, &a[part], &b[part]));
-        Ok(self.cx.terms.and(real, imaginary))
+        Ok(self.cx.terms.and(real?, imaginary?))
     }
 
     pub(super) fn floor(&mut self, value: &Value) -> Result<Value, Halt> {
         Ok(match self.real(value, Kinds::REAL)? {
             Real::Exact(scalar) => Value::Number(self.cx.floor(&scalar)),
             Real::Float(float) => Value::Float(float.floor()),
+            Real::FloatTerm(term) => {
+                Value::FloatTerm(self.cx.terms.on_floats(FloatOperation::Floor, term, term))
+            }
             Real::Any(kinds) => self.heap.any(kinds | Kinds::WHOLE_FLOAT),
         })
     }
 
     pub(super) fn exact_of(&mut self, value: &Value) -> Result<Value, Halt> {
-        let exact = match self.real(value, Kinds::REAL)? {
+        let real = self.real(value, Kinds::REAL)?;
+        let exact = match self.pinned_float(real)? {
             Real::Exact(scalar) => Some(scalar),
             Real::Float(float) => Number::from_float(float).map(Scalar::from),
             Real::Any(Kinds::WHOLE_FLOAT) => Some(self.cx.fresh_number(Domain::Integer)),
-            Real::Any(_) => (!self.perhaps()?).then(|| self.cx.fresh_number(Domain::Decimal)),
+            Real::FloatTerm(_) | Real::Any(_) => {
+                (!self.perhaps()?).then(|| self.cx.fresh_number(Domain::Decimal))
+            }
         };
         exact.map_or_else(
             || refuse("an infinity or NaN has no exact value"),
@@ -181,6 +191,9 @@ impl Inspection<'_> {
     ) -> Result<Value, Halt> {
         let reals =
             operands.iter().map(|it| self.real(it, Kinds::REAL)).collect::<Result<Vec<_>, _>>()?;
+        if let (None, [Real::FloatTerm(term)]) = (function, &reals[..]) {
+            return Ok(Value::FloatTerm(*term));
+        }
         let floats =
             reals.iter().map(|it| self.float(it)).collect::<Result<Option<Vec<_>>, _>>()?;
         let Some(floats) = floats else { return Ok(self.heap.any(Kinds::FLOAT)) };

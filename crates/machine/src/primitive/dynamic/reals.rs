@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use casuist_core::ir::{Dynamic, Kinds};
 use casuist_core::{FailureKind, Number};
-use casuist_smt::{Domain, Term};
+use casuist_smt::{Domain, FloatOperation, Term, float_from_bits};
 
 use super::Inspection;
 use super::kinds::{cost_of, kinds_of};
@@ -13,7 +13,7 @@ use crate::choice::{Halt, refuse};
 use crate::primitive::MAX_NUMBER_BITS;
 use crate::{Alternative, Knowledge, Open, Scalar, Value};
 
-/// Floats are never taken for reals: a search tries these, and a proof knows nothing of them.
+/// A search tries these before it asks the solver about floats, which is slow.
 const FLOAT_SAMPLES: [f64; 13] = [
     1.0,
     0.0,
@@ -34,6 +34,7 @@ const FLOAT_SAMPLES: [f64; 13] = [
 pub(super) enum Real {
     Exact(Scalar),
     Float(f64),
+    FloatTerm(Term),
     /// In a proof, any float of these kinds.
     Any(Kinds),
 }
@@ -61,6 +62,7 @@ impl Inspection<'_> {
         }
         let real = |value: &Value| match value {
             Value::Float(float) => Real::Float(*float),
+            Value::FloatTerm(term) => Real::FloatTerm(*term),
             Value::Number(scalar) => Real::Exact(scalar.clone()),
             _ => Real::Any(Kinds::FLOAT),
         };
@@ -131,7 +133,16 @@ impl Inspection<'_> {
             .chain([complex(0.0, 1.0), complex(1.0, 0.0)]);
         let cost = cost_of(Kinds::FLOAT) - cost_of(kinds) + 1;
         alternatives.extend(samples.filter(|it| kinds_of(it).meets(kinds)).map(|it| is(it, cost)));
-        if kinds.meets(Kinds::INEXACT) {
+        if kinds.meets(Kinds::FLOAT) {
+            let any = Value::FloatTerm(self.cx.fresh(Domain::Float));
+            let fits = if Kinds::FLOAT.is_within(kinds) {
+                Term::TRUE
+            } else {
+                self.is_of_one(&any, kinds)
+            };
+            alternatives.push(is(any, cost + 2).provided(fits));
+        }
+        if kinds.meets(Kinds::FLOAT_COMPLEX) {
             Halt::Sample(alternatives)
         } else {
             Halt::Choice(alternatives)
@@ -142,6 +153,7 @@ impl Inspection<'_> {
         match real {
             Real::Exact(scalar) => Value::Number(scalar),
             Real::Float(float) => Value::Float(float),
+            Real::FloatTerm(term) => Value::FloatTerm(term),
             Real::Any(kinds) => self.heap.any(kinds),
         }
     }
@@ -151,8 +163,70 @@ impl Inspection<'_> {
         Ok(match real {
             Real::Exact(scalar) => self.concrete(scalar)?.map(|number| number.nearest_float()),
             Real::Float(float) => Some(*float),
+            Real::FloatTerm(term) => {
+                self.concrete(&Scalar::Term(*term))?.as_ref().map(float_from_bits)
+            }
             Real::Any(_) => None,
         })
+    }
+
+    /// A float term takes one value, for an operation that the solver's theory lacks.
+    pub(super) fn pinned_float(&mut self, real: Real) -> Result<Real, Halt> {
+        let is_term = matches!(real, Real::FloatTerm(_));
+        Ok(if is_term {
+            self.float(&real)?.map_or(Real::Any(Kinds::FLOAT), Real::Float)
+        } else {
+            real
+        })
+    }
+
+    fn float_term(&mut self, real: &Real) -> Result<Term, Halt> {
+        if let Real::FloatTerm(term) = real {
+            return Ok(*term);
+        }
+        let float = self.float(real)?.ok_or(Halt::Stuck("a float is not known"))?;
+        Ok(self.cx.terms.float(float))
+    }
+
+    fn combine_terms(&mut self, operation: Dynamic, a: &Real, b: &Real) -> Result<Real, Halt> {
+        let (a_is_zero, b_is_zero) = (self.is_exact_zero(a)?, self.is_exact_zero(b)?);
+        let (x, y) = (self.float_term(a)?, self.float_term(b)?);
+        let (operation, x) = match operation {
+            Dynamic::Add if a_is_zero => return Ok(b.clone()),
+            Dynamic::Add | Dynamic::Subtract if b_is_zero => return Ok(a.clone()),
+            Dynamic::Add => (FloatOperation::Add, x),
+            Dynamic::Subtract if a_is_zero => (FloatOperation::Negate, y),
+            Dynamic::Subtract => (FloatOperation::Subtract, x),
+            Dynamic::Multiply => (FloatOperation::Multiply, x),
+            _ => (FloatOperation::Divide, x),
+        };
+        Ok(Real::FloatTerm(self.cx.terms.on_floats(operation, x, y)))
+    }
+
+    /// An exact number lies between two floats, or is one, and is compared as those are.
+    fn compare_terms(&mut self, comparison: Dynamic, a: &Real, b: &Real) -> Result<Term, Halt> {
+        let mut operation = match comparison {
+            Dynamic::Less => FloatOperation::Less,
+            Dynamic::AtMost => FloatOperation::AtMost,
+            _ => FloatOperation::Equal,
+        };
+        let mut operands = [self.float_term(a)?, self.float_term(b)?];
+        for (side, real) in [a, b].into_iter().enumerate() {
+            let Real::Exact(scalar) = real else { continue };
+            let Some(exact) = self.concrete(scalar)? else { continue };
+            let nearest = exact.nearest_float();
+            let order =
+                Number::from_float(nearest).map_or(nearest.total_cmp(&0.0), |it| it.cmp(&exact));
+            match (order, operation, side) {
+                (Ordering::Equal, ..) => continue,
+                (_, FloatOperation::Equal, _) => return Ok(Term::FALSE),
+                (Ordering::Less, _, 0) => operands[0] = self.cx.terms.float(nearest.next_up()),
+                (Ordering::Greater, _, 1) => operands[1] = self.cx.terms.float(nearest.next_down()),
+                _ => {}
+            }
+            operation = FloatOperation::AtMost;
+        }
+        Ok(self.cx.terms.on_floats(operation, operands[0], operands[1]))
     }
 
     pub(super) fn is_exact_zero(&mut self, real: &Real) -> Result<bool, Halt> {
@@ -182,6 +256,9 @@ impl Inspection<'_> {
         if is_product && (self.is_exact_zero(a)? || self.is_exact_zero(b)?) {
             return Ok(Real::ZERO);
         }
+        if let (Real::FloatTerm(_), _) | (_, Real::FloatTerm(_)) = (a, b) {
+            return self.combine_terms(operation, a, b);
+        }
         let (Some(x), Some(y)) = (self.float(a)?, self.float(b)?) else {
             return Ok(Real::Any(match (a, b) {
                 // Too little to carry the largest float over to infinity.
@@ -206,7 +283,15 @@ impl Inspection<'_> {
     }
 
     /// One of the three comparisons, which are exact.
-    pub(super) fn compare(&mut self, comparison: Dynamic, a: &Real, b: &Real) -> Term {
+    pub(super) fn compare(
+        &mut self,
+        comparison: Dynamic,
+        a: &Real,
+        b: &Real,
+    ) -> Result<Term, Halt> {
+        if let (Real::FloatTerm(_), _) | (_, Real::FloatTerm(_)) = (a, b) {
+            return self.compare_terms(comparison, a, b);
+        }
         let holds = |order: Option<Ordering>| match comparison {
             Dynamic::Less => order == Some(Ordering::Less),
             Dynamic::AtMost => order.is_some_and(Ordering::is_le),
@@ -215,9 +300,9 @@ impl Inspection<'_> {
         let exactly = |real: &Real| match real {
             Real::Exact(scalar) => Ok(scalar.clone()),
             Real::Float(float) => Number::from_float(*float).map(Scalar::from).ok_or(*float),
-            Real::Any(_) => Err(f64::NAN),
+            Real::FloatTerm(_) | Real::Any(_) => Err(f64::NAN),
         };
-        match (a, b, exactly(a), exactly(b)) {
+        Ok(match (a, b, exactly(a), exactly(b)) {
             (Real::Any(_), ..) | (_, Real::Any(_), ..) => self.cx.fresh(Domain::Bool),
             (Real::Float(a), Real::Float(b), ..) => holds(a.partial_cmp(b)).into(),
             (.., Err(unbounded), _) => holds(unbounded.partial_cmp(&0.0)).into(),
@@ -227,6 +312,6 @@ impl Inspection<'_> {
                 Dynamic::AtMost => self.cx.at_most(&a, &b),
                 _ => self.cx.equal(&a, &b),
             },
-        }
+        })
     }
 }

@@ -61,7 +61,7 @@ impl Inspection<'_> {
 
     pub(super) fn is_concrete(&self, value: &Value) -> bool {
         self.holds_throughout(value, MOST_CONCRETE_PARTS, |part| match part {
-            Value::Unknown(_) => false,
+            Value::Unknown(_) | Value::FloatTerm(_) => false,
             Value::Cell(cell) => matches!(self.heap.cells.get(*cell), Cell::Holds(..)),
             Value::Complex(parts) => !parts.iter().any(is_symbolic),
             _ => !self.is_symbolic(part),

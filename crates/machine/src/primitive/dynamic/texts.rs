@@ -226,7 +226,8 @@ impl Inspection<'_> {
     }
 
     pub(super) fn number_to_text(&mut self, value: &Value) -> Result<Value, Halt> {
-        Ok(match self.real(value, Kinds::REAL)? {
+        let real = self.real(value, Kinds::REAL)?;
+        Ok(match self.pinned_float(real)? {
             Real::Exact(Scalar::Known(number)) => Value::string(&number.to_string()),
             Real::Float(float) => Value::string(&casuist_core::float_to_text(float)),
             _ => {
