@@ -4,6 +4,7 @@ mod backward;
 mod baseline;
 mod catala_semantics;
 mod check;
+mod claims;
 mod config;
 mod contracts;
 mod diff;

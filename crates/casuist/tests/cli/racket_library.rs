@@ -162,9 +162,7 @@ fn no_test_expects_one_order_of_a_table() {
 fn a_float_is_searched_for() {
     let body = r#"(provide (contract-out [f (-> flonum? any)]))
         (define (f x) (when (= (* x 1.8) 180.0) (error "boom")))"#;
-    let result = check(body, "");
-    assert!(matches!(result["verdict"].as_str(), Some("broken" | "unknown")), "{result:#}");
-    assert!(!result["open"].to_string().contains("time limit"), "{result:#}");
+    witness(body, "", "error");
 }
 
 #[test]
