@@ -61,6 +61,16 @@ pub struct FunctionShape {
 }
 
 impl Shape {
+    /// The name of an element of this shape. A list within a list needs its own, for its bound.
+    pub fn name_as_element_of(&self, list: &str) -> String {
+        if self.is_list_or_payload() { format!("{list}[]") } else { list.into() }
+    }
+
+    fn is_list_or_payload(&self) -> bool {
+        matches!(self, Shape::List(_))
+            || self.payloads().iter().flatten().any(|payload| payload.is_list_or_payload())
+    }
+
     /// The fields of a record or tuple; a tuple's are named by position, from 1.
     pub fn fields(&self) -> Vec<Field> {
         match self {

@@ -114,8 +114,11 @@ impl TermContext {
     fn unknown_list(&mut self, element: &Shape, name: &str, role: Role) -> Value {
         let bound = self.bound_list(name);
         let length = self.fresh_number(Domain::Length(bound));
-        let Some(bound) = bound else {
+        if bound.is_none() {
             self.list_names.insert(self.next_unknown - 1, name.into());
+        }
+        let name = &element.name_as_element_of(name);
+        let Some(bound) = bound else {
             let begun = self.begin_member();
             let role = if role == Role::Input { Role::InputMember } else { role };
             let value = self.nested_unknown(element, name, role);

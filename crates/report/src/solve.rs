@@ -111,6 +111,10 @@ impl Report {
     fn solution_text(&self, solution: &analysis::Solution) -> String {
         let mut text = self.pattern(solution).join("\n") + "\n";
         if !self.entry.program.kind.is_dynamic() {
+            for &index in &solution.free_inputs {
+                let example = case::input(&self.entry, &solution.case.inputs, index);
+                text += &format!("  for example, {example}\n");
+            }
             let results = case::results(&self.entry, &solution.case);
             text.extend(results.iter().map(|line| format!("  gives {line}\n")));
             text += "\n";

@@ -190,3 +190,24 @@ fn a_heading_is_cited_by_its_label() {
     let text = format!("## Article 3 - The grant\n\n{}", fenced(FEE));
     Project::of(&text).run("reach 'law.catala_en:Article 3'").exits(0).prints(&["reached"]);
 }
+
+#[test]
+fn a_list_within_a_list_has_its_own_bound() {
+    let project = law("declaration scope S:
+  input rows content list of list of integer
+  output o content integer
+scope S:
+  definition o equals Integer.sum of (map each row among rows to number of row)");
+    let bounds = ["`rows` has at most 2 elements", "`rows[]` has at most 2 elements"];
+    project.run(&format!("{CHECK} --ensure 'o < 26' --max-list 2")).prints(&bounds);
+}
+
+#[test]
+fn the_results_beside_a_blank_say_what_was_filled_in() {
+    let project = law("declaration scope S:
+  input x content integer
+  output o content integer
+scope S:
+  definition o equals 2 * x");
+    project.run("solve law.catala_en").exits(0).prints(&["x = _\n  for example, x = "]);
+}

@@ -94,7 +94,8 @@ fn each_list(shape: &Shape, datum: &Datum, name: &str, visit: &mut impl FnMut(&s
     match (shape, datum) {
         (Shape::List(element), Datum::List(data)) => {
             visit(name, data.len() as u32);
-            data.iter().for_each(|datum| each_list(element, datum, name, visit));
+            let name = element.name_as_element_of(name);
+            data.iter().for_each(|datum| each_list(element, datum, &name, visit));
         }
         (_, Datum::Record(data)) => {
             for (field, datum) in shape.fields().iter().zip(data) {
