@@ -10,7 +10,8 @@ use crate::harness::{Tally, analysis, word};
 
 /// None if the law is refused, as no input meets its preconditions.
 pub fn test(oracle: &Oracle, tally: &mut Tally) -> Option<()> {
-    let strategy = if oracle.seed % 11 == 0 { Strategy::Concolic } else { Strategy::Merge };
+    let strategy =
+        if oracle.seed.is_multiple_of(11) { Strategy::Concolic } else { Strategy::Merge };
     let report = analysis(&oracle.program).check(&oracle.options(strategy));
     let is_tried = |run: &&super::oracle::Run| {
         run.inputs

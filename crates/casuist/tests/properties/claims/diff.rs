@@ -8,7 +8,7 @@ use crate::harness::{Tally, word};
 
 pub fn test(old: &Oracle, tally: &mut Tally) {
     let mut law = laws::draft(old.seed, Some(old.seed as u32 / 5 % 9));
-    if old.seed % 13 == 0 {
+    if old.seed.is_multiple_of(13) {
         law.text = law.text.replace("v1", "renamed");
     }
     let new = Oracle::of(old.seed, law);

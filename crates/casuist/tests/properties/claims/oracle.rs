@@ -97,7 +97,7 @@ impl Oracle {
 
     pub fn options(&self, strategy: Strategy) -> Options {
         // Without a bound of the user's, lists are tried to five elements.
-        let max_list = (self.seed % 7 != 0).then_some(LONGEST as u32);
+        let max_list = (!self.seed.is_multiple_of(7)).then_some(LONGEST as u32);
         Options { fixed: self.fixed.clone(), max_list, seed: self.seed, ..options(strategy, 1) }
     }
 

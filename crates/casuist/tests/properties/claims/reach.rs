@@ -7,7 +7,7 @@ use crate::harness::{Tally, analysis, word};
 
 pub fn test(oracle: &Oracle, tally: &mut Tally) {
     let program = &oracle.program;
-    let strategy = if oracle.seed % 3 == 0 { Strategy::Concolic } else { Strategy::Merge };
+    let strategy = if oracle.seed.is_multiple_of(3) { Strategy::Concolic } else { Strategy::Merge };
     for rule in
         program.rules.iter().rev().step_by(2).take(3).map(|it| program.sources.locate(it.span))
     {

@@ -27,7 +27,7 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) {
             ((goal.at.start, goal.at.end, goal.what.clone()), goal.at.text().contains("hidden of"));
         for run in &runs {
             assert!(
-                !run.sides.contains(&side) && !(is_hidden && run.outcome.is_ok()),
+                !(run.sides.contains(&side) || is_hidden && run.outcome.is_ok()),
                 "{:?} covers {goal:?}",
                 run.inputs
             );
