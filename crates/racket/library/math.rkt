@@ -63,7 +63,7 @@
 (define (expt base exponent)
   (need-number base)
   (cond [(%identical (need-number (concretely exponent)) 0) 1]
-        [(and (%is-concrete base) (%identical base 1)) 1]
+        [(and (or (%is-concrete base) (not (%is integer exponent))) (%identical base 1)) 1]
         [(and (%is integer exponent) (not (%is float base)))
          (if (< exponent 0) (/ 1 (whole-power base (- exponent))) (whole-power base exponent))]
         [(%identical exponent 1/2) (sqrt base)]

@@ -74,7 +74,7 @@
 (define-inline (quotient n m)
   (let ([whole (%quotient (dividend n m) m)]) (if (%is float whole) (signed-quotient whole n m) whole)))
 
-(define (signed-quotient whole n m) (if (and (%is-concrete whole) (zero? whole)) (* 0.0 (/ n m)) whole))
+(define (signed-quotient whole n m) (if (zero? whole) (* 0.0 (/ n m)) whole))
 (define-inline (remainder n m) (%remainder (dividend n m) m))
 
 ;; Racket looks for an exact zero as the divisor first.

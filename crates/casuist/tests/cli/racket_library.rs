@@ -171,3 +171,11 @@ fn a_domain_that_nothing_meets_proves_nothing() {
         "(provide (contract-out [f (-> (and/c string? symbol?) any)])) (define (f x) (car x))";
     assert_eq!(check(body, "")["verdict"], "unknown");
 }
+
+#[test]
+fn any_power_of_an_exact_one_is_exact() {
+    let body = "(provide (contract-out
+          [f (-> exact-positive-integer? (and/c flonum? integer?) flonum?)]))
+        (define (f x y) (expt x y))";
+    assert_eq!(check(body, "")["verdict"], "broken");
+}
