@@ -17,6 +17,8 @@ pub(super) struct Process {
 
 struct Watched {
     child: Child,
+    #[cfg(unix)]
+    watchdog: Watchdog,
     /// Set while a reply is awaited.
     deadline: Option<Instant>,
     interrupted: Arc<AtomicBool>,
@@ -28,14 +30,40 @@ impl Watched {
         if std::mem::replace(&mut self.is_stopped, true) {
             return;
         }
-        // The command may be a script, whose own children would keep the pipe open.
         #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&self.child),
-            rustix::process::Signal::KILL,
-        );
+        self.watchdog.kill_group();
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// Leads the solver's process group, and kills it when a pipe from this process closes: so the
+/// solver ends even if Casuist gets SIGKILL. A group, since the command may be a script.
+#[cfg(unix)]
+struct Watchdog(Child);
+
+#[cfg(unix)]
+impl Watchdog {
+    fn over(solver: &mut Command) -> io::Result<Watchdog> {
+        use std::os::unix::process::CommandExt;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "read line; kill -s KILL 0"]).process_group(0);
+        let shell =
+            shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        solver.process_group(shell.id() as i32);
+        Ok(Watchdog(shell))
+    }
+
+    fn kill_group(&mut self) {
+        // Waiting closes the pipe.
+        let _ = self.0.wait();
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        self.kill_group();
     }
 }
 
@@ -49,12 +77,14 @@ impl Process {
         let mut command = Command::new(program);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let watchdog = Watchdog::over(&mut command)?;
         let mut child = command.spawn()?;
         let input = child.stdin.take().expect("piped");
         let output = BufReader::new(child.stdout.take().expect("piped"));
         let watched = Arc::new(Mutex::new(Watched {
             child,
+            #[cfg(unix)]
+            watchdog,
             deadline: None,
             interrupted: Arc::default(),
             is_stopped: false,
