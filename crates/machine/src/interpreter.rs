@@ -95,6 +95,11 @@ impl<'p> Interpreter<'p> {
         match solver.solve(&mut self.machine.cx.terms, query) {
             Ok(solution) => self.machine.give_solution(state, Some(solution)),
             Err(Undecided::GaveUp) => self.machine.give_solution(state, None),
+            Err(why @ Undecided::Irrational) => {
+                let warning = Diagnostic::new(format!("the answer is `(unknown)`: {why}"));
+                self.surroundings.listener.iter().for_each(|listener| listener.warn(&warning));
+                self.machine.give_solution(state, None);
+            }
             Err(why) => return Err(why.to_string()),
         }
         Ok(())

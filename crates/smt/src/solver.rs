@@ -47,6 +47,8 @@ pub enum Undecided {
     OutOfTime,
     GaveUp,
     Hung,
+    /// The model has a number that is no fraction, and so no value of the program's.
+    Irrational,
     Broke(String),
 }
 
@@ -56,6 +58,7 @@ impl fmt::Display for Undecided {
             Undecided::OutOfTime => f.write_str("the time limit was reached"),
             Undecided::GaveUp => f.write_str("the solver answered `unknown`"),
             Undecided::Hung => f.write_str("the solver did not answer in time"),
+            Undecided::Irrational => f.write_str("the solver's model has an irrational number"),
             Undecided::Broke(why) => write!(f, "the solver failed: {why}"),
         }
     }

@@ -175,3 +175,10 @@ fn a_recursive_hole_is_printed_as_deep_as_it_went() {
         (print-forms (synthesize #:forall (list x) #:guarantee (assert (= (thrice x) (* 3 x)))))";
     run(body, "").exits(0).prints(&["(define (thrice m) (+ m (+ m m)))"]);
 }
+
+#[test]
+fn an_irrational_model_is_named_as_the_reason_for_no_answer() {
+    let ran = run("(define-symbolic z real?) (solve (assert (= (* z z) 2)))", "").exits(0);
+    assert_eq!(ran.stdout.trim(), "(unknown)");
+    assert!(ran.stderr.contains("the solver's model has an irrational number"), "{}", ran.stderr);
+}

@@ -1,16 +1,15 @@
 //! Asking the solver about [`crate::Application`]s, with no model of our own to start from.
 
 mod finite;
-mod text;
 
 use casuist_core::Number;
 use rustc_hash::FxHashSet;
 
 use super::connection::Connection;
-use super::{SolverSetup, Undecided, refutation, smtlib};
+use super::smtlib::{self, Assertion, Writer, free_cone, is_quantifier};
+use super::{SolverSetup, Undecided, refutation};
 use crate::term::{SYMBOL, two_to};
 use crate::{Sort, Term, Terms};
-use text::Text;
 
 #[derive(Clone, Debug, Default)]
 pub struct Query {
@@ -31,6 +30,11 @@ impl Query {
             .chain(self.objectives.iter().map(|(term, _)| term))
             .copied()
             .collect()
+    }
+
+    fn script(&self, terms: &Terms, nodes: &[Term], constraints: &[Term]) -> String {
+        let assertions: Vec<_> = constraints.iter().copied().map(Assertion::Holds).collect();
+        Writer { terms, width: self.width }.script(nodes, &assertions)
     }
 
     fn conjuncts(&self, terms: &mut Terms) -> Vec<Term> {
@@ -82,10 +86,9 @@ impl ExactSolver {
             None => self.solve_as_it_is(terms, query)?,
         };
         if let (None, Some(refutations)) = (&answer, &self.connection.setup.solvers.refutations) {
-            let (mut script, constraints) = (refutation::HEADER.into(), &query.constraints);
-            let nodes = text::free_cone(terms, constraints);
-            Text { terms, width: query.width }.write(&mut script, &nodes, constraints, &[]);
-            refutations.keep(&script);
+            let nodes = free_cone(terms, &query.constraints);
+            let script = query.script(terms, &nodes, &query.constraints);
+            refutations.keep(&format!("{}{script}(check-sat)\n", refutation::HEADER));
         }
         Ok(answer)
     }
@@ -108,10 +111,10 @@ impl ExactSolver {
         constraints.dedup();
         let objectives = query.objectives.iter().map(|(term, _)| *term);
         let roots: Vec<Term> = constraints.iter().copied().chain(objectives).collect();
-        let mut nodes = text::free_cone(terms, &roots);
+        let mut nodes = free_cone(terms, &roots);
         let is_plain = query.objectives.is_empty()
             && (query.width, query.steps) == (None, None)
-            && nodes.iter().all(|&it| text::is_plain_arithmetic(terms, it));
+            && nodes.iter().all(|&it| is_plain_arithmetic(terms, it));
         let is_implied = |held: &Held| {
             held.logic == query.logic
                 && held.asserted.iter().all(|it| constraints.binary_search(it).is_ok())
@@ -120,23 +123,26 @@ impl ExactSolver {
             .held
             .take()
             .filter(|held| is_plain && self.connection.is_open() && is_implied(held));
-        let mut script = if held.is_some() { String::new() } else { text::fresh_start(query) };
+        let mut script = if held.is_some() {
+            String::new()
+        } else {
+            smtlib::fresh_start(query.steps.unwrap_or(0), query.logic.as_deref())
+        };
         let mut held = held.unwrap_or(Held { logic: query.logic.clone(), ..Held::default() });
         nodes.retain(|&it| held.defined.insert(it));
         constraints.retain(|&it| held.asserted.insert(it));
         self.held = is_plain.then_some(held);
-        Text { terms, width: query.width }.write(
-            &mut script,
-            &nodes,
-            &constraints,
-            &query.objectives,
+        script += &query.script(terms, &nodes, &constraints);
+        let writer = Writer { terms, width: query.width };
+        script.extend(
+            query.objectives.iter().map(|&(term, is_large)| writer.objective(term, is_large)),
         );
-        script
+        script + "(check-sat)\n"
     }
 
     fn assignment(&mut self, terms: &mut Terms, query: &Query) -> Result<Assignment, Undecided> {
         let (mut symbols, mut calls) = (Vec::new(), Vec::new());
-        for term in text::free_cone(terms, &query.roots()) {
+        for term in free_cone(terms, &query.roots()) {
             match terms.application(term) {
                 Some(it) if it.operator == SYMBOL && !matches!(it.sort, Sort::Function(_)) => {
                     symbols.push(term)
@@ -155,8 +161,7 @@ impl ExactSolver {
         } else {
             self.connection.ask(&smtlib::get_values(&wanted), None)?
         };
-        // An irrational number is no value of the program's.
-        let mut numbers = smtlib::read_values(&reply).ok_or(Undecided::GaveUp)?.into_iter();
+        let mut numbers = smtlib::read_values(&reply).ok_or(Undecided::Irrational)?.into_iter();
         let mut value_of = |term: Term| match terms.is_literal(term) {
             true => Ok(term),
             false => numbers
@@ -181,4 +186,9 @@ fn constant(terms: &mut Terms, term: Term, number: Number, width: Option<u32>) -
         (_, Some(width)) if number >= two_to(width - 1) => terms.number(&number - &two_to(width)),
         _ => terms.number(number),
     }
+}
+
+fn is_plain_arithmetic(terms: &Terms, term: Term) -> bool {
+    !matches!(terms.sort(term), Sort::Bits(_))
+        && !terms.application(term).is_some_and(is_quantifier)
 }

@@ -29,7 +29,7 @@ pub(super) fn corrections(terms: &Terms, hard: &[Term], value: Values) -> Vec<As
             _ => {}
         }
     }
-    let writer = Writer(terms);
+    let writer = Writer::new(terms);
     for &(month, start) in &starts {
         if calendar::month_start(&value(month)) != value(start) {
             let around = [0, 1].map(|by| &value(month) + &by.into());
@@ -56,8 +56,8 @@ pub(super) fn fixed(
     let (Node::MonthStart(month) | Node::MonthLength(month)) = *terms.node(term) else {
         return None;
     };
-    let [month, own] =
-        [month, term].map(|it| format!("(= {} {})", Writer(terms).whole(it), integer(&value(it))));
+    let [month, own] = [month, term]
+        .map(|it| format!("(= {} {})", Writer::new(terms).whole(it), integer(&value(it))));
     Some(Assertion::Text(format!("(and {month} {own})")))
 }
 

@@ -1,6 +1,6 @@
 //! The queries that were found unsatisfiable, for another solver to check.
 
-use std::fmt::{Debug, Write};
+use std::fmt::Debug;
 
 use super::refine;
 use super::smtlib::{self, Assertion, Writer};
@@ -18,10 +18,5 @@ pub fn smt_lib(terms: &mut Terms, constraints: &[Term]) -> String {
     let assertions = &refine::exact_assertions(terms, constraints);
     let roots: Vec<Term> = assertions.iter().filter_map(Assertion::subject).collect();
     let nodes = terms.cone(&roots, |_| false);
-    let mut script = smtlib::CALENDAR.to_owned();
-    script.extend(nodes.into_iter().filter_map(|term| Writer(terms).definition(term)));
-    for assertion in assertions {
-        let _ = writeln!(script, "(assert {})", Writer(terms).formula(assertion));
-    }
-    script
+    smtlib::CALENDAR.to_owned() + &Writer::new(terms).script(&nodes, assertions)
 }

@@ -89,10 +89,7 @@ impl Session {
     ) -> Result<bool, Undecided> {
         self.told.calls = CALLS_BETWEEN_RESETS;
         self.calls += 1;
-        let limit = smtlib::step_limit(allowance.steps);
-        let script = format!(
-            "(reset)\n(set-option :produce-models true)\n{limit}(set-logic ALL)\n{script}(check-sat)\n"
-        );
+        let script = smtlib::fresh_start(allowance.steps, Some("ALL")) + script + "(check-sat)\n";
         self.connection.check(&script, Some(allowance.wait))
     }
 
@@ -110,7 +107,7 @@ impl Session {
         let reply = self.connection.ask(&question, Some(allowance.wait))?;
         let Some(counts) = smtlib::read_values(&reply).filter(|read| read.len() == wanted.len())
         else {
-            return Err(self.lose("its model is not one of exact fractions".into()));
+            return Err(Undecided::Irrational);
         };
         let value =
             |(count, &term)| terms.grain(term).map_or_else(|| Number::clone(count), |g| count * g);
@@ -136,13 +133,12 @@ impl Told {
     fn push(&mut self, script: &mut String, terms: &mut Terms, level: &[Assertion]) {
         let roots: Vec<Term> = level.iter().filter_map(Assertion::subject).collect();
         self.is_defined.resize(terms.size(), false);
-        for term in terms.cone(&roots, |term| self.is_defined[term.index()]) {
-            self.is_defined[term.index()] = true;
-            script.extend(Writer(terms).definition(term));
-        }
+        let nodes = terms.cone(&roots, |term| self.is_defined[term.index()]);
+        nodes.iter().for_each(|node| self.is_defined[node.index()] = true);
+        *script += &Writer::new(terms).script(&nodes, &[]);
         script.push_str("(push 1)\n");
         for assertion in level {
-            let mut formula = Writer(terms).formula(assertion);
+            let mut formula = Writer::new(terms).formula(assertion);
             if let Assertion::Constraint(term) = assertion {
                 formula = format!("(! {formula} :named c{})", self.labelled.len());
                 self.labelled.push(*term);

@@ -1,11 +1,21 @@
-//! Terms as SMT-LIB 2 text, and values back from it.
+//! Terms as SMT-LIB 2 text.
 //!
 //! A number with a grain is sent as the integer count of its grains, which keeps most queries
 //! within integer arithmetic. Hard nodes are declared, not defined: a query states what it needs.
 
+mod applications;
+mod assertions;
+mod reply;
+
+use std::fmt::Write;
+
 use casuist_core::Number;
 
-use crate::{Comparison, FloatOperation, Node, Term, Terms};
+use crate::term::two_to;
+use crate::{Comparison, FloatOperation, Node, Sort, Term, Terms};
+pub(super) use applications::{free_cone, is_quantifier};
+pub(super) use assertions::{Assertion, factors};
+pub(super) use reply::read_values;
 
 pub(super) const OPTIONS: &str = "\
 (set-option :global-declarations true)
@@ -32,47 +42,16 @@ pub(super) fn get_values(terms: &[Term]) -> String {
     format!("(get-value ({}))\n", names.join(" "))
 }
 
-/// Something that a query states.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Assertion {
-    Holds(Term),
-    /// One of the query's own constraints, which the solver can name as a reason.
-    Constraint(Term),
-    /// Linear facts that are true of an unknown or a hard node whatever its operands.
-    Loose(Term),
-    /// The definition of a hard node.
-    Exact(Term),
-    /// The linear facts that are true of a product around one value of each factor.
-    Tangent(Term, Number, Number),
-    /// Two hard nodes of one kind, which the query names, are equal if their operands are.
-    Congruent(Term, Term),
-    /// A formula over nodes that the query already names.
-    Text(String),
+/// Starts a script that has no stack to keep.
+pub(super) fn fresh_start(steps: u64, logic: Option<&str>) -> String {
+    let logic = logic.map_or(String::new(), |logic| format!("(set-logic {logic})\n"));
+    format!("(reset)\n(set-option :produce-models true)\n{}{logic}", step_limit(steps))
 }
 
-impl Assertion {
-    /// The node that must be named before this is stated.
-    pub(super) fn subject(&self) -> Option<Term> {
-        match *self {
-            Assertion::Holds(term)
-            | Assertion::Constraint(term)
-            | Assertion::Loose(term)
-            | Assertion::Exact(term)
-            | Assertion::Tangent(term, ..) => Some(term),
-            Assertion::Congruent(..) | Assertion::Text(_) => None,
-        }
-    }
-}
-
-pub(super) struct Writer<'a>(pub &'a Terms);
-
-/// `left * right = result` wherever `guard` holds, in one sort.
-struct Multiplication {
-    left: String,
-    right: String,
-    result: String,
-    guard: String,
-    is_real: bool,
+pub(super) struct Writer<'a> {
+    pub terms: &'a Terms,
+    /// If set, every number is a signed bit vector of this width.
+    pub width: Option<u32>,
 }
 
 pub(super) fn literal(value: &Number, is_real: bool) -> String {
@@ -93,39 +72,85 @@ fn scaled(factor: &Number, text: String, is_real: bool) -> String {
     if *factor == Number::ONE { text } else { format!("(* {} {text})", literal(factor, is_real)) }
 }
 
-/// The two factors that a hard node multiplies, if it does.
-pub(super) fn factors(terms: &Terms, term: Term) -> Option<[Term; 2]> {
-    match *terms.node(term) {
-        Node::Product(a, b) => Some([a, b]),
-        Node::Quotient(_, divisor) => Some([term, divisor]),
-        _ => None,
+impl<'a> Writer<'a> {
+    pub(super) fn new(terms: &'a Terms) -> Writer<'a> {
+        Writer { terms, width: None }
     }
-}
 
-impl Writer<'_> {
+    /// Commands that name the nodes, operands first, and then state the assertions.
+    pub(super) fn script(&self, nodes: &[Term], assertions: &[Assertion]) -> String {
+        let mut script: String = nodes.iter().filter_map(|&node| self.definition(node)).collect();
+        for assertion in assertions {
+            let _ = writeln!(script, "(assert {})", self.formula(assertion));
+        }
+        script
+    }
+
     pub(super) fn name(&self, term: Term) -> String {
-        match term {
-            Term::TRUE => "true".into(),
-            Term::FALSE => "false".into(),
+        self.in_sort(term, &self.terms.sort(term))
+    }
+
+    fn in_sort(&self, term: Term, wanted: &Sort) -> String {
+        let bits = |value: &Number, width| {
+            let wraps = value.truncate().div_or_zero(&two_to(width)).floor();
+            format!("(_ bv{} {width})", &value.truncate() - &(&wraps * &two_to(width)))
+        };
+        match (self.terms.as_number(term), self.terms.as_bits(term), self.width, wanted) {
+            (Some(number), _, Some(width), _) | (_, Some(number), _, &Sort::Bits(width)) => {
+                bits(number, width)
+            }
+            (Some(number), ..) => literal(number, *wanted == Sort::Real),
+            _ if term.as_bool().is_some() => (term == Term::TRUE).to_string(),
             _ if term.is_negated() => format!("(not t{})", term.index()),
+            (.., None, Sort::Real) if self.terms.sort(term) == Sort::Integer => {
+                format!("(to_real t{})", term.index())
+            }
             _ => format!("t{}", term.index()),
         }
     }
 
+    fn sort(&self, sort: &Sort) -> String {
+        match (sort, self.width) {
+            (Sort::Bool, _) => "Bool".into(),
+            (&Sort::Bits(width), _) | (_, Some(width)) => format!("(_ BitVec {width})"),
+            (Sort::Integer, _) => "Int".into(),
+            _ => "Real".into(),
+        }
+    }
+
     /// The command that names a node whose operands are named; none for a constant.
-    pub(super) fn definition(&self, term: Term) -> Option<String> {
-        let (node, grain) = (self.0.node(term), self.0.grain(term));
-        let sort = match grain {
-            _ if node.is_boolean() => "Bool",
+    fn definition(&self, term: Term) -> Option<String> {
+        if self.terms.is_literal(term) || self.terms.as_float(term).is_some() {
+            return None;
+        }
+        let (name, sort) = (self.name(term), self.terms.sort(term));
+        let written = match self.terms.grain(term) {
             // As its bits, which are easier to read back.
-            _ if self.0.is_float(term) && self.0.as_unknown(term).is_some() => "(_ BitVec 64)",
-            _ if self.0.is_float(term) => "Float64",
-            Some(_) => "Int",
-            None => "Real",
+            _ if self.terms.is_float(term) && self.terms.as_unknown(term).is_some() => {
+                self.sort(&Sort::Bits(64))
+            }
+            _ if self.terms.is_float(term) => "Float64".into(),
+            Some(_) if sort != Sort::Bool => "Int".into(),
+            _ => self.sort(&sort),
         };
-        let name = self.name(term);
-        let body = match node {
-            Node::True | Node::Number(_) | Node::FloatConstant(_) => return None,
+        Some(match (self.body(term), sort) {
+            (Some(body), _) => format!("(define-fun {name} () {written} {body})\n"),
+            (None, Sort::Function(sorts)) => {
+                let mut sorts: Vec<String> = sorts.iter().map(|sort| self.sort(sort)).collect();
+                let result = sorts.pop().unwrap_or_default();
+                format!("(declare-fun {name} ({}) {result})\n", sorts.join(" "))
+            }
+            (None, _) => format!("(declare-const {name} {written})\n"),
+        })
+    }
+
+    /// None for a node that is only declared, or is a constant.
+    fn body(&self, term: Term) -> Option<String> {
+        let (node, grain) = (self.terms.node(term), self.terms.grain(term));
+        Some(match node {
+            Node::Theory(application) if !self.terms.is_literal(term) => {
+                self.application(application)?
+            }
             Node::Float(operation, a, b) => self.on_floats(*operation, [*a, *b]),
             Node::All(parts) => self.apply("and", parts.iter().map(|&part| self.name(part))),
             Node::Compare(comparison, subject, bound) => self.compare(*comparison, *subject, bound),
@@ -144,28 +169,17 @@ impl Writer<'_> {
             }
             Node::Floor(a) => self.floor(*a, &Number::ONE, &Number::ZERO),
             Node::Round(a) => self.round(*a),
-            _ => return Some(format!("(declare-const {name} {sort})\n")),
-        };
-        Some(format!("(define-fun {name} () {sort} {body})\n"))
-    }
-
-    pub(super) fn formula(&self, assertion: &Assertion) -> String {
-        match assertion {
-            Assertion::Holds(term) | Assertion::Constraint(term) => self.name(*term),
-            Assertion::Text(text) => text.clone(),
-            Assertion::Congruent(a, b) => self.congruent(*a, *b),
-            Assertion::Loose(term) => self.loose(*term),
-            Assertion::Exact(term) => self.exact(*term),
-            Assertion::Tangent(term, left, right) => self.tangent(*term, [left, right]),
-        }
+            _ => return None,
+        })
     }
 
     fn on_floats(&self, operation: FloatOperation, operands: [Term; 2]) -> String {
-        let [a, b] = operands.map(|term| match (self.0.as_float(term), self.0.as_unknown(term)) {
-            (Some(constant), _) => format!("((_ to_fp 11 53) #x{:016x})", constant.to_bits()),
-            (_, Some(_)) => format!("((_ to_fp 11 53) {})", self.name(term)),
-            _ => self.name(term),
-        });
+        let [a, b] =
+            operands.map(|term| match (self.terms.as_float(term), self.terms.as_unknown(term)) {
+                (Some(constant), _) => format!("((_ to_fp 11 53) #x{:016x})", constant.to_bits()),
+                (_, Some(_)) => format!("((_ to_fp 11 53) {})", self.name(term)),
+                _ => self.name(term),
+            });
         let operator = match operation {
             FloatOperation::Add => "fp.add RNE",
             FloatOperation::Subtract => "fp.sub RNE",
@@ -201,11 +215,11 @@ impl Writer<'_> {
 
     /// `factor * term`, as a count of `unit`, which divides it; or with no unit, as a real.
     fn measure(&self, term: Term, factor: &Number, unit: Option<&Number>) -> String {
-        if let Some(value) = self.0.as_number(term) {
+        if let Some(value) = self.terms.as_number(term) {
             return self.constant(&(value * factor), unit);
         }
         let name = self.name(term);
-        match (self.0.grain(term), unit) {
+        match (self.terms.grain(term), unit) {
             (Some(grain), Some(unit)) => scaled(&(grain * factor).div_or_zero(unit), name, false),
             (Some(grain), None) => scaled(&(grain * factor), format!("(to_real {name})"), true),
             (None, _) => scaled(factor, name, true),
@@ -225,13 +239,13 @@ impl Writer<'_> {
         format!(
             "({operator} {} {})",
             self.name(subject),
-            self.constant(bound, self.0.grain(subject))
+            self.constant(bound, self.terms.grain(subject))
         )
     }
 
     /// The floor of `factor * term + offset`.
     fn floor(&self, term: Term, factor: &Number, offset: &Number) -> String {
-        let unit = self.0.grain(term).map(|grain| grain.gcd(offset).gcd(&Number::ONE));
+        let unit = self.terms.grain(term).map(|grain| grain.gcd(offset).gcd(&Number::ONE));
         let unit = unit.as_ref();
         let sum =
             format!("(+ {} {})", self.measure(term, factor, unit), self.constant(offset, unit));
@@ -246,177 +260,11 @@ impl Writer<'_> {
         let up = self.floor(term, &Number::ONE, &half);
         // Without an even denominator there is no half to break a tie on.
         let never_ties =
-            self.0.grain(term).is_some_and(|g| !(&g.denominator() * &half).is_integer());
-        if never_ties || self.0.range(term).is_non_negative() {
+            self.terms.grain(term).is_some_and(|g| !(&g.denominator() * &half).is_integer());
+        if never_ties || self.terms.range(term).is_non_negative() {
             return up;
         }
         let is_negative = self.compare(Comparison::Below, term, &Number::ZERO);
         format!("(ite {is_negative} (- {}) {up})", self.floor(term, &(-1).into(), &half))
-    }
-
-    fn multiplication(&self, term: Term) -> Option<Multiplication> {
-        let is_real = self.0.grain(term).is_none();
-        let own = |t| if is_real { self.measure(t, &Number::ONE, None) } else { self.name(t) };
-        let [left, right] = factors(self.0, term)?.map(own);
-        let (result, guard) = match *self.0.node(term) {
-            Node::Quotient(dividend, _) => (own(dividend), format!("(not (= {right} 0.0))")),
-            _ => (own(term), "true".into()),
-        };
-        Some(Multiplication { left, right, result, guard, is_real })
-    }
-
-    fn loose(&self, term: Term) -> String {
-        let (name, range, grain) = (self.name(term), self.0.range(term), self.0.grain(term));
-        let steps = |end: &Number, whole: fn(&Number) -> Number| match grain {
-            Some(grain) => literal(&whole(&end.div_or_zero(grain)), false),
-            None => literal(end, true),
-        };
-        let low = range.low.iter().map(|low| format!("(<= {} {name})", steps(low, Number::ceil)));
-        let high =
-            range.high.iter().map(|high| format!("(<= {name} {})", steps(high, Number::floor)));
-        // A month starts within three days of where months of the mean length would put it.
-        let near = |month| format!("(<= (- 14400) (- (* 4800 {name}) (* 146097 {month})) 14400)");
-        let particular = match *self.0.node(term) {
-            Node::MonthStart(month) => Some(near(self.whole(month))),
-            Node::Product(..) | Node::Quotient(..) => Some(self.tangent(term, [&Number::ZERO; 2])),
-            _ => None,
-        };
-        self.apply("and", low.chain(high).chain(particular))
-    }
-
-    fn exact(&self, term: Term) -> String {
-        let name = self.name(term);
-        match (self.0.node(term), self.multiplication(term)) {
-            (_, Some(Multiplication { left, right, result, guard, .. })) => {
-                format!("(=> {guard} (= {result} (* {left} {right})))")
-            }
-            (&Node::MonthStart(month), _) => {
-                format!("(= {name} (month-start {}))", self.whole(month))
-            }
-            (&Node::MonthLength(month), _) => format!("(= {name} {})", self.month_length(month)),
-            _ => "true".into(),
-        }
-    }
-
-    fn congruent(&self, a: Term, b: Term) -> String {
-        let equal = |(&x, &y): (&Term, &Term)| {
-            let unit = self.0.grain(x).zip(self.0.grain(y)).map(|(x, y)| x.gcd(y));
-            let [x, y] = [x, y].map(|it| self.measure(it, &Number::ONE, unit.as_ref()));
-            format!("(= {x} {y})")
-        };
-        let [ours, theirs] = [a, b].map(|term| self.0.node(term).operands());
-        let mut same = self.apply("and", ours.iter().zip(&theirs).map(equal));
-        if let Node::Product(..) = self.0.node(a) {
-            let crossed = self.apply("and", ours.iter().zip(theirs.iter().rev()).map(equal));
-            same = format!("(or {same} {crossed})");
-        }
-        format!("(=> {same} {})", equal((&a, &b)))
-    }
-
-    /// Months that are a constant apart share their remainders, which the solver would not see.
-    fn month_length(&self, month: Term) -> String {
-        let (base, shift) = match self.0.node(month) {
-            Node::Sum(parts, shift) if shift.to_i64().is_some() => {
-                let parts =
-                    parts.iter().map(|(by, part)| self.measure(*part, by, Some(&Number::ONE)));
-                (self.apply("+", parts), shift.to_i64().unwrap_or(0))
-            }
-            _ => (self.whole(month), 0),
-        };
-        let is = |period: i64, rest: i64| {
-            format!("(= (mod {base} {period}) {})", (rest - shift % period).rem_euclid(period))
-        };
-        let short = [3, 5, 8, 10].map(|rest| is(12, rest)).join(" ");
-        let is_leap = format!("(and {} (or (not {}) {}))", is(48, 1), is(1200, 1), is(4800, 1));
-        format!("(ite {} (ite {is_leap} 29 28) (ite (or {short}) 30 31))", is(12, 1))
-    }
-
-    /// The sign of `(left - a) * (right - b)`, multiplied out.
-    fn tangent(&self, term: Term, around: [&Number; 2]) -> String {
-        let (Some(multiplication), Some(factors)) =
-            (self.multiplication(term), factors(self.0, term))
-        else {
-            return "true".into();
-        };
-        let Multiplication { left, right, result, guard, is_real } = multiplication;
-        let [a, b] = [0, 1].map(|side| match self.0.grain(factors[side]) {
-            Some(grain) if !is_real => around[side].div_or_zero(grain).round(),
-            _ => around[side].clone(),
-        });
-        let [ab, a, b] = [-&(&a * &b), a, b].map(|value| literal(&value, is_real));
-        let plane = format!("(+ (* {a} {right}) (* {b} {left}) {ab})");
-        let signs = format!(
-            "(ite (or (= {left} {a}) (= {right} {b})) (= {result} {plane}) \
-             (ite (= (< {left} {a}) (< {right} {b})) (> {result} {plane}) (< {result} {plane})))"
-        );
-        match self.0.node(term) {
-            Node::Quotient(..) => format!("(ite {guard} {signs} (= {left} 0.0))"),
-            _ => signs,
-        }
-    }
-}
-
-/// The values in a reply to `get-value`, in order, with booleans as zero and one.
-pub(super) fn read_values(reply: &str) -> Option<Vec<Number>> {
-    let spaced = reply.replace('(', " ( ").replace(')', " ) ");
-    let mut tokens = spaced.split_whitespace();
-    let mut values = Vec::new();
-    (tokens.next()? == "(").then_some(())?;
-    while tokens.next()? == "(" {
-        tokens.next()?;
-        values.push(read_value(&mut tokens, 0)?);
-        (tokens.next()? == ")").then_some(())?;
-    }
-    Some(values)
-}
-
-fn read_value<'a>(tokens: &mut impl Iterator<Item = &'a str>, depth: u32) -> Option<Number> {
-    match tokens.next()? {
-        "true" => Some(Number::ONE),
-        "false" => Some(Number::ZERO),
-        "(" if depth < 4 => {
-            let (operator, first) = (tokens.next()?, read_value(tokens, depth + 1)?);
-            let value = match operator {
-                "-" => -&first,
-                "/" => first.checked_div(&read_value(tokens, depth + 1)?)?,
-                _ => return None,
-            };
-            (tokens.next()? == ")").then_some(value)
-        }
-        number => match number.split_at_checked(2) {
-            Some(("#b", digits)) => in_radix(digits, 2),
-            Some(("#x", digits)) => in_radix(digits, 16),
-            _ => Number::parse(number),
-        },
-    }
-}
-
-fn in_radix(digits: &str, radix: u32) -> Option<Number> {
-    let whole = |value: u32| Number::integer(value.into());
-    digits.chars().try_fold(Number::ZERO, |sum, it| {
-        Some(&(&sum * &whole(radix)) + &whole(it.to_digit(radix)?))
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use casuist_core::calendar;
-
-    use super::*;
-
-    #[test]
-    fn reads_the_values_that_a_solver_writes() {
-        let values = read_values("((t1 (- 5))\n (t2 true) (t3 (- (/ 1.0 3.0))))");
-        assert_eq!(values, Some(vec![(-5).into(), Number::ONE, Number::fraction(-1, 3)]));
-        assert_eq!(read_values("((t1 (root-obj (+ (^ x 2) (- 2)) 1)))"), None);
-        assert_eq!(read_values("((t1 1"), None);
-    }
-
-    #[test]
-    fn the_loose_facts_about_months_hold_over_a_whole_cycle() {
-        for month in 0..calendar::MONTHS_PER_CYCLE {
-            let start = calendar::month_start(&month.into()).to_i64().unwrap();
-            assert!((4800 * start - 146_097 * month).abs() <= 14_400, "month {month}");
-        }
     }
 }
