@@ -40,7 +40,7 @@ pub use options::{Cover, Options, Strategy};
 pub use outcome::{Outcome, Stats, Verdict};
 pub use prefer::Preference;
 pub use question::Analysis;
-pub use reach::{Arrival, Place, ReachReport, Target, lines_with_code, names_with_code};
+pub use reach::{Arrival, LineOrName, ReachReport, Target, lines_with_code, names_with_code};
 pub use replay::{Call, Case, Fault, Run, Runner, function_outputs};
 pub use rules::{ExceptionTree, Rank, exception_trees, rules_applied, rules_ruled_out};
 pub use solve::{Direction, Optimum, Solution, SolveReport, Standing};

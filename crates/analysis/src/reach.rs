@@ -16,7 +16,7 @@ use rustc_hash::FxHasher;
 
 use crate::question::{Cache, Question};
 use crate::{Case, Error, Options, Outcome, Strategy, Verdict, Witness};
-pub use target::{Place, Target, lines_with_code, names_with_code};
+pub use target::{LineOrName, Target, lines_with_code, names_with_code};
 
 #[derive(Clone, Debug)]
 pub struct ReachReport {

@@ -12,13 +12,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{self, Body, GlobalId, ScopeId, World};
 use crate::syntax::Supply;
-use framing::Frame;
+use framing::EntryConditions;
 use overflow::Overflows;
 use scopes::Held;
 
 pub fn entry(world: &World, id: ScopeId, framing: &Framing) -> Result<Program, Vec<Diagnostic>> {
     let mut sources = world.sources.clone();
-    let frame = Frame::new(world, id, framing, &mut sources)?;
+    let frame = EntryConditions::new(world, id, framing, &mut sources)?;
     let mut lowerer = Lowerer {
         world,
         frame: &frame,
@@ -72,7 +72,7 @@ enum Callee {
 
 struct Lowerer<'a> {
     world: &'a World,
-    frame: &'a Frame<'a>,
+    frame: &'a EntryConditions<'a>,
     ir: Builder,
     functions: FxHashMap<Callee, FunctionId>,
     /// Named, but not yet defined.

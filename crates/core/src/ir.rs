@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub use builder::{Builder, Var};
 pub use data::{Constructor, Kinds, Origin, Tag};
 pub use dynamic::{Dynamic, FloatFunction, SolverAided};
-pub use primitive::{DateRounding, Primitive};
+pub use primitive::{DateRounding, Primitive, Requirement};
 
 use crate::{
     Datum, Diagnostic, FailureKind, Field, FunctionShape, Shape, SourceKind, Sources, Span,

@@ -10,7 +10,7 @@ mod lists;
 
 use std::rc::Rc;
 
-use casuist_core::ir::{Primitive, Program};
+use casuist_core::ir::{Primitive, Program, Requirement};
 use casuist_core::{FailureKind, Number, Span};
 use casuist_smt::{Domain, Term};
 
@@ -142,8 +142,13 @@ impl Operation<'_> {
     }
 
     fn divide(&mut self, dividend: &Scalar, divisor: &Scalar) -> Value {
-        let is_zero = self.cx.is_zero(divisor);
-        self.fail_if(is_zero, FailureKind::DivisionByZero, "division by zero");
+        for &requirement in Primitive::Divide.requirements() {
+            if let Requirement::NotZero(at) = requirement {
+                let (is_zero, (kind, what)) =
+                    (self.cx.is_zero([dividend, divisor][at]), requirement.failure());
+                self.fail_if(is_zero, kind, what);
+            }
+        }
         let quotient = self.cx.divide(dividend, divisor);
         self.within_limits(quotient)
     }

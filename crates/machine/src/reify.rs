@@ -152,7 +152,7 @@ impl<'a> Reifier<'a> {
 
     /// One of many different values that an open unknown may be.
     fn sample(&mut self, open: &Open, nth: u32) -> Datum {
-        let (n, has) = (i64::from(nth), |kinds| open.kinds.meets(kinds));
+        let (n, has) = (i64::from(nth), |kinds| open.kinds.intersects(kinds));
         let measure =
             open.measure.map(|term| self.decoder.evaluator.number(self.decoder.terms, term));
         let measure = measure.and_then(|it| it.to_i64()).map(|it| it.clamp(0, 1 << 21) as u32);

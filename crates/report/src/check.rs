@@ -12,7 +12,7 @@ use casuist_core::{Diagnostic, FailureKind, Location};
 
 use self::data::{Data, Standing, Verdict};
 use crate::baseline::{self, Accepted, Key};
-use crate::case::cause::{self, Site, fault_of, site};
+use crate::case::cause::{self, FileRange, fault_of, site};
 use crate::conditions::fixes_input;
 use crate::entry::Entry;
 use crate::error::Error;
@@ -31,7 +31,7 @@ pub struct Report {
     pub failures: Vec<Failure>,
     pub baseline: Option<baseline::Summary>,
     pub stamp: Option<Stamp>,
-    by_cause: HashMap<(FailureKind, Option<String>, Vec<Site>), usize>,
+    by_cause: HashMap<(FailureKind, Option<String>, Vec<FileRange>), usize>,
 }
 
 pub struct Checked {
@@ -59,7 +59,7 @@ impl Report {
     pub fn add(&mut self, checked: Checked) {
         for (index, finding) in checked.result.findings.iter().enumerate() {
             let fault = fault_of(finding);
-            let mut sites: Vec<Site> = cause::causes(fault).into_iter().map(site).collect();
+            let mut sites: Vec<FileRange> = cause::causes(fault).into_iter().map(site).collect();
             sites.sort();
             let cause = (fault.kind, cause::owner(&checked.entry, fault), sites);
             let failure = *self.by_cause.entry(cause).or_insert_with(|| {
@@ -128,7 +128,7 @@ impl Report {
 
     /// The rules that are idle in every entry that reaches them.
     pub fn idle_rules(&self) -> Vec<IdleRule<'_>> {
-        let mut idle: BTreeMap<Site, IdleRule> = BTreeMap::new();
+        let mut idle: BTreeMap<FileRange, IdleRule> = BTreeMap::new();
         for rule in self.checked.iter().flat_map(Checked::idle_rules) {
             let known = idle.entry(site(rule.at)).or_insert(rule);
             known.is_bounded |= rule.is_bounded;

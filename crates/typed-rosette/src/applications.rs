@@ -17,7 +17,7 @@ use casuist_racket_syntax::syntax::Syntax;
 const MAX_ROUNDS: usize = 4;
 
 /// An application whose parts have been checked.
-struct Site<'s> {
+struct CheckedCall<'s> {
     form: &'s Syntax,
     head: &'s Syntax,
     function: Type,
@@ -89,7 +89,7 @@ impl Checker<'_> {
         let keywords = sorted.iter().zip(&arguments).filter_map(|((keyword, _), argument)| {
             Some((keyword.as_ref()?.keyword()?.into(), argument.ty.clone()))
         });
-        let site = Site {
+        let site = CheckedCall {
             form,
             head,
             function: function.ty,
@@ -188,7 +188,7 @@ impl Checker<'_> {
 
     fn outcome(
         &mut self,
-        site: &Site,
+        site: &CheckedCall,
         wanted: Option<&Type>,
         first: Option<&Typed>,
     ) -> Checked<Outcome> {
@@ -239,7 +239,7 @@ impl Checker<'_> {
         }
     }
 
-    fn refusal(&self, site: &Site, mismatch: Mismatch) -> Error {
+    fn refusal(&self, site: &CheckedCall, mismatch: Mismatch) -> Error {
         let name = self.quote(site.head, "this function");
         let count = site.types.len() - site.keywords.len();
         let plain = |message: String| Error::new(site.form, message);

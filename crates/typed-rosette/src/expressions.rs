@@ -3,7 +3,7 @@
 use crate::errors::Checked;
 use crate::logic::{Latent, Proposition, Test, narrow};
 use crate::merge::merge;
-use crate::paths::Frame;
+use crate::paths::Enclosure;
 use crate::rules::cons;
 use crate::scope::{Binding, Scope};
 use crate::types::{Access, Base, Cause, Container, Origin, Shape, Type};
@@ -224,7 +224,7 @@ impl Checker<'_> {
         let condition = self.expression(test, None, scope)?;
         let is_symbolic = condition.ty.is_symbolic_test();
         if is_symbolic {
-            self.frames.push(Frame::Branch(test.span, condition.ty.find_origin()));
+            self.frames.push(Enclosure::Branch(test.span, condition.ty.find_origin()));
         }
         let Latent { if_true, if_false, .. } = condition.latent;
         let then = self.branch(if_true, branches[0], wanted, scope)?;

@@ -2,7 +2,7 @@
 
 use crate::errors::{Checked, Error};
 use crate::logic::{Latent, Object, Root};
-use crate::paths::Frame;
+use crate::paths::Enclosure;
 use crate::scope::Scope;
 use crate::types::{Effect, Keyword, Member, Shape, Signature, Type};
 use crate::{Checker, Typed, is_arrow, is_colon, rebuilt};
@@ -244,10 +244,10 @@ impl Checker<'_> {
             if let Context::Declared(signature) = context { Some(signature) } else { None };
         self.frames.push(match declared {
             Some(signature) if signature.effect == Effect::None => {
-                Frame::Function(function.header.span)
+                Enclosure::Function(function.header.span)
             }
-            None if !function.is_concrete => Frame::Inferred,
-            _ => Frame::Concrete,
+            None if !function.is_concrete => Enclosure::Inferred,
+            _ => Enclosure::Concrete,
         });
         let inner = scope.child();
         let (mut signature, variables, formals) = self.parameters(function, context, &inner)?;
@@ -273,7 +273,7 @@ impl Checker<'_> {
             let index = variables.iter().position(|&variable| root == Root::Variable(variable))?;
             Some(Object::of(Root::Argument(index)))
         });
-        if matches!(self.frames.last(), Some(Frame::Concrete)) {
+        if matches!(self.frames.last(), Some(Enclosure::Concrete)) {
             signature.effect = Effect::Concrete;
         }
         Ok((signature, self.erased(&function.site, "lambda", [formals].into_iter().chain(body))))

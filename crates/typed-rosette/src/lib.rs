@@ -41,7 +41,7 @@ use casuist_racket_syntax::syntax::{Alias, Fault, Kind, Name, Syntax};
 use errors::{Checked, Error, Failure};
 pub use host::Host;
 use logic::{Latent, Proposition};
-use paths::Frame;
+use paths::Enclosure;
 use scope::{Binding, Scope};
 use types::Type;
 use variables::Variable;
@@ -87,7 +87,7 @@ struct Checker<'e> {
     in_table: bool,
     lessons: Lessons,
     facts: Vec<Proposition>,
-    frames: Vec<Frame>,
+    frames: Vec<Enclosure>,
     errors: Vec<Error>,
     depth: u32,
 }

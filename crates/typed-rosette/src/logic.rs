@@ -14,7 +14,7 @@ const MAX_CHOICES: usize = 8;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Object {
     pub root: Root,
-    pub path: Vec<Step>,
+    pub path: Vec<Selector>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum Root {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Step {
+pub enum Selector {
     Car,
     Cdr,
     /// By the variable of its accessor.
@@ -148,7 +148,7 @@ impl Latent {
     }
 
     /// Of a function that gives a part of its first argument.
-    pub fn selecting(step: Step) -> Latent {
+    pub fn selecting(step: Selector) -> Latent {
         let object = Some(Object { root: Root::Argument(0), path: vec![step] });
         Latent { object, ..Latent::default() }
     }

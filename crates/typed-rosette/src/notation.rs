@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::errors::Checked;
 use crate::instance::VARIABLES;
-use crate::logic::{Latent, Object, Proposition, Root, Step, Test};
+use crate::logic::{Latent, Object, Proposition, Root, Selector, Test};
 use crate::scope::{Binding, Scope};
 use crate::types::{
     Access, BASE_NAMES, Base, Cause, Container, Effect, Keyword, MAX_WEIGHT, Member, Mode,
@@ -312,8 +312,8 @@ impl Checker<'_> {
 fn read_object(syntax: &Syntax) -> Checked<Object> {
     let step = match (syntax.index(), syntax.head_symbol()) {
         (Some(index), _) => return Ok(Object::of(Root::Argument(index))),
-        (_, Some("car")) => Step::Car,
-        (_, Some("cdr")) => Step::Cdr,
+        (_, Some("car")) => Selector::Car,
+        (_, Some("cdr")) => Selector::Cdr,
         _ => return Err(syntax.fault("expected the index of an argument").into()),
     };
     let mut object = read_object(&syntax.exactly::<1>()?[0])?;

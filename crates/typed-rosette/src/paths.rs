@@ -9,7 +9,7 @@ use casuist_racket_syntax::syntax::Syntax;
 
 /// Something that encloses the code at hand.
 #[derive(Clone, Copy)]
-pub enum Frame {
+pub enum Enclosure {
     /// A branch on a value that may be symbolic.
     Branch(Span, Option<Origin>),
     /// A function that may be called on any path.
@@ -22,7 +22,7 @@ pub enum Frame {
 
 impl Checker<'_> {
     pub(super) fn is_on_concrete_path(&self) -> bool {
-        matches!(self.frames.last(), None | Some(Frame::Concrete))
+        matches!(self.frames.last(), None | Some(Enclosure::Concrete))
     }
 
     /// Requires that no symbolic condition lies between the code at hand and the first `level`
@@ -35,15 +35,15 @@ impl Checker<'_> {
     ) -> Result<(), Error> {
         let error = || Error::new(site, format!("{problem} on a symbolic path"));
         match self.frames.get_mut(level..).and_then(<[_]>::last_mut) {
-            None | Some(Frame::Concrete) => Ok(()),
-            Some(frame @ Frame::Inferred) => {
-                *frame = Frame::Concrete;
+            None | Some(Enclosure::Concrete) => Ok(()),
+            Some(frame @ Enclosure::Inferred) => {
+                *frame = Enclosure::Concrete;
                 Ok(())
             }
-            Some(Frame::Branch(span, origin)) => Err(error()
+            Some(Enclosure::Branch(span, origin)) => Err(error()
                 .noting(*span, "the path depends on this, which may be symbolic")
                 .tracing(*origin)),
-            Some(Frame::Function(span)) => Err(error()
+            Some(Enclosure::Function(span)) => Err(error()
                 .noting(*span, "this function may be called on a symbolic path")
                 .with_help(
                     "`define/conc` and the type `C→/conc` allow calls on concrete paths only",

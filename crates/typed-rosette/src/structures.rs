@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::errors::Checked;
 use crate::functions::Function;
-use crate::logic::{Latent, Step};
+use crate::logic::{Latent, Selector};
 use crate::scope::{Binding, Scope};
 use crate::types::{BOOLEANS, Base, Effect, Shape, Signature, Structure, Type};
 use crate::{Checker, is_colon, rebuilt, renamed};
@@ -256,7 +256,7 @@ impl Checker<'_> {
             let ty = self.read_type(&field.annotation, scope)?;
             let mut accessor = Signature::plain(vec![this.clone()], ty.clone());
             match field.setter {
-                None => accessor.latent = Latent::selecting(Step::Field(field.accessor)),
+                None => accessor.latent = Latent::selecting(Selector::Field(field.accessor)),
                 Some(index) => {
                     let setter =
                         Signature::plain(vec![this.clone(), ty.clone()], Type::base(Base::Unit));

@@ -5,7 +5,7 @@ use crate::call::{Arguments, call};
 use crate::errors::{Checked, Error};
 use crate::functions::Function;
 use crate::merge::merge;
-use crate::paths::Frame;
+use crate::paths::Enclosure;
 use crate::rules::{instances, scalar_instances};
 use crate::scope::Scope;
 use crate::subtype::is_subtype;
@@ -185,7 +185,7 @@ impl Checker<'_> {
             return Err(form.malformed().into());
         };
         self.nested(form, |this| {
-            this.frames.push(Frame::Function(function.header.span));
+            this.frames.push(Enclosure::Function(function.header.span));
             let (inner, mut header) =
                 (scope.child(), vec![this.binder(&function.header, item.variables[0])]);
             for (formal, ty) in function.formals.iter().zip(&cases[0].required) {
@@ -218,7 +218,7 @@ impl Checker<'_> {
                 .solvable(predicate, false, scope)
                 .map(|(ty, erased)| (ty.symbolic(), vec![erased]))?,
             ("choose", choices @ [_, ..]) => {
-                self.frames.push(Frame::Branch(form.span, None));
+                self.frames.push(Enclosure::Branch(form.span, None));
                 let choices = choices.iter().map(|choice| self.expression(choice, None, scope));
                 let choices: Vec<Typed> = choices.collect::<Checked<_>>()?;
                 let ty =
@@ -259,7 +259,7 @@ impl Checker<'_> {
         let typed = self.expression(value, None, scope)?;
         let splits = typed.ty.is_union || (is_exhaustive && !typed.ty.is_concrete());
         if splits {
-            self.frames.push(Frame::Branch(value.span, typed.ty.find_origin()));
+            self.frames.push(Enclosure::Branch(value.span, typed.ty.find_origin()));
         }
         let inner = scope.child();
         let binder = self.bind(name, typed.ty.opened(), &inner)?;

@@ -10,7 +10,7 @@ use casuist_search::Candidate;
 use casuist_search::merge::BadPreconditions;
 
 use super::marking::{ARRIVAL, mark};
-use super::{Arrival, Place, Target, search};
+use super::{Arrival, LineOrName, Target, search};
 use crate::replay::Replay;
 use crate::{Error, Finding, Options, Runner, Verdict};
 
@@ -21,7 +21,7 @@ const VACUITY_TIME: Duration = Duration::from_secs(2);
 fn tested_midway(program: &Program) -> impl Iterator<Item = (AssumptionId, Target)> {
     (0..).map(AssumptionId).zip(&program.assumptions).filter_map(|(id, assumption)| {
         let mut landmarks = program.landmarks.iter().filter(|it| it.span == assumption.span);
-        let place = Place::Name(landmarks.find_map(|it| it.name.as_deref())?.into());
+        let place = LineOrName::Name(landmarks.find_map(|it| it.name.as_deref())?.into());
         Some((id, Target::find(program, assumption.span.source, &place)?))
     })
 }

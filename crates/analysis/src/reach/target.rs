@@ -7,7 +7,7 @@ use casuist_core::ir::{BlockId, Op, Program, RuleId};
 use casuist_core::{SourceId, Span};
 
 #[derive(Clone, Debug)]
-pub enum Place {
+pub enum LineOrName {
     Line(u32),
     /// A binding, a function, a variable that rules define, or a heading above some rules.
     Name(String),
@@ -19,7 +19,7 @@ pub struct Target {
     pub span: Span,
     /// Whether to get there is for a rule to apply.
     pub is_rule: bool,
-    pub(super) place: Place,
+    pub(super) place: LineOrName,
 }
 
 /// A position between the points of a block, with what the user may call it.
@@ -35,7 +35,7 @@ pub(super) struct Spot<'p> {
 
 impl Target {
     /// `None` if the program has no code there.
-    pub fn find(program: &Program, source: SourceId, place: &Place) -> Option<Target> {
+    pub fn find(program: &Program, source: SourceId, place: &LineOrName) -> Option<Target> {
         let first = spots_at(program, source, place)
             .into_iter()
             .min_by_key(|spot| (spot.span.start, std::cmp::Reverse(spot.span.end)))?;
@@ -56,11 +56,11 @@ pub fn names_with_code(program: &Program, source: SourceId) -> BTreeSet<String> 
     spots(program, source).into_iter().flat_map(|spot| spot.names).map(Into::into).collect()
 }
 
-fn spots_at<'p>(program: &'p Program, source: SourceId, place: &Place) -> Vec<Spot<'p>> {
+fn spots_at<'p>(program: &'p Program, source: SourceId, place: &LineOrName) -> Vec<Spot<'p>> {
     let mut found = spots(program, source);
     found.retain(|spot| match place {
-        Place::Line(line) => spot.lines.as_ref().is_some_and(|lines| lines.contains(line)),
-        Place::Name(name) => spot.names.contains(&name.as_str()),
+        LineOrName::Line(line) => spot.lines.as_ref().is_some_and(|lines| lines.contains(line)),
+        LineOrName::Name(name) => spot.names.contains(&name.as_str()),
     });
     // A rule's condition is evaluated for everyone; the question is for whom it holds.
     if found.iter().any(|spot| spot.rule.is_some()) {

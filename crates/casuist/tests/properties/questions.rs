@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use casuist_analysis::{
-    Arrival, Case, Cover, Error, Outcome, Place, Strategy, Target, TestsReport, Verdict,
+    Arrival, Case, Cover, Error, LineOrName, Outcome, Strategy, Target, TestsReport, Verdict,
 };
 use casuist_core::ir::{Op, Program};
 
@@ -34,7 +34,7 @@ fn a_rule_is_reached_on_the_paths_on_which_brute_force_applies_it() {
     let tally = for_each_law(40, unamended, |_, Loaded { program, .. }, tally| {
         let runs = all_runs(program, LONGEST);
         for rule in program.rules.iter().map(|rule| program.sources.locate(rule.span)).take(4) {
-            let place = Place::Line(rule.line());
+            let place = LineOrName::Line(rule.line());
             let Some(target) = Target::find(program, program.signature.span.source, &place) else {
                 continue;
             };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use casuist_analysis::{Case, Options, Place, Runner, Strategy, Target};
+use casuist_analysis::{Case, LineOrName, Options, Runner, Strategy, Target};
 use casuist_core::frontend::{Framing, Language, LoadOptions};
 use casuist_core::ir::Program;
 use casuist_core::{Datum, FailureKind, SourceId};
@@ -32,7 +32,7 @@ fn reach(
     take: usize,
     strategy: Strategy,
 ) -> casuist_analysis::ReachReport {
-    let target = Target::find(program, SourceId(0), &Place::Name(name.into())).unwrap();
+    let target = Target::find(program, SourceId(0), &LineOrName::Name(name.into())).unwrap();
     analysis(program).reach(&target, take, &patient(strategy)).unwrap()
 }
 

@@ -11,7 +11,7 @@ use crate::model::*;
 use crate::problem::{self, Problem};
 use crate::syntax::{self, Scalar, Supply};
 
-pub struct Frame<'a> {
+pub struct EntryConditions<'a> {
     world: &'a World,
     pub assumed: Vec<Expr>,
     pub ensured: Vec<Expr>,
@@ -22,14 +22,14 @@ pub struct Frame<'a> {
     always_checked: Vec<Span>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> EntryConditions<'a> {
     /// Adds the text of each expression to `sources`.
     pub fn new(
         world: &'a World,
         entry: ScopeId,
         framing: &Framing,
         sources: &mut Sources,
-    ) -> Result<Frame<'a>, Vec<Diagnostic>> {
+    ) -> Result<EntryConditions<'a>, Vec<Diagnostic>> {
         let (scope, mut problems) = (&world[entry], Vec::new());
         let mut read = |flag: &str, texts: &[String]| -> Vec<Expr> {
             let mut read = |text: &String| {
@@ -62,7 +62,7 @@ impl<'a> Frame<'a> {
                 .map(|line| assertion_at(world, line).map_err(|error| vec![error]))
                 .collect()
         };
-        Ok(Frame {
+        Ok(EntryConditions {
             world,
             assumed,
             ensured,

@@ -27,7 +27,7 @@ pub fn read(
         Some((line, Span { source, start, end: start + line.trim_end().len() as u32 }))
     });
     let mut lines = lines.peekable();
-    let (mut pieces, mut outline) = (Vec::new(), Outline::default());
+    let (mut pieces, mut outline) = (Vec::new(), Headings::default());
     while let Some((line, span)) = lines.next() {
         let tag = line.trim().strip_prefix(FENCE);
         if let Some(tag @ ("catala" | "catala-metadata")) = tag {
@@ -137,14 +137,14 @@ fn directive(line: &str, span: Span, dialect: Dialect) -> Result<Option<Directiv
 }
 
 #[derive(Default)]
-struct Outline {
+struct Headings {
     headings: Vec<Heading>,
     depths: Vec<usize>,
     /// Where the line after the last heading starts.
     resumes_at: u32,
 }
 
-impl Outline {
+impl Headings {
     fn add(&mut self, line: &str, offset: u32) {
         let rest = line.trim_start_matches('#');
         let depth = line.len() - rest.len();

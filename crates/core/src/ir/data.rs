@@ -1,7 +1,5 @@
 //! The values of dynamic programs: their kinds, and their constructors.
 
-use std::ops::{BitAnd, BitOr, Not};
-
 use super::FunctionId;
 
 /// An index into [`super::Program::constructors`].
@@ -62,77 +60,50 @@ impl Constructor {
     }
 }
 
-/// A set of the kinds that values come in. Every value is of exactly one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Kinds(pub u16);
+bitflags::bitflags! {
+    /// A set of the kinds that values come in. Every value is of exactly one.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Kinds: u16 {
+        const NONE = 0;
+        const FALSE = 1;
+        const TRUE = 1 << 1;
+        const INTEGER = 1 << 2;
+        /// Exact, and not whole.
+        const FRACTION = 1 << 3;
+        const WHOLE_FLOAT = 1 << 4;
+        /// A float with a fractional part, an infinity or NaN.
+        const OTHER_FLOAT = 1 << 5;
+        /// With exact parts, the imaginary one not zero.
+        const EXACT_COMPLEX = 1 << 6;
+        const FLOAT_COMPLEX = 1 << 7;
+        const SYMBOL = 1 << 8;
+        const STRING = 1 << 9;
+        const CHARACTER = 1 << 10;
+        const KEYWORD = 1 << 11;
+        const FUNCTION = 1 << 12;
+        /// An instance of a constructor.
+        const DATA = 1 << 13;
+        /// A cell, a place or a fault, which no unknown value is.
+        const INTERNAL = 1 << 14;
+        /// A bit vector or an unknown function of a solver-aided run, which no unknown value is either.
+        const TERM = 1 << 15;
+
+        const BOOLEAN = Self::FALSE.bits() | Self::TRUE.bits();
+        const RATIONAL = Self::INTEGER.bits() | Self::FRACTION.bits();
+        const FLOAT = Self::WHOLE_FLOAT.bits() | Self::OTHER_FLOAT.bits();
+        const WHOLE = Self::INTEGER.bits() | Self::WHOLE_FLOAT.bits();
+        const REAL = Self::RATIONAL.bits() | Self::FLOAT.bits();
+        const COMPLEX = Self::EXACT_COMPLEX.bits() | Self::FLOAT_COMPLEX.bits();
+        const NUMBER = Self::REAL.bits() | Self::COMPLEX.bits();
+        const EXACT = Self::RATIONAL.bits() | Self::EXACT_COMPLEX.bits();
+        const INEXACT = Self::FLOAT.bits() | Self::FLOAT_COMPLEX.bits();
+        const TEXT = 0b1111 << 8;
+        const ANY = (1 << 14) - 1;
+    }
+}
 
 impl Kinds {
-    pub const NONE: Kinds = Kinds(0);
-    pub const FALSE: Kinds = Kinds(1);
-    pub const TRUE: Kinds = Kinds(1 << 1);
-    pub const INTEGER: Kinds = Kinds(1 << 2);
-    /// Exact, and not whole.
-    pub const FRACTION: Kinds = Kinds(1 << 3);
-    pub const WHOLE_FLOAT: Kinds = Kinds(1 << 4);
-    /// A float with a fractional part, an infinity or NaN.
-    pub const OTHER_FLOAT: Kinds = Kinds(1 << 5);
-    /// With exact parts, the imaginary one not zero.
-    pub const EXACT_COMPLEX: Kinds = Kinds(1 << 6);
-    pub const FLOAT_COMPLEX: Kinds = Kinds(1 << 7);
-    pub const SYMBOL: Kinds = Kinds(1 << 8);
-    pub const STRING: Kinds = Kinds(1 << 9);
-    pub const CHARACTER: Kinds = Kinds(1 << 10);
-    pub const KEYWORD: Kinds = Kinds(1 << 11);
-    pub const FUNCTION: Kinds = Kinds(1 << 12);
-    /// An instance of a constructor.
-    pub const DATA: Kinds = Kinds(1 << 13);
-    /// A cell, a place or a fault, which no unknown value is.
-    pub const INTERNAL: Kinds = Kinds(1 << 14);
-    /// A bit vector or an unknown function of a solver-aided run, which no unknown value is either.
-    pub const TERM: Kinds = Kinds(1 << 15);
-
-    pub const BOOLEAN: Kinds = Kinds::FALSE.or(Kinds::TRUE);
-    pub const RATIONAL: Kinds = Kinds::INTEGER.or(Kinds::FRACTION);
-    pub const FLOAT: Kinds = Kinds::WHOLE_FLOAT.or(Kinds::OTHER_FLOAT);
-    pub const WHOLE: Kinds = Kinds::INTEGER.or(Kinds::WHOLE_FLOAT);
-    pub const REAL: Kinds = Kinds::RATIONAL.or(Kinds::FLOAT);
-    pub const COMPLEX: Kinds = Kinds::EXACT_COMPLEX.or(Kinds::FLOAT_COMPLEX);
-    pub const NUMBER: Kinds = Kinds::REAL.or(Kinds::COMPLEX);
-    pub const EXACT: Kinds = Kinds::RATIONAL.or(Kinds::EXACT_COMPLEX);
-    pub const INEXACT: Kinds = Kinds::FLOAT.or(Kinds::FLOAT_COMPLEX);
-    pub const TEXT: Kinds = Kinds(0b1111 << 8);
-    pub const ANY: Kinds = Kinds((1 << 14) - 1);
-
-    pub const fn or(self, other: Kinds) -> Kinds {
-        Kinds(self.0 | other.0)
-    }
-
-    pub fn meets(self, other: Kinds) -> bool {
-        self.0 & other.0 != 0
-    }
-
     pub fn is_within(self, other: Kinds) -> bool {
-        self.0 & !other.0 == 0
-    }
-}
-
-impl BitOr for Kinds {
-    type Output = Kinds;
-    fn bitor(self, other: Kinds) -> Kinds {
-        self.or(other)
-    }
-}
-
-impl BitAnd for Kinds {
-    type Output = Kinds;
-    fn bitand(self, other: Kinds) -> Kinds {
-        Kinds(self.0 & other.0)
-    }
-}
-
-impl Not for Kinds {
-    type Output = Kinds;
-    fn not(self) -> Kinds {
-        Kinds(!self.0)
+        other.contains(self)
     }
 }

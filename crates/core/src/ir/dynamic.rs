@@ -104,9 +104,6 @@ pub enum Dynamic {
     TextLess,
     /// `text, part`: where the part first occurs, or false. Unlifted.
     TextFind,
-    /// `regular expression, text, start`: false, or a list with false or the pair of its ends for
-    /// each group. Unlifted.
-    TextMatch,
     /// A real number as `-3`, `1/3`, `1.0`, `1e+21`, `+inf.0` or `+nan.0`. Unlifted.
     NumberToText,
     /// Reads what [`Dynamic::NumberToText`] writes, or gives false. Unlifted.
@@ -158,10 +155,10 @@ pub enum Dynamic {
     /// True for an unknown that nothing has looked at, the function of one that is delayed, and
     /// otherwise false.
     Pending,
-    /// Whether a value is seen at a glance to hold no function, cell or instance of the program's
+    /// Whether a value is found, by a bounded walk, to hold no function, cell or instance of the program's
     /// own making.
     IsInert,
-    /// Whether a value is seen at a glance to hold no unknown.
+    /// Whether a value is found, by a bounded walk, to hold no unknown.
     IsConcrete,
     /// Whether a value is itself a term or a guarded union.
     IsSymbolic,
@@ -204,7 +201,6 @@ impl Dynamic {
                 | TextCase(_)
                 | TextLess
                 | TextFind
-                | TextMatch
                 | NumberToText
                 | TextToNumber
                 | Print

@@ -1,5 +1,8 @@
 //! The names of the primitives. The machine gives each its meaning.
 
+use super::Dynamic;
+use crate::FailureKind;
+
 /// Integers, decimals, cents and days are all exact numbers; the front end scales and rounds them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Primitive {
@@ -77,10 +80,39 @@ pub enum Primitive {
         descending: bool,
     },
 
-    Dynamic(super::Dynamic),
+    Dynamic(Dynamic),
+}
+
+/// What a primitive needs of the number that is its operand at this position, or else it fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Requirement {
+    Whole(usize),
+    NotZero(usize),
+}
+
+impl Requirement {
+    pub fn failure(self) -> (FailureKind, &'static str) {
+        match self {
+            Requirement::Whole(_) => (FailureKind::Primitive, "an integer is needed here"),
+            Requirement::NotZero(_) => (FailureKind::DivisionByZero, "division by zero"),
+        }
+    }
 }
 
 impl Primitive {
+    /// For arithmetic, in the order in which they are checked. Typed, dynamic and solver-aided runs
+    /// and backward search all read them here.
+    pub fn requirements(self) -> &'static [Requirement] {
+        use Requirement::{NotZero, Whole};
+        match self {
+            Primitive::Divide | Primitive::Dynamic(Dynamic::Divide) => &[NotZero(1)],
+            Primitive::Dynamic(Dynamic::Quotient | Dynamic::Remainder | Dynamic::Modulo) => {
+                &[Whole(0), Whole(1), NotZero(1)]
+            }
+            _ => &[],
+        }
+    }
+
     pub fn is_comparison(self) -> bool {
         use Primitive::*;
         matches!(self, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)

@@ -166,7 +166,7 @@ impl Machine<'_> {
         if self.uses_stand_ins {
             self.has_made_floats |=
                 matches!(primitive, Dynamic::ToFloat | Dynamic::Float(_) | Dynamic::TextToNumber)
-                    || operands.iter().any(|it| kinds_of(it).meets(Kinds::INEXACT));
+                    || operands.iter().any(|it| kinds_of(it).intersects(Kinds::INEXACT));
         }
         match self.is_solver_aided {
             true => self.lifted(state, point, primitive, operands),
@@ -365,7 +365,7 @@ impl Machine<'_> {
     /// Whether the user's code has a float in it, or a run with stand-ins has computed with one.
     pub fn has_met_floats(&self) -> bool {
         fn has_float(value: &Value) -> bool {
-            kinds_of(value).meets(Kinds::INEXACT)
+            kinds_of(value).intersects(Kinds::INEXACT)
                 || matches!(value, Value::Data(data) if data.fields.iter().any(has_float))
         }
         let program = self.program;

@@ -48,7 +48,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Whether a condition is seen at a glance not to hold on this path.
+    /// Whether a condition cannot hold on this path, as far as its literals tell.
     pub(super) fn is_ruled_out(&mut self, state: &State, condition: Term) -> bool {
         const MOST_COMPARED: usize = 6;
         let mut known =

@@ -1,6 +1,6 @@
 //! The primitives in a solver-aided run: over guarded unions, and over terms that keep their shape.
 
-use casuist_core::ir::{Dynamic, Kinds, PointId, Tag};
+use casuist_core::ir::{Dynamic, Kinds, PointId, Primitive, Requirement, Tag};
 use casuist_core::{FailureKind, Number};
 use casuist_smt::Term;
 use smallvec::SmallVec;
@@ -119,10 +119,10 @@ impl Machine<'_> {
         let name = match (primitive, operands) {
             (D::Identical, [a, b]) => return Ok(Value::Bool(self.alike(state, a, b, false))),
             (D::Is(kinds), [number @ Value::Number(_)])
-                if kinds.meets(Kinds::INTEGER) != kinds.meets(Kinds::FRACTION) =>
+                if kinds.intersects(Kinds::INTEGER) != kinds.intersects(Kinds::FRACTION) =>
             {
                 let is_whole = self.operate("is_int", std::slice::from_ref(number))?;
-                return Ok(Value::Bool(is_whole.signed(kinds.meets(Kinds::INTEGER))));
+                return Ok(Value::Bool(is_whole.signed(kinds.intersects(Kinds::INTEGER))));
             }
             (D::PartAt, [Value::Data(data), index]) => {
                 let mut members = Vec::new();
@@ -168,16 +168,14 @@ impl Machine<'_> {
             _ => return self.apply_or_act(state, point, primitive, operands),
         };
         let result = self.operate(name, operands)?;
-        if matches!(primitive, D::Quotient | D::Remainder | D::Modulo) {
-            for operand in operands {
-                let is_whole = self.operate("is_int", std::slice::from_ref(operand))?;
-                self.insist(state, is_whole, FailureKind::Primitive, "an integer is needed here")?;
-            }
-        }
-        if matches!(primitive, D::Divide | D::Quotient | D::Remainder | D::Modulo) {
-            let is_zero =
-                self.operate("=", &[Value::Number(Number::ZERO.into()), operands[1].clone()])?;
-            self.insist(state, !is_zero, FailureKind::DivisionByZero, "division by zero")?;
+        for &requirement in Primitive::Dynamic(primitive).requirements() {
+            let is_met = match requirement {
+                Requirement::Whole(at) => self.operate("is_int", &operands[at..=at])?,
+                Requirement::NotZero(at) => !self
+                    .operate("=", &[Value::Number(Number::ZERO.into()), operands[at].clone()])?,
+            };
+            let (kind, what) = requirement.failure();
+            self.insist(state, is_met, kind, what)?;
         }
         Ok(value_of(&self.cx.terms, result))
     }

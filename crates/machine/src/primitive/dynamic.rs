@@ -128,7 +128,6 @@ impl Inspection<'_> {
             (D::TextCase(is_upper), [text]) => self.text_case(is_upper, text)?,
             (D::TextLess, [a, b]) => Bool(self.text_less(a, b)?),
             (D::TextFind, [text, part]) => self.text_find(text, part)?,
-            (D::TextMatch, [pattern, text, start]) => self.text_match(pattern, text, start)?,
             (D::NumberToText, [a]) => self.number_to_text(a)?,
             (D::TextToNumber, [text]) => self.text_to_number(text)?,
 

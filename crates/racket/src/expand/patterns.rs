@@ -8,21 +8,21 @@ use super::{Binding, Expander, ScopeId};
 use crate::syntax::{Kind, Parsed, Syntax};
 use crate::tree::{Expr, Home};
 
-enum Step {
+enum Action {
     Test(Syntax),
     Bind(Syntax, Syntax),
 }
 
 #[derive(Default)]
 struct Row {
-    steps: Vec<Step>,
+    steps: Vec<Action>,
     /// The pattern's own, from the left.
     variables: Vec<Syntax>,
 }
 
 impl Row {
     fn test(&mut self, pattern: &Syntax, test: Syntax) {
-        self.steps.push(Step::Test(Syntax { written: pattern.written, ..test }));
+        self.steps.push(Action::Test(Syntax { written: pattern.written, ..test }));
     }
 
     fn bind(&mut self, variable: &Syntax, value: Syntax) {
@@ -30,7 +30,7 @@ impl Row {
             return self.test(variable, variable.form("equal?", [variable.clone(), value]));
         }
         self.variables.push(variable.clone());
-        self.steps.push(Step::Bind(variable.clone(), value));
+        self.steps.push(Action::Bind(variable.clone(), value));
     }
 
     fn guarding(&self, site: &Syntax, success: Syntax, failure: &Syntax) -> Parsed<Syntax> {
@@ -38,8 +38,8 @@ impl Row {
             return Err(site.fault("this pattern has too many parts"));
         }
         Ok(self.steps.iter().rfold(success, |rest, step| match step {
-            Step::Test(test) => test.form("if", [test.clone(), rest, failure.clone()]),
-            Step::Bind(name, value) => site.bind(name, value.clone(), rest),
+            Action::Test(test) => test.form("if", [test.clone(), rest, failure.clone()]),
+            Action::Bind(name, value) => site.bind(name, value.clone(), rest),
         }))
     }
 
@@ -120,7 +120,7 @@ impl Expander {
         loop {
             match body {
                 [keyword, test, rest @ ..] if keyword.keyword() == Some("when") => {
-                    row.steps.push(Step::Test(test.clone()));
+                    row.steps.push(Action::Test(test.clone()));
                     body = rest;
                 }
                 [arrow, rest @ ..] if arrow.head_symbol() == Some("=>") => {
@@ -138,7 +138,7 @@ impl Expander {
             return Ok(site.bind(&retry, site.thunk(otherwise), tried));
         }
         let mut tests =
-            row.steps.iter().enumerate().filter(|(_, step)| matches!(step, Step::Test(_)));
+            row.steps.iter().enumerate().filter(|(_, step)| matches!(step, Action::Test(_)));
         // The later clauses must not see this one's variables.
         let is_direct = match (tests.next(), tests.next()) {
             (None, _) | (Some((0, _)), None) => true,
@@ -148,8 +148,8 @@ impl Expander {
             return row.guarding(site, body, &otherwise);
         }
         let (packed, mut unpacked) = (self.fresh(site), Row::default());
-        unpacked.steps.push(Step::Bind(packed.clone(), row.packing(site, &row.variables)?));
-        unpacked.steps.push(Step::Test(packed.clone()));
+        unpacked.steps.push(Action::Bind(packed.clone(), row.packing(site, &row.variables)?));
+        unpacked.steps.push(Action::Test(packed.clone()));
         self.unpack_list(&packed, &row.variables, &mut unpacked);
         unpacked.guarding(site, body, &otherwise)
     }
@@ -166,7 +166,7 @@ impl Expander {
 
     fn keep(&mut self, value: Syntax, row: &mut Row) -> Syntax {
         let name = self.fresh(&value);
-        row.steps.push(Step::Bind(name.clone(), value));
+        row.steps.push(Action::Bind(name.clone(), value));
         name
     }
 
@@ -383,7 +383,7 @@ impl Expander {
             attempts.push(own.packing(site, variables)?);
         }
         let packed = self.keep(site.form("or", attempts), row);
-        row.steps.push(Step::Test(packed.clone()));
+        row.steps.push(Action::Test(packed.clone()));
         self.unpack_list(&packed, &variables.unwrap_or_default(), row);
         Ok(())
     }

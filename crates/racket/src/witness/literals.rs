@@ -22,7 +22,9 @@ pub fn spine(mut datum: &Datum) -> (Vec<&Datum>, Option<&Datum>) {
 /// An expression for a value that can be quoted.
 pub fn literal(datum: &Datum) -> Option<String> {
     let needs_quote = match datum {
-        Datum::Dynamic(DynamicDatum::Text(kind, _)) => kind.meets(Kinds::SYMBOL | Kinds::KEYWORD),
+        Datum::Dynamic(DynamicDatum::Text(kind, _)) => {
+            kind.intersects(Kinds::SYMBOL | Kinds::KEYWORD)
+        }
         other => matches!(other, Datum::Dynamic(DynamicDatum::Data(..))),
     };
     written(datum).map(|text| if needs_quote { format!("'{text}") } else { text })

@@ -9,9 +9,9 @@ use crate::entry::Entry;
 use crate::wording;
 
 /// A range of a file, however its path is spelt.
-pub type Site = (PathBuf, u32, u32);
+pub type FileRange = (PathBuf, u32, u32);
 
-pub fn site(at: &Location) -> Site {
+pub fn site(at: &Location) -> FileRange {
     let file = match at.source.kind {
         SourceKind::File => files::canonical(at.source.path.as_ref()),
         _ => at.source.text.as_str().into(),

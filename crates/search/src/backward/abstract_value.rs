@@ -61,7 +61,7 @@ impl AbstractValue {
         }
     }
 
-    pub(super) fn meets(&self, other: &AbstractValue) -> bool {
+    pub(super) fn intersects(&self, other: &AbstractValue) -> bool {
         let common = self.kinds & other.kinds;
         common != Kinds::NONE && (common != Kinds::INTEGER || overlap(&self.range, &other.range))
     }
@@ -76,7 +76,7 @@ impl AbstractValue {
     }
 
     pub(super) fn join(&self, other: &AbstractValue) -> AbstractValue {
-        let range = match [self, other].map(|it| it.kinds.meets(Kinds::INTEGER)) {
+        let range = match [self, other].map(|it| it.kinds.intersects(Kinds::INTEGER)) {
             [true, true] => self.range.hull(&other.range),
             [false, true] => other.range.clone(),
             _ => self.range.clone(),
@@ -87,7 +87,7 @@ impl AbstractValue {
     /// When a value is in the set.
     pub(super) fn holds(&self, cx: &mut TermContext, value: &Value) -> Term {
         match value {
-            Value::Number(Scalar::Term(term)) if self.kinds.meets(Kinds::INTEGER) => {
+            Value::Number(Scalar::Term(term)) if self.kinds.intersects(Kinds::INTEGER) => {
                 let terms = &mut cx.terms;
                 let Range { low, high } = &self.range;
                 let above = low.as_ref().map(|low| !terms.compare(Comparison::Below, *term, low));
@@ -102,13 +102,13 @@ impl AbstractValue {
 
     /// What a primitive may give.
     pub(super) fn of(primitive: Primitive, operands: &[&AbstractValue]) -> AbstractValue {
-        if operands.iter().any(|operand| !operand.kinds.meets(operand_kinds(primitive))) {
+        if operands.iter().any(|operand| !operand.kinds.intersects(operand_kinds(primitive))) {
             return AbstractValue::default();
         }
         let (first, last) = (operands[0], operands[operands.len() - 1]);
         let (a, b) = (&first.range, &last.range);
-        let [[a_true, a_false], [b_true, b_false]] =
-            [first, last].map(|it| [Kinds::TRUE, Kinds::FALSE].map(|kind| it.kinds.meets(kind)));
+        let [[a_true, a_false], [b_true, b_false]] = [first, last]
+            .map(|it| [Kinds::TRUE, Kinds::FALSE].map(|kind| it.kinds.intersects(kind)));
         let may_be_at_most = |a: &Range, b: &Range| overlap(a, &at_most(b));
         let may_be_less = |a: &Range, b: &Range| overlap(a, &at_most(&shifted(b, -1)));
         match primitive {

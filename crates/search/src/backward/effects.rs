@@ -1,6 +1,6 @@
 //! What a point may do besides giving its value: read input, fail, or never end.
 
-use casuist_core::ir::{Dynamic, FunctionId, Kinds, PointId, Primitive};
+use casuist_core::ir::{FunctionId, Kinds, PointId, Requirement};
 use casuist_core::{FailureKind, Number};
 use casuist_smt::Range;
 
@@ -66,13 +66,11 @@ pub(super) fn failures(
             vec![(FailureKind::Primitive, unless(fits))]
         }
         Instruction::Scalar(primitive, ref operands) => {
-            let is_division = matches!(
-                primitive,
-                Primitive::Dynamic(Dynamic::Quotient | Dynamic::Remainder | Dynamic::Modulo)
-            );
-            let zero = AbstractValue::integers(Range::point(&Number::ZERO));
-            let by_zero =
-                is_division.then(|| (FailureKind::DivisionByZero, Some((operands[1], zero))));
+            let by_zero = primitive.requirements().iter().filter_map(|&requirement| {
+                let Requirement::NotZero(at) = requirement else { return None };
+                let zero = AbstractValue::integers(Range::point(&Number::ZERO));
+                Some((requirement.failure().0, Some((operands[at], zero))))
+            });
             // Front ends test the operands of `not`, `and` and `or` themselves.
             let checked = operands.iter().filter(|_| operand_kinds(primitive) == Kinds::INTEGER);
             checked.map(|&operand| other_than(operand, Kinds::INTEGER)).chain(by_zero).collect()
@@ -86,7 +84,7 @@ pub(super) fn failures(
         _ => Vec::new(),
     };
     ways.retain(|(_, way)| {
-        way.as_ref().is_none_or(|(name, wanted)| flow.outline(*name).meets(wanted))
+        way.as_ref().is_none_or(|(name, wanted)| flow.abstract_value_of(*name).intersects(wanted))
     });
     ways
 }

@@ -17,7 +17,7 @@ const EXACT_GROWTHS: u8 = 3;
 
 #[derive(Clone, Default, PartialEq)]
 struct Fact {
-    outline: AbstractValue,
+    value: AbstractValue,
     /// Each with the point that made it, if it captures anything.
     closures: BTreeSet<(FunctionId, Option<Name>)>,
     /// Each with the point that made it.
@@ -25,8 +25,8 @@ struct Fact {
 }
 
 impl From<AbstractValue> for Fact {
-    fn from(outline: AbstractValue) -> Fact {
-        Fact { outline, ..Fact::default() }
+    fn from(value: AbstractValue) -> Fact {
+        Fact { value, ..Fact::default() }
     }
 }
 
@@ -34,17 +34,17 @@ impl Fact {
     fn of_closures(closures: impl IntoIterator<Item = (FunctionId, Option<Name>)>) -> Fact {
         let closures = BTreeSet::from_iter(closures);
         let kinds = if closures.is_empty() { Kinds::NONE } else { Kinds::FUNCTION };
-        Fact { outline: kinds.into(), closures, data: BTreeSet::new() }
+        Fact { value: kinds.into(), closures, data: BTreeSet::new() }
     }
 
     fn absorb(&mut self, other: &Fact) {
-        self.outline = self.outline.join(&other.outline);
+        self.value = self.value.join(&other.value);
         self.closures.extend(&other.closures);
         self.data.extend(&other.data);
     }
 
     fn size(&self) -> (AbstractValue, usize) {
-        (self.outline.clone(), self.closures.len() + self.data.len())
+        (self.value.clone(), self.closures.len() + self.data.len())
     }
 }
 
@@ -84,8 +84,8 @@ impl Flow {
     }
 
     #[inline]
-    pub(super) fn outline(&self, name: impl Into<Name>) -> &AbstractValue {
-        &self.facts[name.into().0 as usize].outline
+    pub(super) fn abstract_value_of(&self, name: impl Into<Name>) -> &AbstractValue {
+        &self.facts[name.into().0 as usize].value
     }
 
     pub(super) fn can_start(&self, point: PointId) -> bool {
@@ -126,7 +126,7 @@ impl Analysis<'_> {
         let gets_through = self.layout.program.points_of(block).all(|point| {
             self.flow.can_start[point.0 as usize] = true;
             self.update(point.into());
-            !self.flow.outline(point).is_empty()
+            !self.flow.abstract_value_of(point).is_empty()
         });
         if gets_through {
             self.update(end);
@@ -167,7 +167,11 @@ impl Analysis<'_> {
             Instruction::If { condition, sides } => {
                 let mut fact = Fact::default();
                 for (side, holds) in sides.into_iter().zip([true, false]) {
-                    if self.flow.outline(condition).meets(&AbstractValue::side(holds)) {
+                    if self
+                        .flow
+                        .abstract_value_of(condition)
+                        .intersects(&AbstractValue::side(holds))
+                    {
                         fact.absorb(self.block(side));
                     }
                 }
@@ -175,12 +179,13 @@ impl Analysis<'_> {
             }
             Instruction::Block(block) => self.block(block).clone(),
             Instruction::Scalar(primitive, ref operands) => {
-                let operands: Vec<_> = operands.iter().map(|&it| self.flow.outline(it)).collect();
+                let operands: Vec<_> =
+                    operands.iter().map(|&it| self.flow.abstract_value_of(it)).collect();
                 AbstractValue::of(primitive, &operands).into()
             }
             Instruction::Is(kinds, of) => {
                 let (held, _) = self.tested(name, of);
-                AbstractValue::booleans(held.meets(kinds), !held.is_within(kinds)).into()
+                AbstractValue::booleans(held.intersects(kinds), !held.is_within(kinds)).into()
             }
             Instruction::IsData(tag, of) => {
                 let (kinds, tags) = self.tested(name, of);
@@ -202,7 +207,10 @@ impl Analysis<'_> {
             Instruction::Input => AbstractValue::from(Kinds::INTEGER).into(),
             // Front ends do not use an assertion's own value.
             Instruction::Assert(condition)
-                if self.flow.outline(condition).meets(&AbstractValue::side(true)) =>
+                if self
+                    .flow
+                    .abstract_value_of(condition)
+                    .intersects(&AbstractValue::side(true)) =>
             {
                 AbstractValue::from(Kinds::INTERNAL).into()
             }
@@ -217,8 +225,8 @@ impl Analysis<'_> {
     /// The kinds and constructors that a variable may have at a step, past the tests of it that
     /// enclose the step. So the last arm of an exhaustive match is seen to fit.
     fn tested(&self, at: Name, of: Name) -> (Kinds, Vec<Tag>) {
-        let (layout, Fact { outline, data, .. }) = (self.layout, self.fact(of));
-        let (mut kinds, mut tags) = (outline.kinds, Vec::from_iter(data.iter().map(|it| it.0)));
+        let (layout, Fact { value, data, .. }) = (self.layout, self.fact(of));
+        let (mut kinds, mut tags) = (value.kinds, Vec::from_iter(data.iter().map(|it| it.0)));
         let mut tests: Vec<_> =
             layout.point(at).into_iter().flat_map(|it| layout.guards(it)).collect();
         while let Some((test, holds)) = tests.pop() {
@@ -236,7 +244,7 @@ impl Analysis<'_> {
                 _ => {}
             }
         }
-        tags.retain(|_| kinds.meets(Kinds::DATA));
+        tags.retain(|_| kinds.intersects(Kinds::DATA));
         (if tags.is_empty() { kinds & !Kinds::DATA } else { kinds }, tags)
     }
 
@@ -280,9 +288,9 @@ impl Analysis<'_> {
         if fact.size() == before {
             return false;
         }
-        if before.0.kinds.meets(Kinds::INTEGER) && fact.outline.range != before.0.range {
+        if before.0.kinds.intersects(Kinds::INTEGER) && fact.value.range != before.0.range {
             match self.growths[at] {
-                EXACT_GROWTHS => widen(&mut fact.outline.range, &before.0.range),
+                EXACT_GROWTHS => widen(&mut fact.value.range, &before.0.range),
                 _ => self.growths[at] += 1,
             }
         }

@@ -113,8 +113,8 @@ impl Lookup<'_> {
         if let Some(range) = self.findings.ranges.get(&key) {
             wanted = wanted.within(range);
         }
-        let possible = self.facts.flow.outline(key.1);
-        if !possible.meets(&wanted) {
+        let possible = self.facts.flow.abstract_value_of(key.1);
+        if !possible.intersects(&wanted) {
             return Err(Halt::Dead);
         }
         if let Some(value) =
@@ -157,7 +157,7 @@ impl Lookup<'_> {
                 };
             }
             Instruction::Scalar(primitive, ref operands) => {
-                let other = &self.facts.flow.outline(operands[operands.len() - 1]).range;
+                let other = &self.facts.flow.abstract_value_of(operands[operands.len() - 1]).range;
                 (operands[0], wanted.operand(primitive, true, other))
             }
             Instruction::If { condition, sides } => {
@@ -234,7 +234,7 @@ impl Lookup<'_> {
         second: Name,
     ) -> Went<Option<Value>> {
         let wanted_of_first =
-            wanted.operand(primitive, true, &self.facts.flow.outline(second).range);
+            wanted.operand(primitive, true, &self.facts.flow.abstract_value_of(second).range);
         if !matches!(first, Value::Number(Scalar::Term(_))) {
             let holds = wanted_of_first.holds(&mut self.world.cx, &first);
             self.assume(holds)?;
@@ -340,7 +340,7 @@ impl Lookup<'_> {
     /// Whether each side of an `if` may give what is wanted.
     fn useful(&self, sides: [BlockId; 2], wanted: &AbstractValue) -> [bool; 2] {
         let StaticFacts { layout, flow, .. } = self.facts;
-        sides.map(|side| flow.outline(layout.end(side)).meets(wanted))
+        sides.map(|side| flow.abstract_value_of(layout.end(side)).intersects(wanted))
     }
 
     /// Takes the side that the model is on, which needs no query, and leaves the other for later.

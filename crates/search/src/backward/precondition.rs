@@ -123,7 +123,8 @@ fn passing(facts: &StaticFacts, point: PointId) -> Option<(Name, bool)> {
     match *facts.layout.step(point) {
         Instruction::Assert(condition) => Some((condition, true)),
         Instruction::If { condition, sides } => {
-            let ends = sides.map(|side| !facts.flow.outline(facts.layout.end(side)).is_empty());
+            let ends =
+                sides.map(|side| !facts.flow.abstract_value_of(facts.layout.end(side)).is_empty());
             (ends[0] != ends[1]).then_some((condition, ends[0]))
         }
         _ => None,
@@ -161,10 +162,10 @@ impl Sketcher<'_> {
     }
 
     fn look(&mut self, key: Key) -> Guess {
-        let outline = self.facts.flow.outline(key.1);
-        if outline.is_empty() {
+        let possible = self.facts.flow.abstract_value_of(key.1);
+        if possible.is_empty() {
             return Guess::Never;
-        } else if let Some(value) = outline.only_value() {
+        } else if let Some(value) = possible.only_value() {
             return Guess::Is(value);
         } else if let Some(guess) = self.sketch.guesses.get(&key) {
             return guess.clone();
@@ -337,7 +338,7 @@ impl Sketcher<'_> {
         match guess {
             Guess::Is(Value::Bool(_)) => Kinds::BOOLEAN,
             Guess::Is(Value::Number(_)) => Kinds::INTEGER,
-            Guess::Opaque(key) => self.facts.flow.outline(key.1).kinds,
+            Guess::Opaque(key) => self.facts.flow.abstract_value_of(key.1).kinds,
             _ => Kinds::ANY,
         }
     }
@@ -346,14 +347,18 @@ impl Sketcher<'_> {
     fn scalar(&mut self, guess: Guess, kinds: Kinds) -> Option<Value> {
         match (guess, kinds) {
             (Guess::Is(value), _) => Some(value),
-            (Guess::Opaque(key), _) if !self.facts.flow.outline(key.1).kinds.meets(kinds) => None,
+            (Guess::Opaque(key), _)
+                if !self.facts.flow.abstract_value_of(key.1).kinds.intersects(kinds) =>
+            {
+                None
+            }
             (Guess::Opaque(key), Kinds::BOOLEAN) => Some(Value::Bool(!self.is(key, Kinds::FALSE))),
             (Guess::Opaque(key), Kinds::INTEGER) => {
                 let term = self.world.unknown(key, Aspect::Number);
                 let number = Value::Number(Scalar::Term(term));
                 if self.sketch.numbers.insert(term, key).is_none() {
                     let is_within =
-                        self.facts.flow.outline(key.1).holds(&mut self.world.cx, &number);
+                        self.facts.flow.abstract_value_of(key.1).holds(&mut self.world.cx, &number);
                     self.sketch.constraints.extend((is_within != Term::TRUE).then_some(is_within));
                 }
                 Some(number)
@@ -364,7 +369,7 @@ impl Sketcher<'_> {
 
     /// Whether an opaque value is of these kinds.
     fn is(&mut self, key: Key, kinds: Kinds) -> Term {
-        let held = self.facts.flow.outline(key.1).kinds;
+        let held = self.facts.flow.abstract_value_of(key.1).kinds;
         let (inside, outside) = (held & kinds, held & !kinds);
         match (inside, outside) {
             (Kinds::NONE, _) => Term::FALSE,
@@ -372,7 +377,7 @@ impl Sketcher<'_> {
             (Kinds::FALSE, _) => !self.world.unknown(key, Aspect::Truth),
             (_, Kinds::FALSE) => self.world.unknown(key, Aspect::Truth),
             // A set and its complement share one unknown.
-            _ if inside.0 < outside.0 => self.world.unknown(key, Aspect::Is(inside)),
+            _ if inside.bits() < outside.bits() => self.world.unknown(key, Aspect::Is(inside)),
             _ => !self.world.unknown(key, Aspect::Is(outside)),
         }
     }

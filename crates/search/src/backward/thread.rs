@@ -13,7 +13,7 @@ use super::world::Condition;
 /// A piece of work. Those that say so take the value that the piece before them gave.
 #[derive(Clone)]
 pub(super) enum Task {
-    /// Gives a variable's value, which is of no use unless it is in the outline.
+    /// Gives a variable's value, which is of no use unless it is in the abstract value.
     Look(Key, AbstractValue),
     /// Shows that the points `next..end` of a frame run to their end.
     Run {
@@ -27,7 +27,7 @@ pub(super) enum Task {
         key: Key,
         reliance: u64,
     },
-    /// Takes a value, which must be in the outline.
+    /// Takes a value, which must be in the abstract value.
     Require(AbstractValue),
     /// Takes a value, which must be this function.
     RequireFunction(FunctionId),

@@ -38,13 +38,15 @@ impl Value {
 
     pub(super) fn is(&self, kinds: Kinds) -> Term {
         match self {
-            Value::Bool(term) => match (kinds.meets(Kinds::TRUE), kinds.meets(Kinds::FALSE)) {
-                (if_true, if_false) if if_true == if_false => if_true.into(),
-                (if_true, _) => term.signed(if_true),
-            },
-            Value::Number(_) => kinds.meets(Kinds::INTEGER).into(),
-            Value::Closure(..) => kinds.meets(Kinds::FUNCTION).into(),
-            Value::Data(..) => kinds.meets(Kinds::DATA).into(),
+            Value::Bool(term) => {
+                match (kinds.intersects(Kinds::TRUE), kinds.intersects(Kinds::FALSE)) {
+                    (if_true, if_false) if if_true == if_false => if_true.into(),
+                    (if_true, _) => term.signed(if_true),
+                }
+            }
+            Value::Number(_) => kinds.intersects(Kinds::INTEGER).into(),
+            Value::Closure(..) => kinds.intersects(Kinds::FUNCTION).into(),
+            Value::Data(..) => kinds.intersects(Kinds::DATA).into(),
         }
     }
 

@@ -64,7 +64,7 @@ impl<'p> StaticFacts<'p> {
         for &(frame, point) in &context.0 {
             if let Some(function) = inner.replace(self.layout.function_of(point)) {
                 let callee = self.layout.callee(point);
-                let is_certain = self.flow.outline(callee).kinds == Kinds::FUNCTION
+                let is_certain = self.flow.abstract_value_of(callee).kinds == Kinds::FUNCTION
                     && self.flow.functions(callee).all(|other| other == function);
                 conditions.extend(
                     (!is_certain).then_some(Condition::Calls(Key(frame, callee), function)),

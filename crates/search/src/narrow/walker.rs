@@ -178,7 +178,7 @@ impl<'p> Walker<'p> {
         self.assume(run, condition)
     }
 
-    /// Drops the moves that the path rules out at a glance.
+    /// Drops the moves that the path rules out without a query.
     pub(super) fn prune(&mut self, run: &Run, moves: &mut Vec<Move>) {
         moves.retain(|next| self.reduce(run, next.condition()) != Term::FALSE);
     }

@@ -1,6 +1,6 @@
 //! The claims of `reach`.
 
-use casuist_analysis::{Place, Strategy, Target, Verdict};
+use casuist_analysis::{LineOrName, Strategy, Target, Verdict};
 
 use super::oracle::{Oracle, applies, calls_of, run_with};
 use crate::harness::{Tally, analysis, word};
@@ -11,7 +11,7 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) {
     for rule in
         program.rules.iter().rev().step_by(2).take(3).map(|it| program.sources.locate(it.span))
     {
-        let place = Place::Line(rule.line());
+        let place = LineOrName::Line(rule.line());
         let Some(target) = Target::find(program, program.signature.span.source, &place) else {
             continue;
         };

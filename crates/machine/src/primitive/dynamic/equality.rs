@@ -85,7 +85,7 @@ impl Inspection<'_> {
     fn is_atom(&self, value: &Value) -> bool {
         let kinds = self.open(value).map_or_else(|| kinds_of(value), |(_, open)| open.kinds);
         matches!(value, Value::Data(data) if self.is_sole_instance(data))
-            || !kinds.meets(Kinds::DATA | Kinds::STRING | Kinds::FUNCTION)
+            || !kinds.intersects(Kinds::DATA | Kinds::STRING | Kinds::FUNCTION)
     }
 
     pub(crate) fn unify(&mut self, a: &Value, b: &Value, is_deep: bool) -> Result<Unifier, Halt> {
@@ -234,12 +234,12 @@ impl Inspection<'_> {
         let condition = match &value {
             Value::Unknown(other) => return Ok(self.join(unifier, (id, open), *other, is_deep)),
             Value::Data(instance) if self.program[instance.tag].is_callable => {
-                open.kinds.meets(Kinds::FUNCTION).into()
+                open.kinds.intersects(Kinds::FUNCTION).into()
             }
-            _ if !possible.meets(open.kinds) => return Ok(Term::FALSE),
+            _ if !possible.intersects(open.kinds) => return Ok(Term::FALSE),
             Value::Data(instance) if !self.admits(&open, instance.tag) => return Ok(Term::FALSE),
             Value::Data(instance) => {
-                let (occurs, has_identity) = self.survey(unifier, id, &value);
+                let (occurs, has_identity) = self.occurs_check(unifier, id, &value);
                 if occurs {
                     return Ok(Term::FALSE);
                 }
@@ -285,9 +285,9 @@ impl Inspection<'_> {
         if kinds == Kinds::NONE {
             return Term::FALSE;
         }
-        self.cx.guesses.constancy |= is_deep && kinds.meets(Kinds::DATA);
+        self.cx.guesses.constancy |= is_deep && kinds.intersects(Kinds::DATA);
         // Equal values that may hold cells stay two values, of the kinds that they share.
-        if is_deep && self.purpose.is_proof() && kinds.meets(Kinds::DATA) {
+        if is_deep && self.purpose.is_proof() && kinds.intersects(Kinds::DATA) {
             unifier.is_vague = true;
             unifier.learnt.extend([(id, open.within(kinds)), (other, both.within(kinds))]);
             return Term::TRUE;
@@ -304,7 +304,7 @@ impl Inspection<'_> {
     }
 
     /// Whether the unknown occurs in a value; and whether that has a cell, or in a proof may have.
-    fn survey(&self, unifier: &Unifier, id: u32, value: &Value) -> (bool, bool) {
+    fn occurs_check(&self, unifier: &Unifier, id: u32, value: &Value) -> (bool, bool) {
         let (mut pending, mut has_identity): (SmallVec<[Value; 8]>, _) =
             (smallvec![value.clone()], false);
         while let Some(value) = pending.pop() {

@@ -70,12 +70,12 @@ impl Inspection<'_> {
         let Some((id, open)) = self.open(value) else {
             let possible = kinds_of(value);
             return Ok(match possible.is_within(kinds) {
-                false if possible.meets(kinds) => self.is_of_one(&value.clone(), kinds),
+                false if possible.intersects(kinds) => self.is_of_one(&value.clone(), kinds),
                 is_within => is_within.into(),
             });
         };
-        if open.kinds.is_within(kinds) || !open.kinds.meets(kinds) {
-            return Ok(open.kinds.meets(kinds).into());
+        if open.kinds.is_within(kinds) || !open.kinds.intersects(kinds) {
+            return Ok(open.kinds.intersects(kinds).into());
         }
         let side =
             |kinds| Alternative::learning(id, open.within(kinds), cost_of(open.kinds & kinds));
@@ -85,14 +85,14 @@ impl Inspection<'_> {
     /// For a term, which may be of two kinds of which `kinds` has one.
     pub(super) fn is_of_one(&mut self, value: &Value, kinds: Kinds) -> Term {
         match value {
-            Value::Bool(term) => term.signed(kinds.meets(Kinds::TRUE)),
+            Value::Bool(term) => term.signed(kinds.intersects(Kinds::TRUE)),
             Value::Number(scalar) => {
                 let floor = self.cx.floor(scalar);
-                self.cx.equal(&floor, scalar).signed(kinds.meets(Kinds::INTEGER))
+                self.cx.equal(&floor, scalar).signed(kinds.intersects(Kinds::INTEGER))
             }
             &Value::FloatTerm(term) => {
                 let is_whole = self.cx.terms.on_floats(FloatOperation::IsWhole, term, term);
-                is_whole.signed(kinds.meets(Kinds::WHOLE_FLOAT))
+                is_whole.signed(kinds.intersects(Kinds::WHOLE_FLOAT))
             }
             _ => Term::FALSE,
         }
@@ -109,7 +109,9 @@ impl Inspection<'_> {
                 Ok(self.program.descends(instance.tag, tag).then(|| instance.clone()))
             }
             unknown @ Value::Unknown(_) => match self.open(unknown) {
-                Some((id, open)) if open.kinds.meets(Kinds::DATA) => self.refine(id, open, tag),
+                Some((id, open)) if open.kinds.intersects(Kinds::DATA) => {
+                    self.refine(id, open, tag)
+                }
                 _ => Ok(None),
             },
             _ => Ok(None),
@@ -156,7 +158,7 @@ impl Inspection<'_> {
 
     /// Whether an open unknown may turn out to be made by this very constructor.
     pub(super) fn admits(&self, open: &Open, tag: Tag) -> bool {
-        open.kinds.meets(Kinds::DATA)
+        open.kinds.intersects(Kinds::DATA)
             && self.program[tag].origin != Origin::Hidden
             && !open.not_tags.iter().any(|&excluded| self.program.descends(tag, excluded))
     }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use casuist_core::Number;
 use casuist_core::ir::{Dynamic, FloatFunction, Kinds};
-use casuist_core::{FailureKind, Number};
 use casuist_smt::{Domain, FloatOperation, Term};
 
 use super::Inspection;
@@ -92,18 +92,7 @@ impl Inspection<'_> {
         b: &Value,
     ) -> Result<Value, Halt> {
         let (a, b) = (self.real(a, Kinds::WHOLE)?, self.real(b, Kinds::WHOLE)?);
-        let is_zero = match b {
-            Real::FloatTerm(_) => {
-                let is_zero = self.compare(Dynamic::NumberEqual, &b, &Real::ZERO)?;
-                self.decide(is_zero)?
-            }
-            Real::Float(divisor) => divisor == 0.0,
-            Real::Exact(_) => self.is_exact_zero(&b)?,
-            Real::Any(_) => self.perhaps()?,
-        };
-        if is_zero {
-            return Err(Halt::Fails(FailureKind::DivisionByZero, "division by zero"));
-        }
+        self.check_divisor(operation, [&a, &b])?;
         if let (Real::Exact(a), Real::Exact(b)) = (&a, &b) {
             return Ok(Value::Number(self.exact_division(operation, a, b)));
         }

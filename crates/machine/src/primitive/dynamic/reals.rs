@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use casuist_core::ir::{Dynamic, Kinds};
-use casuist_core::{FailureKind, Number};
+use casuist_core::Number;
+use casuist_core::ir::{Dynamic, Kinds, Primitive, Requirement};
 use casuist_smt::{Domain, FloatOperation, Term, float_from_bits};
 
 use super::Inspection;
@@ -102,17 +102,17 @@ impl Inspection<'_> {
     fn materialise(&mut self, id: u32, open: &Open) -> Halt {
         let is = |value: Value, cost| Alternative::learning(id, Knowledge::Is(value), cost);
         let (kinds, mut alternatives) = (open.kinds, Vec::new());
-        if kinds.meets(Kinds::RATIONAL) {
+        if kinds.intersects(Kinds::RATIONAL) {
             let domain =
-                if kinds.meets(Kinds::FRACTION) { Domain::Decimal } else { Domain::Integer };
+                if kinds.intersects(Kinds::FRACTION) { Domain::Decimal } else { Domain::Integer };
             let number = Value::Number(self.cx.fresh_number(domain));
-            let fits = match kinds.meets(Kinds::INTEGER) {
+            let fits = match kinds.intersects(Kinds::INTEGER) {
                 true => Term::TRUE,
                 false => self.is_of_one(&number, kinds),
             };
             alternatives.push(is(number, 0).provided(fits));
         }
-        if kinds.meets(Kinds::EXACT_COMPLEX) {
+        if kinds.intersects(Kinds::EXACT_COMPLEX) {
             let parts = [(); 2].map(|()| self.cx.fresh_number(Domain::Decimal));
             let is_real = self.cx.is_zero(&parts[1]);
             alternatives
@@ -120,7 +120,7 @@ impl Inspection<'_> {
         }
         if self.purpose.is_proof() {
             let inexact =
-                [Kinds::FLOAT, Kinds::FLOAT_COMPLEX].into_iter().filter(|it| kinds.meets(*it));
+                [Kinds::FLOAT, Kinds::FLOAT_COMPLEX].into_iter().filter(|it| kinds.intersects(*it));
             alternatives
                 .extend(inexact.map(|kinds| Alternative::learning(id, open.within(kinds), 0)));
             return Halt::Choice(alternatives);
@@ -132,8 +132,9 @@ impl Inspection<'_> {
             .into_iter()
             .chain([complex(0.0, 1.0), complex(1.0, 0.0)]);
         let cost = cost_of(Kinds::FLOAT) - cost_of(kinds) + 1;
-        alternatives.extend(samples.filter(|it| kinds_of(it).meets(kinds)).map(|it| is(it, cost)));
-        if kinds.meets(Kinds::FLOAT) {
+        alternatives
+            .extend(samples.filter(|it| kinds_of(it).intersects(kinds)).map(|it| is(it, cost)));
+        if kinds.intersects(Kinds::FLOAT) {
             let any = Value::FloatTerm(self.cx.fresh(Domain::Float));
             let fits = if Kinds::FLOAT.is_within(kinds) {
                 Term::TRUE
@@ -142,7 +143,7 @@ impl Inspection<'_> {
             };
             alternatives.push(is(any, cost + 2).provided(fits));
         }
-        if kinds.meets(Kinds::FLOAT_COMPLEX) {
+        if kinds.intersects(Kinds::FLOAT_COMPLEX) {
             Halt::Sample(alternatives)
         } else {
             Halt::Choice(alternatives)
@@ -235,11 +236,36 @@ impl Inspection<'_> {
         self.decide(is_zero)
     }
 
+    /// A float may be zero unless it must also be whole: the quotient is then an infinity.
+    pub(super) fn check_divisor(
+        &mut self,
+        operation: Dynamic,
+        operands: [&Real; 2],
+    ) -> Result<(), Halt> {
+        let requirements = Primitive::Dynamic(operation).requirements();
+        for &requirement in requirements {
+            let Requirement::NotZero(at) = requirement else { continue };
+            let is_zero = match operands[at] {
+                exact @ Real::Exact(_) => self.is_exact_zero(exact)?,
+                _ if !requirements.contains(&Requirement::Whole(at)) => false,
+                Real::Float(divisor) => *divisor == 0.0,
+                Real::Any(_) => self.perhaps()?,
+                term @ Real::FloatTerm(_) => {
+                    let is_zero = self.compare(Dynamic::NumberEqual, term, &Real::ZERO)?;
+                    self.decide(is_zero)?
+                }
+            };
+            if is_zero {
+                let (kind, what) = requirement.failure();
+                return Err(Halt::Fails(kind, what));
+            }
+        }
+        Ok(())
+    }
+
     /// One of the four operations.
     pub(super) fn combine(&mut self, operation: Dynamic, a: &Real, b: &Real) -> Result<Real, Halt> {
-        if operation == Dynamic::Divide && self.is_exact_zero(b)? {
-            return Err(Halt::Fails(FailureKind::DivisionByZero, "division by zero"));
-        }
+        self.check_divisor(operation, [a, b])?;
         if let (Real::Exact(a), Real::Exact(b)) = (a, b) {
             let result = match operation {
                 Dynamic::Add => self.cx.add(a, b),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use casuist_core::Number;
-use casuist_core::ir::{Kinds, Tag};
+use casuist_core::ir::Kinds;
 use casuist_smt::{Domain, Term};
 
 use super::Inspection;
@@ -193,32 +193,6 @@ impl Inspection<'_> {
     pub(super) fn text_find(&mut self, text: &Value, part: &Value) -> Result<Value, Halt> {
         let (text, part) = (self.known_characters(text)?, self.known_characters(part)?);
         Ok(text.find(&*part).map_or(Value::Bool(Term::FALSE), |at| position(&text, at)))
-    }
-
-    pub(super) fn text_match(
-        &mut self,
-        pattern: &Value,
-        text: &Value,
-        start: &Value,
-    ) -> Result<Value, Halt> {
-        let (pattern, text) = (self.known_characters(pattern)?, self.known_characters(text)?);
-        let mut starts = text.char_indices().map(|(at, _)| at).chain([text.len()]);
-        let Some(start) = starts.nth(self.small_integer(start)? as usize) else {
-            return refuse("the index is out of range");
-        };
-        let pattern = regex_lite::Regex::new(&pattern)
-            .map_err(|_| Halt::Stuck("this regular expression is not supported"))?;
-        let Some(groups) = pattern.captures_at(&text, start) else {
-            return Ok(Value::Bool(Term::FALSE));
-        };
-        let ends = |group: Option<regex_lite::Match>| match group {
-            Some(group) => {
-                let ends = [group.start(), group.end()].map(|at| position(&text, at));
-                Value::data(Tag::PAIR, self.heap.epoch, ends.into())
-            }
-            None => Value::Bool(Term::FALSE),
-        };
-        Ok(self.list(groups.iter().map(ends).collect::<Vec<_>>().into_iter()))
     }
 
     fn known_characters(&mut self, value: &Value) -> Result<Rc<str>, Halt> {

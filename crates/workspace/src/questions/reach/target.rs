@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use casuist_analysis::{self as analysis, Open, Place, lines_with_code, names_with_code};
+use casuist_analysis::{self as analysis, LineOrName, Open, lines_with_code, names_with_code};
 use casuist_core::frontend::Framing;
 use casuist_core::ir::Op;
 use casuist_core::text::composed;
@@ -19,7 +19,7 @@ const NEAREST_LINES: usize = 4;
 #[derive(Clone)]
 pub struct Target {
     pub file: PathBuf,
-    pub place: Place,
+    pub place: LineOrName,
 }
 
 impl std::str::FromStr for Target {
@@ -34,10 +34,10 @@ impl std::str::FromStr for Target {
             .filter(|(file, place)| !file.is_empty() && !place.is_empty())
             .ok_or("expected a file and a line or a name, such as tax.catala_en:31")?;
         let place = match place.bytes().all(|byte| byte.is_ascii_digit()) {
-            true => Place::Line(
+            true => LineOrName::Line(
                 place.parse().ok().filter(|&line| line > 0).ok_or("there is no such line")?,
             ),
-            false => Place::Name(composed(place)),
+            false => LineOrName::Name(composed(place)),
         };
         Ok(Target { file: file.into(), place })
     }
@@ -88,7 +88,12 @@ impl Lowered {
 }
 
 /// With no entry named, takes the only one that has the code.
-pub fn resolve(planner: &Planner, loaded: &Loaded, file: &Path, place: &Place) -> Result<Resolved> {
+pub fn resolve(
+    planner: &Planner,
+    loaded: &Loaded,
+    file: &Path,
+    place: &LineOrName,
+) -> Result<Resolved> {
     let lower = |index: usize, framing: Framing| -> Result<Lowered> {
         let entry = loaded.lower(index, &Framing { keeps_lines_apart: true, ..framing })?;
         let source = entry.source_at(file);
@@ -150,7 +155,7 @@ pub fn with_hint_of_main(error: Error) -> Error {
     Error::Rejected(diagnostics)
 }
 
-fn no_code(all: &[Lowered], loaded: &Loaded, file: &Path, place: &Place) -> Diagnostic {
+fn no_code(all: &[Lowered], loaded: &Loaded, file: &Path, place: &LineOrName) -> Diagnostic {
     let file = file.display();
     let programs = || all.iter().filter_map(|it| Some((&it.entry.program, it.source?)));
     let Some((program, source)) = programs().next() else {
@@ -160,8 +165,8 @@ fn no_code(all: &[Lowered], loaded: &Loaded, file: &Path, place: &Place) -> Diag
         ));
     };
     let line = match place {
-        Place::Line(line) => *line,
-        Place::Name(name) => {
+        LineOrName::Line(line) => *line,
+        LineOrName::Name(name) => {
             let names: BTreeSet<String> =
                 programs().flat_map(|(program, source)| names_with_code(program, source)).collect();
             return Diagnostic::new(format!("`{file}` defines nothing named `{name}`"))
