@@ -1,5 +1,6 @@
 //! Can any input make the program fail?
 
+pub(crate) mod accepted;
 mod by_merging;
 mod by_paths;
 mod causes;
@@ -30,6 +31,8 @@ pub struct CheckReport {
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub witnesses: Vec<Witness>,
+    /// Only for a finding of `check`.
+    key: Option<FindingKey>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,6 +58,13 @@ pub struct RepeatedRule {
     pub at: Location,
     pub twins: Vec<Location>,
     pub proof: Proof,
+}
+
+impl Finding {
+    /// Of a case that fails, and of which nothing more is claimed.
+    pub fn unexplained(case: Case) -> Finding {
+        Finding { witnesses: vec![Witness::unexplained(case)], key: None }
+    }
 }
 
 impl Witness {

@@ -10,6 +10,7 @@ use casuist_search::concolic::{Exploration, Share};
 use casuist_search::merge::{BadPreconditions, EncodingCache, Encodings, Subject, list_bounds};
 use casuist_search::{Evidence, Problem, Work, beside_threads};
 
+use crate::check::accepted::{self, AcceptedInputs, Judgement};
 use crate::suite::Sink;
 use crate::{
     Bookmark, Case, CheckReport, Cover, Direction, Error, MutateReport, Options, Outcome, PathSink,
@@ -51,6 +52,27 @@ impl Analysis {
     /// Can any input make the program fail?
     pub fn check(&mut self, options: &Options) -> Result<CheckReport, Error> {
         Question::ask(&self.program, options, &mut self.cache, true, check::check)
+    }
+
+    /// For each finding, the inputs that have it, to be accepted.
+    pub fn accept(
+        &mut self,
+        report: &CheckReport,
+        options: &Options,
+    ) -> Result<Vec<AcceptedInputs>, Error> {
+        let accept = |question: &mut Question| accepted::accept(question, &report.findings);
+        Question::ask(&self.program, options, &mut self.cache, true, accept)
+    }
+
+    /// Does each finding occur only for the inputs that were accepted for it?
+    pub fn judge(
+        &mut self,
+        report: &mut CheckReport,
+        accepted: &[Vec<AcceptedInputs>],
+        options: &Options,
+    ) -> Result<Vec<Judgement>, Error> {
+        let judge = |question: &mut Question| accepted::judge(question, report, accepted);
+        Question::ask(&self.program, options, &mut self.cache, true, judge)
     }
 
     /// Which cases exercise the program? `sink` takes each, from any thread.

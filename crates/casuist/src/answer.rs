@@ -20,7 +20,7 @@ pub enum Outcome {
     Good,
     /// Exit 1: a failure, a difference, a surviving mutant, a goal that no input meets.
     Found,
-    /// Exit 3: a limit was reached before an answer.
+    /// Exit 3: a limit was reached before an answer, or it rests on a bound that was not stated.
     Unknown,
 }
 

@@ -83,7 +83,7 @@ pub struct Shared {
     /// How to print the result
     #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
     pub format: Format,
-    /// Another folder in which to look for modules
+    /// Another folder in which to look for modules, and which links and includes may lead to
     #[arg(short = 'I', global = true, value_name = "DIR")]
     pub include_dirs: Vec<PathBuf>,
     /// The project file [default: the nearest casuist.toml above the program]
@@ -101,6 +101,9 @@ pub struct Shared {
     /// Write each query that is found unsatisfiable into this folder, as SMT-LIB 2
     #[arg(long, global = true, value_name = "DIR")]
     pub dump_smt: Option<PathBuf>,
+    /// Replace a file that would otherwise be left alone
+    #[arg(long, global = true)]
+    pub force: bool,
     /// Show the time taken and the work done
     #[arg(long, global = true)]
     pub stats: bool,
@@ -215,7 +218,7 @@ pub struct Tests {
     /// What the suite exercises
     #[arg(long, value_parser = one_of(COVERS), default_value = "rules")]
     pub cover: Cover,
-    /// The form of the suite [default: by the extension of --output, or else jsonl]
+    /// The form of the suite [default: by the extension of --output, or with none jsonl]
     #[arg(long, value_parser = one_of(SUITE_FORMATS))]
     pub emit: Option<suite::Format>,
     /// Write the suite to this file, and a summary to standard output
@@ -369,6 +372,9 @@ pub struct Search {
     /// The longest input list [default: 5, or one past a constant its count is compared with]
     #[arg(long, value_name = "N")]
     pub max_list: Option<u32>,
+    /// Racket: let a proof pass that holds only for exact numbers
+    #[arg(long)]
+    pub exact_numbers: bool,
     /// Stop after this many cases; for `mutate`, sample this many mutants
     #[arg(long, value_name = "N")]
     pub max_cases: Option<NonZeroU64>,
@@ -397,14 +403,36 @@ const STRATEGIES: &[Choice<Strategy>] = &[
     ("backward", Strategy::Backward, "From each target back to the inputs"),
 ];
 
+impl Command {
+    /// The files that it reads beside sources and settings, if it writes any.
+    fn inputs(&self) -> Vec<PathBuf> {
+        let (search, baseline) = match self {
+            Command::Check(flags) => (&flags.search, flags.baseline.clone()),
+            Command::Tests(Tests { search, .. }) | Command::Diff(Diff { search, .. }) => {
+                (search, None)
+            }
+            Command::Combine(flags) => return flags.shards.clone(),
+            _ => return Vec::new(),
+        };
+        let values = search.input.iter().chain(&search.start);
+        let file = |value: &String| match value.strip_prefix('@').unwrap_or(value) {
+            "-" => Some("/dev/stdin".into()),
+            path => value.starts_with('@').then(|| as_spelt_on_disk(path.as_ref())),
+        };
+        values.filter_map(file).chain(baseline).collect()
+    }
+}
+
 impl Shared {
-    pub fn options(&self) -> workspace::Options {
+    pub fn options(&self, command: &Command) -> workspace::Options {
         let (include_dirs, config) = (self.include_dirs.clone(), self.config.clone());
         workspace::Options {
             loading: Loading { include_dirs, config, allow_commands: self.allow_commands },
             solver: self.solver.clone(),
             offline: self.offline,
             dump_smt: self.dump_smt.clone(),
+            force: self.force,
+            inputs: command.inputs(),
         }
     }
 }
@@ -423,6 +451,7 @@ impl Search {
             start: read_json("--start", &self.start)?,
             timeout: self.timeout,
             max_list: self.max_list,
+            exact_numbers: self.exact_numbers,
             max_cases: self.max_cases.map(u64::from),
             strategy: self.strategy,
             jobs: self.jobs.map(usize::from),

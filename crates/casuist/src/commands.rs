@@ -8,7 +8,7 @@ use casuist_analysis::Direction;
 use casuist_report::project::Typecheck;
 use casuist_report::shard::Shard;
 use casuist_report::solve::Objective;
-use casuist_report::{Exit, Render, Result, combine, html, junit, sarif, suite, text};
+use casuist_report::{Exit, Render, Result, combine, html, json, suite, text};
 use casuist_workspace::{
     self as workspace, Cancel, Event, Loaded, SuiteOutput, TextInput, Watcher, Workspace,
 };
@@ -17,7 +17,10 @@ use crate::cli::{self, Cli, Command, Format, read_json};
 use crate::console::{self, Console};
 use crate::manual;
 use crate::process::{OnInterrupt, catch_signals};
-use crate::reports::Reports;
+use crate::reports::{Reports, of_check};
+
+/// Tells a supervisor that a signal ended the search, where the exit code is that of a time limit.
+const INTERRUPTED: &str = "stopped by a signal";
 
 struct Invocation {
     workspace: Workspace,
@@ -38,14 +41,24 @@ pub fn execute(Cli { command, shared }: &Cli, cancel: Cancel) -> Result<Exit> {
             event => console.show(event),
         }
     };
-    let mut workspace = Workspace::new(shared.options(), Arc::default(), Arc::new(observer))?;
+    let mut workspace =
+        Workspace::new(shared.options(command), Arc::default(), Arc::new(observer))?;
     workspace.set_cancel(cancel.clone());
     let mut invocation = Invocation { workspace, console, reports, cancel };
-    let exit = invocation.dispatch(command)?;
-    invocation.workspace.finish().and(invocation.console.finish()).map(|()| exit)
+    let exit = invocation.answer(command);
+    if invocation.cancel.is_cancelled() {
+        console::tell(INTERRUPTED);
+    }
+    exit.inspect_err(|error| invocation.reports.send_error(&invocation.workspace, error))
 }
 
 impl Invocation {
+    fn answer(&mut self, command: &Command) -> Result<Exit> {
+        self.reports.refuse_unwritable(&self.workspace)?;
+        let exit = self.dispatch(command)?;
+        self.workspace.finish().and(self.console.finish()).map(|()| exit)
+    }
+
     fn dispatch(&mut self, command: &Command) -> Result<Exit> {
         let Invocation { workspace, console, .. } = &*self;
         Ok(match command {
@@ -183,8 +196,10 @@ impl Invocation {
         let mut watcher = Watcher::new(&self.workspace, path, flags.baseline.as_deref())?;
         catch_signals(&self.cancel, OnInterrupt::Report);
         loop {
-            let exit =
-                self.check_once(path, &options).unwrap_or_else(|error| console::fail(&error));
+            let exit = self.check_once(path, &options).unwrap_or_else(|error| {
+                self.reports.send_error(&self.workspace, &error);
+                console::fail(&error)
+            });
             self.console.note("watching for changes; Ctrl-C stops");
             if !watcher.wait()? {
                 return Ok(exit);
@@ -199,15 +214,10 @@ impl Invocation {
             // The entries of a file have been printed as each was checked.
             console.print(&match report.is_project || options.update_baseline {
                 true => report.text(console.view),
-                false => report.baseline_text().unwrap_or_default(),
+                false => report.baseline.as_ref().map(|it| it.text()).unwrap_or_default(),
             });
         }
-        self.reports.send(console, |format| match format {
-            Format::Html => html::check(&report),
-            Format::Sarif => sarif::render(&report),
-            Format::Junit => junit::render(&report),
-            Format::Json | Format::Text => report.json(console.view),
-        })?;
+        self.reports.send(&self.workspace, console, |it| of_check(&report, it, console.view))?;
         self.note_shard(options.shard);
         Ok(report.exit())
     }
@@ -232,14 +242,27 @@ impl Invocation {
         if !has_file && console.format == Format::Json {
             self.reports.printed = Format::Text;
         }
-        let report = self.workspace.tests(&self.workspace.open(&flags.file)?, &options, output)?;
+        let loaded = self.workspace.open(&flags.file)?;
+        // A page shows the cases, which only a search gives.
+        if let Some(path) =
+            cli::file(&flags.output).filter(|_| flags.resume && !options.with_sample)
+            && let Some(summary) = self.workspace.finished_suite(&loaded, &options, path)?
+        {
+            console.note("this run has finished, so there is nothing to resume");
+            if console.is_text() {
+                console.print(&summary.text(Some(path)));
+            }
+            self.reports.send(&self.workspace, console, |_| json::line(&summary))?;
+            return Ok(summary.exit());
+        }
+        let report = self.workspace.tests(&loaded, &options, output)?;
         if !has_file {
             console.note(&report.text(console.view));
         } else if console.is_text() {
             console.print(&report.text(console.view));
         }
         self.note_shard(flags.shard);
-        self.reports.send(console, |format| match format {
+        self.reports.send(&self.workspace, console, |format| match format {
             Format::Html => html::tests(&report),
             _ => report.json(console.view),
         })?;
@@ -259,7 +282,7 @@ impl Invocation {
         if console.is_text() {
             console.print(&report.text(console.view));
         }
-        reports.send(console, |format| match format {
+        reports.send(workspace, console, |format| match format {
             Format::Html => html::diff(&report),
             _ => report.json(console.view),
         })?;
@@ -279,6 +302,6 @@ impl Invocation {
 fn suite_output(output: &Option<PathBuf>) -> SuiteOutput {
     match cli::file(output) {
         Some(path) => SuiteOutput::File(path.to_owned()),
-        None => SuiteOutput::Stream(Box::new(io::stdout())),
+        None => SuiteOutput::Stream(Box::new(console::Raw::new())),
     }
 }

@@ -1,7 +1,7 @@
 //! Standard output for results; standard error for everything else.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Duration;
 
 use casuist_analysis::Monitor;
@@ -45,7 +45,7 @@ impl Console {
             Event::Note(text) => self.note(text),
             Event::Installing(reason) => tell(&format!("{reason}; running `casuist setup`")),
             Event::Started(name, monitor) if self.shows_progress => {
-                self.replace_progress(Some(progress_bar(name.to_owned(), monitor.clone())))
+                self.replace_progress(Some(progress_bar(text::for_terminal(name), monitor.clone())))
             }
             Event::Finished => self.replace_progress(None),
             Event::NotChecked(problem) => {
@@ -80,13 +80,12 @@ impl Console {
     /// Prints lines, with their styles where those are wanted.
     pub fn print(&self, text: &str) {
         if !text.is_empty() {
-            self.note_failure(writeln!(anstream::stdout().lock(), "{text}"));
+            self.note_failure(writeln!(anstream::stdout().lock(), "{}", text::for_terminal(text)));
         }
     }
 
-    /// Prints exactly this text.
     pub fn print_raw(&self, text: &str) {
-        self.note_failure(io::stdout().lock().write_all(text.as_bytes()));
+        self.note_failure(Raw::new().write_all(text.as_bytes()));
     }
 
     /// A reader that has left is no error, so the exit code still gives the verdict.
@@ -110,6 +109,30 @@ impl Console {
     }
 }
 
+/// Standard output, which takes exactly what it is given unless it is a terminal.
+pub struct Raw(io::Stdout);
+
+impl Raw {
+    pub fn new() -> Raw {
+        Raw(io::stdout())
+    }
+}
+
+impl Write for Raw {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
+        if !*IS_TERMINAL {
+            return self.0.write(bytes);
+        }
+        let text = text::for_terminal(&String::from_utf8_lossy(bytes));
+        self.0.write_all(text.as_bytes()).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
 pub fn set_colour(choice: clap::ColorChoice) {
     match choice {
         clap::ColorChoice::Auto => {}
@@ -122,7 +145,7 @@ pub fn set_colour(choice: clap::ColorChoice) {
 pub fn tell(text: &str) {
     if !text.is_empty() {
         // There is nowhere left to report that standard error is closed.
-        let _ = writeln!(anstream::stderr().lock(), "{text}");
+        let _ = writeln!(anstream::stderr().lock(), "{}", text::for_terminal(text));
     }
 }
 

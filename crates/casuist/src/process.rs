@@ -1,11 +1,15 @@
 //! What ends the process early: signals, and the limit on memory.
 
-use std::time::{Duration, Instant};
-use std::{process, thread};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Once};
+use std::time::Duration;
+use std::{fs, process, thread};
 
 use casuist_core::Diagnostic;
 use casuist_report::Error;
 use casuist_workspace::{Cancel, STACK_BYTES};
+use signal_hook::consts::{SIGINT, SIGTERM};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::console;
@@ -13,7 +17,9 @@ use crate::console;
 /// Supervisors such as `timeout` signal both a process and its group, which is one request.
 const SAME_REQUEST: Duration = Duration::from_secs(1);
 const INTERRUPTED: i32 = 130;
-const MEMORY_INTERVAL: Duration = Duration::from_millis(10);
+const INTERVAL: Duration = Duration::from_millis(10);
+/// The time that solvers are given to stop before the process ends.
+const SOLVERS_STOP: Duration = Duration::from_millis(100);
 /// The stack, with room for the executable and the first allocations.
 const LEAST_ADDRESS_SPACE: u64 = STACK_BYTES as u64 + (128 << 20);
 
@@ -26,17 +32,32 @@ pub enum OnInterrupt {
     Exit,
 }
 
-/// Until this is called, a signal ends the process at once. Later calls do nothing.
+/// Until this is called, a signal ends the process at once. Later calls do nothing. A hangup is left
+/// alone, so that `nohup` works.
 pub fn catch_signals(cancel: &Cancel, action: OnInterrupt) {
-    let (cancel, mut first) = (cancel.clone(), None);
-    let _ = ctrlc::set_handler(move || {
-        if first.get_or_insert_with(Instant::now).elapsed() > SAME_REQUEST {
-            process::exit(INTERRUPTED);
-        }
+    static CATCHING: Once = Once::new();
+    let (cancel, signalled) = (cancel.clone(), Arc::new(AtomicBool::new(false)));
+    let flag = signalled.clone();
+    let watch = move || {
+        let wait = || {
+            while !signalled.load(Relaxed) {
+                thread::sleep(INTERVAL);
+            }
+        };
+        wait();
         cancel.cancel();
-        if action == OnInterrupt::Exit {
+        if action == OnInterrupt::Report {
             thread::sleep(SAME_REQUEST);
-            process::exit(INTERRUPTED);
+            signalled.store(false, Relaxed);
+            wait();
+        } else {
+            thread::sleep(SOLVERS_STOP);
+        }
+        process::exit(INTERRUPTED);
+    };
+    CATCHING.call_once(|| {
+        for signal in thread::Builder::new().spawn(watch).iter().flat_map(|_| [SIGINT, SIGTERM]) {
+            let _ = signal_hook::flag::register(signal, flag.clone());
         }
     });
 }
@@ -53,8 +74,7 @@ pub fn limit_memory(cancel: Cancel) -> Result<(), Error> {
         let help = "narrow the question, with --assume or --max-list, or allow more memory";
         let exit = console::fail(&Error::Undecided(Diagnostic::new(message).with_help(help)));
         cancel.cancel();
-        // Lets solvers be stopped.
-        thread::sleep(3 * MEMORY_INTERVAL);
+        thread::sleep(SOLVERS_STOP);
         process::exit(exit.code().into());
     });
     Ok(())
@@ -69,10 +89,11 @@ fn address_space() -> u64 {
 
 /// Gives the bytes that are in use by then.
 fn wait_for_memory_limit() -> Option<u64> {
-    thread::sleep(MEMORY_INTERVAL);
+    thread::sleep(INTERVAL);
     let (mut system, id) = (System::new(), sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
-    let resident = system.cgroup_limits().map_or(system.total_memory(), |it| it.total_memory);
+    let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let resident = group_limit(&groups, Path::new("/sys/fs/cgroup")).min(system.total_memory());
     let address_space = address_space();
     loop {
         let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
@@ -82,6 +103,44 @@ fn wait_for_memory_limit() -> Option<u64> {
         if used > resident / 4 * 3 || mapped + used / 2 > address_space {
             return Some(used);
         }
-        thread::sleep(MEMORY_INTERVAL);
+        thread::sleep(INTERVAL);
+    }
+}
+
+/// The least limit of the process's control group and those above it, in either version. A job of
+/// Slurm or systemd has its own, and `sysinfo` reads only the root's.
+fn group_limit(groups: &str, mount: &Path) -> u64 {
+    let places =
+        groups.lines().filter_map(|line| match line.split_once(':')?.1.split_once(':')? {
+            ("", group) => Some((mount.to_owned(), group, "memory.max")),
+            ("memory", group) => Some((mount.join("memory"), group, "memory.limit_in_bytes")),
+            _ => None,
+        });
+    let files = places.flat_map(|(root, group, name)| {
+        Path::new(group.trim_start_matches('/')).ancestors().map(move |it| root.join(it).join(name))
+    });
+    let limits = files.filter_map(|file| fs::read_to_string(file).ok()?.trim().parse().ok());
+    limits.min().unwrap_or(u64::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_is_the_least_of_a_job_and_its_parents() {
+        let mount = tempfile::tempdir().unwrap();
+        for (file, limit) in [
+            ("slurm/memory.max", "9000\n"),
+            ("slurm/job/memory.max", "500\n"),
+            ("slurm/job/step/memory.max", "max\n"),
+            ("memory/job/memory.limit_in_bytes", "700\n"),
+        ] {
+            let path = mount.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, limit).unwrap();
+        }
+        let groups = ["0::/slurm/job/step\n", "5:cpu:/other\n4:memory:/job\n0::/\n", "0::/\n"];
+        assert_eq!(groups.map(|it| group_limit(it, mount.path())), [500, 700, u64::MAX]);
     }
 }

@@ -28,6 +28,7 @@ pub struct Query {
     search: Search,
     ensure: Vec<String>,
     take: usize,
+    force: bool,
     objective: Option<Objective>,
 }
 
@@ -47,7 +48,7 @@ impl Query {
     /// A source file or, for [`Query::check`], the folder of a project.
     pub fn new(path: impl Into<PathBuf>) -> Query {
         let (include_dirs, search, ensure, objective) = Default::default();
-        Query { path: path.into(), include_dirs, search, ensure, take: 1, objective }
+        Query { path: path.into(), include_dirs, search, ensure, take: 1, force: false, objective }
     }
 
     /// The scope or function to work on.
@@ -90,6 +91,18 @@ impl Query {
     /// The longest input list.
     pub fn max_list(mut self, length: u32) -> Query {
         self.search.max_list = Some(length);
+        self
+    }
+
+    /// Lets a proof pass that holds only for exact numbers.
+    pub fn exact_numbers(mut self) -> Query {
+        self.search.exact_numbers = true;
+        self
+    }
+
+    /// Lets [`Query::tests`] replace a file that it would otherwise leave alone.
+    pub fn force(mut self) -> Query {
+        self.force = true;
         self
     }
 
@@ -277,7 +290,7 @@ impl Query {
         &self,
         question: impl FnOnce(&Workspace) -> report::Result<R>,
     ) -> Result<Answer, Error> {
-        let mut options = Options { offline: true, ..Options::default() };
+        let mut options = Options { offline: true, force: self.force, ..Options::default() };
         options.loading.include_dirs = self.include_dirs.clone();
         in_workspace(options, |it| Ok(Answer::new(&question(it)?)))
     }

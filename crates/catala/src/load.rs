@@ -240,6 +240,9 @@ impl Loader<'_> {
                 return None;
             }
         };
+        if let Some(span) = asked.filter(|_| includer.is_some() && text.trim().is_empty()) {
+            self.warnings.push(Problem::at(span, format!("`{}` is empty", path.display())));
+        }
         self.bytes_read += text.len();
         let id = self.world.sources.next_id();
         let file = syntax::parse_file(&text, id, dialect, |name| name, &mut self.problems);

@@ -5,22 +5,23 @@ use std::path::Path;
 
 use casuist_analysis::Fault;
 use casuist_core::text::composed;
-use casuist_core::{Location, SourceKind, files};
+use casuist_core::{FailureKind, Location, SourceKind, files};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::case::cause::{causes, owner};
 use crate::entry::Entry;
-use crate::json::{EntryName, Version};
-use crate::text::on_one_line;
+use crate::json::EntryName;
+use crate::text::{bold, count, list, on_one_line};
 
 /// Every later release opens every earlier version.
-pub const VERSION: Version = Version(1);
+pub const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[schemars(title = "The file of `check --baseline`")]
 pub struct Stored {
-    pub version: Version,
+    #[schemars(range(min = 1, max = VERSION))]
+    pub version: u64,
     pub findings: Vec<Accepted>,
 }
 
@@ -29,12 +30,41 @@ pub struct Stored {
 pub struct Accepted {
     #[serde(flatten)]
     pub key: Key,
-    /// Where it was found, and so which searches can show that it is gone.
+    /// Where it was found, and for which inputs.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub entries: BTreeSet<EntryName>,
+    pub entries: BTreeSet<Inputs>,
     /// The team's own words, which an update keeps.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+}
+
+/// The inputs of one entry for which a finding is accepted. Version 1 names only the entry.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Inputs {
+    #[serde(flatten)]
+    pub name: EntryName,
+    /// Those of the run that found it, which change what is looked for.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub flags: BTreeSet<String>,
+    /// What that run reported, for the reader. It decides nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub when: Vec<String>,
+    /// Exactly the inputs that fail, as an S-expression.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub condition: Option<String>,
+    /// The preconditions, written likewise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<String>,
+    /// Of the code that the failure depends on, and then of each precondition and fixed input.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub digests: Vec<String>,
+}
+
+impl Accepted {
+    /// Whether it is accepted for any input, as in version 1.
+    pub fn is_for_any_input(&self) -> bool {
+        self.entries.is_empty() || self.entries.iter().any(|it| it.digests.is_empty())
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -50,18 +80,32 @@ pub struct Quotation {
     /// Relative to the baseline. Null for a property from a flag or the project file.
     pub file: Option<String>,
     headings: Vec<String>,
-    text: String,
+    pub text: String,
 }
 
-fn without_spaces(text: &str) -> String {
+pub fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
 impl Quotation {
-    /// Layout aside.
+    /// `text` is [`without_spaces`].
     pub fn occurs_in(&self, text: &str) -> bool {
-        composed(&without_spaces(text)).contains(&without_spaces(&self.text))
+        text.contains(&without_spaces(&self.text))
     }
+
+    /// Layout and headings aside.
+    fn reads_like(&self, other: &Quotation) -> bool {
+        let [own, others] = [self, other].map(|it| it.text.chars().filter(|c| !c.is_whitespace()));
+        self.file == other.file && own.eq(others)
+    }
+}
+
+/// How a stored finding differs from one that it stands for, the closest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Edit {
+    None,
+    Retitled,
+    Rewritten,
 }
 
 impl Key {
@@ -76,6 +120,25 @@ impl Key {
         let mut places: Vec<Quotation> = causes(fault).into_iter().map(quote).collect();
         places.sort();
         Key { kind: fault.kind.name().to_owned(), variable: owner(entry, fault), places }
+    }
+
+    pub fn is_assertion(&self) -> bool {
+        self.kind == FailureKind::Assertion.name()
+    }
+
+    /// `None` if `found` is another finding. `is_gone` says whether a text is no longer in its file.
+    pub fn edit_to(&self, found: &Key, is_gone: impl Fn(&Quotation) -> bool) -> Option<Edit> {
+        if (&self.kind, &self.variable) != (&found.kind, &found.variable) {
+            return None;
+        }
+        self.places.iter().try_fold(Edit::None, |edit, place| {
+            let alike = found.places.iter().filter(|it| it.reads_like(place));
+            let kept = alike
+                .map(|it| if it.headings == place.headings { Edit::None } else { Edit::Retitled });
+            let is_rewritten =
+                || found.places.iter().any(|it| it.file == place.file) && is_gone(place);
+            Some(edit.max(kept.min().or_else(|| is_rewritten().then_some(Edit::Rewritten))?))
+        })
     }
 
     /// The same for two keys that differ only in layout.
@@ -113,6 +176,10 @@ pub struct Summary {
     pub no_longer_needed: Vec<Accepted>,
     /// Findings that this run did not look for, or could not decide.
     pub unconfirmed: Vec<Accepted>,
+    /// Whether it accepts some finding for any input, as version 1 does.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "std::ops::Not::not")]
+    pub needs_update: bool,
     #[serde(skip)]
     pub update: Option<Update>,
 }
@@ -122,3 +189,24 @@ pub struct Update {
     pub added: usize,
     pub dropped: usize,
 }
+
+impl Summary {
+    /// What the baseline did, and what it no longer needs.
+    pub fn text(&self) -> String {
+        let Summary { file, accepted, update, no_longer_needed, needs_update, .. } = self;
+        let mut text =
+            format!("{}: {file} accepts {}", bold("baseline"), count(*accepted, "failure"));
+        text += &match update {
+            Some(Update { added, dropped }) => format!(" ({added} added, {dropped} dropped)"),
+            None => list(
+                "no longer needed, and dropped by --update-baseline",
+                no_longer_needed.iter().map(|item| item.key.describe()),
+            ),
+        };
+        text.extend(needs_update.then(|| format!("\n{}: {file} {NEEDS_UPDATE}", bold("baseline"))));
+        text
+    }
+}
+
+pub(crate) const NEEDS_UPDATE: &str = "needs an update: it accepts findings of format 1 for any \
+    input, until --update-baseline finds them again and stores their conditions";

@@ -37,10 +37,10 @@ pub fn fault(fault: &Fault) -> Group<'_> {
     }
 }
 
-/// `breaks` names the entries that share it.
-pub fn finding(entry: &Entry, finding: &Finding, breaks: Option<String>) -> String {
-    let mut group =
-        fault(cause::fault_of(finding)).elements(breaks.map(|names| field("breaks", names)));
+/// Each note is a name and a text.
+pub fn finding(entry: &Entry, finding: &Finding, notes: Vec<(&'static str, String)>) -> String {
+    let notes = notes.into_iter().map(|(name, text)| field(name, text));
+    let mut group = fault(cause::fault_of(finding)).elements(notes);
     for (index, witness) in finding.witnesses.iter().enumerate() {
         let failed_call = witness.case.calls.iter().find(|call| call.result.is_err());
         let name = if index == 0 { "when" } else { "also when" };

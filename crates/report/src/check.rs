@@ -7,19 +7,20 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use casuist_analysis::{CheckReport, Fault, Finding, exception_trees};
+use casuist_analysis::{CheckReport, Fault, Finding, Judgement, exception_trees};
 use casuist_core::{Diagnostic, FailureKind, Location};
 
 use self::data::{Data, Standing, Verdict};
 use crate::baseline::{self, Accepted, Key};
 use crate::case::cause::{self, FileRange, fault_of, site};
-use crate::conditions::fixes_input;
+use crate::conditions::{StatedBounds, exit_of_bounds, fixes_input};
 use crate::entry::Entry;
 use crate::error::Error;
 use crate::exit::Exit;
 use crate::render::{Render, View};
 use crate::shard::Stamp;
 use crate::tests::Sample;
+use crate::text::{self, MOST_FAILURES};
 use crate::wording;
 
 #[derive(Default)]
@@ -37,6 +38,9 @@ pub struct Report {
 pub struct Checked {
     pub entry: Arc<Entry>,
     pub result: CheckReport,
+    /// What a baseline says of each finding.
+    pub judgements: Vec<Judgement>,
+    pub stated: StatedBounds,
     /// Only where a page is to show coverage.
     pub sample: Option<Sample>,
 }
@@ -52,10 +56,14 @@ pub struct Problem {
 pub struct Failure {
     /// Each entry that it breaks, as an index into [`Report::checked`], with its finding there.
     pub found: Vec<(usize, usize)>,
-    pub is_accepted: bool,
 }
 
 impl Report {
+    /// Of a command that ended with no result.
+    pub fn of_error(file: String, error: Error) -> Report {
+        Report { problems: vec![Problem { file, entry: None, error }], ..Report::default() }
+    }
+
     pub fn add(&mut self, checked: Checked) {
         for (index, finding) in checked.result.findings.iter().enumerate() {
             let fault = fault_of(finding);
@@ -63,7 +71,7 @@ impl Report {
             sites.sort();
             let cause = (fault.kind, cause::owner(&checked.entry, fault), sites);
             let failure = *self.by_cause.entry(cause).or_insert_with(|| {
-                self.failures.push(Failure { found: Vec::new(), is_accepted: false });
+                self.failures.push(Failure { found: Vec::new() });
                 self.failures.len() - 1
             });
             self.failures[failure].found.push((self.checked.len(), index));
@@ -72,21 +80,31 @@ impl Report {
     }
 
     pub fn new_failures(&self) -> impl Iterator<Item = &Failure> {
-        self.failures.iter().filter(|failure| !failure.is_accepted)
+        self.failures.iter().filter(|failure| !self.is_accepted(failure))
     }
 
-    /// The entry that shows a failure best: the variable's own, or else that with the fewest
-    /// inputs, if it has any.
+    /// In every entry that it breaks.
+    pub fn is_accepted(&self, failure: &Failure) -> bool {
+        failure.found.iter().all(|&(entry, finding)| self.checked[entry].is_accepted(finding))
+    }
+
     pub fn example(&self, failure: &Failure) -> (&Entry, &Finding) {
+        let (entry, index) = self.best_found(failure);
+        (&self.checked[entry].entry, &self.checked[entry].result.findings[index])
+    }
+
+    /// Where a failure shows best, of the entries in which it is new: the variable's own, or else
+    /// that with the fewest inputs, if it has any.
+    fn best_found(&self, failure: &Failure) -> (usize, usize) {
         let variable = self.fault(failure).variable.as_ref();
         let owner = variable.and_then(|(name, _)| wording::without_modules(name).split('.').next());
-        let rank = |&&(entry, _): &&(usize, usize)| {
-            let signature = self.checked[entry].entry.signature();
-            let inputs = signature.inputs.len();
-            (owner != Some(signature.name.as_str()), inputs == 0, inputs)
+        let rank = |&&(entry, finding): &&(usize, usize)| {
+            let checked = &self.checked[entry];
+            let (name, inputs) =
+                (&checked.entry.signature().name, checked.entry.signature().inputs.len());
+            (checked.is_accepted(finding), owner != Some(name.as_str()), inputs == 0, inputs)
         };
-        let &(entry, index) = failure.found.iter().min_by_key(rank).expect("it was found");
-        (&self.checked[entry].entry, &self.checked[entry].result.findings[index])
+        *failure.found.iter().min_by_key(rank).expect("it was found")
     }
 
     pub fn fault(&self, failure: &Failure) -> &Fault {
@@ -101,25 +119,6 @@ impl Report {
 
     pub fn broken_by(&self, failure: &Failure) -> Vec<&Entry> {
         failure.found.iter().map(|&(entry, _)| &*self.checked[entry].entry).collect()
-    }
-
-    fn is_accepted(&self, entry: usize, finding: usize) -> bool {
-        self.failures.iter().any(|it| it.is_accepted && it.found.contains(&(entry, finding)))
-    }
-
-    /// The entry's findings that no baseline accepts.
-    pub fn new_findings(&self, entry: usize) -> Vec<&Finding> {
-        let all = self.checked[entry].result.findings.iter().enumerate();
-        all.filter(|&(index, _)| !self.is_accepted(entry, index)).map(|(_, it)| it).collect()
-    }
-
-    pub fn standing(&self, entry: usize) -> Standing {
-        let result = &self.checked[entry].result;
-        Standing::of(
-            Verdict::of(&result.outcome),
-            self.new_findings(entry).len(),
-            result.outcome.conditions().open.len(),
-        )
     }
 
     pub fn no_longer_needed(&self) -> impl Iterator<Item = &Accepted> {
@@ -165,6 +164,34 @@ pub struct IdleRule<'a> {
 }
 
 impl Checked {
+    pub fn is_accepted(&self, finding: usize) -> bool {
+        self.judgements[finding] == Judgement::Accepted
+    }
+
+    /// The indices of the findings that no baseline accepts.
+    pub fn new_findings(&self) -> impl Iterator<Item = usize> {
+        (0..self.result.findings.len()).filter(|&index| !self.is_accepted(index))
+    }
+
+    /// The flags that would accept the bounds which Casuist chose.
+    pub fn accept_with(&self) -> Vec<String> {
+        self.stated.accept_with(self.result.outcome.conditions())
+    }
+
+    pub fn standing(&self) -> Standing {
+        let (outcome, new) = (&self.result.outcome, self.new_findings().count());
+        Standing::of(
+            Verdict::of(outcome),
+            new,
+            outcome.conditions().open.len(),
+            &self.accept_with(),
+        )
+    }
+
+    pub fn exit(&self) -> Exit {
+        self.standing().exit().max(exit_of_bounds(&self.accept_with()))
+    }
+
     pub fn idle_rules(&self) -> impl Iterator<Item = IdleRule<'_>> {
         let dead = self.result.dead_rules.iter().map(|it| (&it.at, &[][..], &it.proof));
         let repeated =
@@ -199,19 +226,25 @@ impl Render for Report {
     type Data = Data;
 
     fn exit(&self) -> Exit {
-        let entries = (0..self.checked.len()).map(|entry| self.standing(entry).exit());
+        let entries = self.checked.iter().map(Checked::exit);
         let problems = self.problems.iter().map(|problem| problem.error.exit());
         entries.chain(problems).max().unwrap_or(Exit::Good)
     }
 
     fn text(&self, view: View) -> String {
         let parts: Vec<String> = if self.is_project {
-            let failures = self.new_failures().map(|failure| self.failure_text(failure));
+            let shown = self.new_failures().take(MOST_FAILURES);
+            let rest = text::more(self.new_failures().count(), MOST_FAILURES, "more failure");
+            let failures = shown.map(|failure| self.failure_text(failure)).chain(rest);
             failures.chain([self.data(view).overview()]).collect()
         } else {
             (0..self.checked.len()).map(|index| self.entry_text(index, view)).collect()
         };
-        parts.into_iter().chain(self.baseline_text()).collect::<Vec<_>>().join("\n")
+        parts
+            .into_iter()
+            .chain(self.baseline.as_ref().map(baseline::Summary::text))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     fn data(&self, view: View) -> Data {

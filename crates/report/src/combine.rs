@@ -14,7 +14,7 @@ use crate::exit::Exit;
 use crate::json::{Point, VERSION};
 use crate::render::{Render, View};
 use crate::shard::{Cause, Stamp, letter};
-use crate::text::list;
+use crate::text::{MOST_FAILURES, list, more};
 use crate::{mutate, tests};
 
 /// Where the result of a shard was read from.
@@ -176,7 +176,7 @@ pub fn check(shards: &Shards<check::Data>) -> Result<Report> {
     }
     results.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name));
 
-    // The baseline is applied afresh, as two shards may have spent one item on two failures.
+    // Two shards may have spent one finding of a baseline of version 1 on two failures.
     let mut failures: Vec<(&Cause, SharedFailure)> = Vec::new();
     for (result, causes) in &mut results {
         causes.sort_by_key(|(finding, ..)| *finding);
@@ -184,17 +184,21 @@ pub fn check(shards: &Shards<check::Data>) -> Result<Report> {
             let is_alike = |known: &Cause| known.likeness == cause.likeness;
             let known = failures.iter().position(|(it, _)| is_alike(it) && it.lines == cause.lines);
             let index = known.unwrap_or_else(|| {
-                let accepted = failures.iter().filter(|it| is_alike(it.0)).count() < cause.accepted;
+                let before = failures.iter().filter(|it| is_alike(it.0)).count();
+                let accepted = cause.accepted.is_none_or(|most| before < most);
                 failures.push((
                     cause,
                     SharedFailure { error: error.clone(), accepted, entries: vec![] },
                 ));
                 failures.len() - 1
             });
-            let failure = &mut failures[index].1;
+            let (shown, failure) = &mut failures[index];
             failure.entries.push(result.name.clone());
-            if let Some(accepted) = &mut result.findings[finding].accepted {
-                *accepted = failure.accepted;
+            let own = &mut result.findings[finding].accepted;
+            *own = own
+                .map(|is_accepted| is_accepted && (failure.accepted || cause.accepted.is_none()));
+            if *own != Some(true) && std::mem::replace(&mut failure.accepted, false) {
+                *shown = cause;
             }
         }
     }
@@ -213,9 +217,12 @@ pub fn check(shards: &Shards<check::Data>) -> Result<Report> {
         Some(entry) => format!("{file} {entry}: {message}"),
         None => format!("{file}: {message}"),
     });
-    let text = new.iter().map(|cause| format!("{}\n", cause.text)).collect::<String>()
+    let shown = new.iter().take(MOST_FAILURES).map(|cause| cause.text.clone());
+    let shown = shown.chain(more(new.len(), MOST_FAILURES, "more failure"));
+    let text = shown.map(|text| text + "\n").collect::<String>()
         + &data.overview()
-        + &list("not checked", errors);
+        + &list("not checked", errors)
+        + &data.baseline.iter().map(|it| format!("\n{}", it.text())).collect::<String>();
     Ok(Report { text, exit: data.exit(), data: Data::Check(data).into() })
 }
 
@@ -229,6 +236,5 @@ fn baseline(shards: &Shards<check::Data>, new: usize, accepted: usize) -> Option
     let unused = first.no_longer_needed.iter().chain(&first.unconfirmed).filter(is_unused).cloned();
     let (no_longer_needed, unconfirmed) =
         unused.partition(|item| all.iter().any(|it| it.no_longer_needed.contains(item)));
-    let file = first.file.clone();
-    Some(Summary { file, new, accepted, no_longer_needed, unconfirmed, update: None })
+    Some(Summary { new, accepted, no_longer_needed, unconfirmed, ..(*first).clone() })
 }

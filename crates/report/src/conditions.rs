@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 
-use casuist_analysis::{self as analysis, Assumed, Outcome};
+use casuist_analysis::{self as analysis, Assumed, Bound, Outcome};
 use casuist_core::SourceKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use crate::entry::Entry;
+use crate::exit::Exit;
 use crate::json::{Place, each};
 use crate::render::View;
 use crate::text::{count, list, on_one_line, seconds, shortened};
@@ -187,6 +188,45 @@ impl Conditions {
         parts.extend(self.stats.as_ref().map(|Stats(stats)| seconds(stats.elapsed)));
         if parts.is_empty() { String::new() } else { format!(" ({})", parts.join("; ")) }
     }
+}
+
+/// The kinds of bound that the user chose.
+#[derive(Clone, Copy)]
+pub struct StatedBounds {
+    pub max_list: bool,
+    pub exact_numbers: bool,
+}
+
+impl StatedBounds {
+    /// The flags that would state the other bounds.
+    pub fn accept_with(self, conditions: &analysis::Conditions) -> Vec<String> {
+        let lengths = conditions.bounds.iter().filter_map(|bound| match bound {
+            Bound::List { length, .. } => Some(length),
+            Bound::ExactNumbers => None,
+        });
+        let lists = lengths.max().filter(|_| !self.max_list).map(|it| format!("--max-list {it}"));
+        let is_exact = conditions.bounds.contains(&Bound::ExactNumbers) && !self.exact_numbers;
+        lists.into_iter().chain(is_exact.then(|| "--exact-numbers".into())).collect()
+    }
+}
+
+/// A bound that nobody chose is no pass.
+pub(crate) fn exit_of_bounds(accept_with: &[String]) -> Exit {
+    if accept_with.is_empty() { Exit::Good } else { Exit::Unknown }
+}
+
+pub(crate) fn accepting_line(flags: &[String]) -> Option<String> {
+    let setting = |flag: &String| {
+        let (name, value) = flag.split_once(' ').unwrap_or((flag, "true"));
+        format!("`{} = {value}`", name.trim_start_matches('-').replace('-', "_"))
+    };
+    let settings = flags.iter().map(setting).collect::<Vec<_>>().join(" and ");
+    (!flags.is_empty()).then(|| {
+        let flags = flags.join(" ");
+        format!(
+            "to accept the bounds, pass {flags}, or put {settings} under [defaults] in casuist.toml"
+        )
+    })
 }
 
 pub(crate) fn distinct<'a, T: Clone + Eq + Hash + 'a>(all: impl Iterator<Item = &'a T>) -> Vec<T> {

@@ -12,13 +12,13 @@ use serde_json::Value as Json;
 
 use self::change::changes;
 use crate::case::{self, data::Case, data::When};
-use crate::conditions::Conditions;
+use crate::conditions::{Conditions, StatedBounds, accepting_line, exit_of_bounds};
 use crate::entry::Entry;
 use crate::exit::{Exit, verdicts};
 use crate::json::{Place, Rule, VERSION, Version, each};
 use crate::render::{Render, View};
 use crate::tests::Sample;
-use crate::text::{self, count, field, list};
+use crate::text::{self, MOST_FAILURES, count, field, list};
 
 /// The rules of one side that a difference shows in full.
 pub(crate) const MOST_RULES: usize = 3;
@@ -27,6 +27,7 @@ pub struct Report {
     pub old: Arc<Entry>,
     pub new: Arc<Entry>,
     pub result: DiffReport,
+    pub stated: StatedBounds,
     /// A suite of the new version, where a page is to show coverage.
     pub sample: Option<Sample>,
 }
@@ -44,6 +45,9 @@ pub struct Data {
     changed_interface: Vec<String>,
     #[serde(flatten)]
     conditions: Conditions,
+    /// The flags that would accept the bounds which Casuist chose. Without them it does not pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accept_with: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -82,6 +86,10 @@ impl Report {
             analysis::Verdict::Bounded(_) => Verdict::Bounded,
             analysis::Verdict::Unknown => Verdict::Unknown,
         }
+    }
+
+    fn accept_with(&self) -> Vec<String> {
+        self.stated.accept_with(self.result.outcome.conditions())
     }
 
     fn difference_text(&self, difference: &analysis::Difference) -> String {
@@ -152,7 +160,7 @@ impl Render for Report {
     type Data = Data;
 
     fn exit(&self) -> Exit {
-        self.verdict().exit()
+        self.verdict().exit().max(exit_of_bounds(&self.accept_with()))
     }
 
     fn text(&self, view: View) -> String {
@@ -171,16 +179,17 @@ impl Render for Report {
             }
             Verdict::Unknown => format!("no change in {name} was found, but some places are open"),
         };
+        let shown = result.differences.iter().take(MOST_FAILURES);
+        let shown = shown.map(|it| self.difference_text(it) + "\n");
+        let rest = text::more(result.differences.len(), MOST_FAILURES, "more difference");
+        let accepting = accepting_line(&self.accept_with()).filter(|_| self.exit() != Exit::Found);
         format!(
-            "{}{}: {summary}{}{}",
-            result
-                .differences
-                .iter()
-                .map(|it| self.difference_text(it) + "\n\n")
-                .collect::<String>(),
-            self.verdict(),
+            "{}{}: {summary}{}{}{}",
+            shown.chain(rest).map(|text| text + "\n").collect::<String>(),
+            text::styled(self.verdict().word(), self.exit().style()),
             list("on one side only", &result.notes),
-            conditions.text()
+            conditions.text(),
+            accepting.map_or_else(String::new, |line| format!("\n  {line}")),
         )
     }
 
@@ -193,6 +202,7 @@ impl Render for Report {
             notes: self.result.notes.clone(),
             changed_interface: self.result.changed_interface.clone(),
             conditions: Conditions::new(&self.new, &self.result.outcome, view),
+            accept_with: self.accept_with(),
         }
     }
 }

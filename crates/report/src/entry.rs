@@ -6,7 +6,9 @@ use std::sync::Arc;
 use casuist_core::condition::Condition;
 use casuist_core::frontend::{EntryInfo, Unit};
 use casuist_core::ir::{Program, Signature};
-use casuist_core::{SourceId, files};
+use casuist_core::{SourceId, SourceKind, files};
+
+use crate::digest::digest;
 
 /// The options that a `reproduce` command must repeat to load a file in the same way.
 #[derive(Clone, Debug, Default)]
@@ -62,6 +64,12 @@ impl Entry {
         self.unit().show_condition(self.signature(), condition)
     }
 
+    /// Leaves out line endings, which a checkout may change.
+    pub fn sources_digest(&self) -> String {
+        let sources = self.program.sources.iter().filter(|it| it.kind != SourceKind::Argument);
+        digest(sources.flat_map(|source| source.text.lines()))
+    }
+
     /// The program's source that is this file, however its path is spelt.
     pub fn source_at(&self, path: &Path) -> Option<SourceId> {
         let path = path.canonicalize().ok()?;
@@ -69,4 +77,15 @@ impl Entry {
         let index = sources.position(|source| files::canonical(source.path.as_ref()) == path)?;
         Some(SourceId(index as u32))
     }
+}
+
+/// The root of the Git repository that holds the file, or else the current folder.
+pub(crate) fn repository_of(path: &Path) -> PathBuf {
+    let path = files::canonical(path);
+    path.ancestors().find(|it| it.join(".git").exists()).unwrap_or(Path::new(".")).to_owned()
+}
+
+/// The path by which a code host knows the file.
+pub(crate) fn in_repository(path: &Path) -> String {
+    files::relative(path, &repository_of(path))
 }

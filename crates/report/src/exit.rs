@@ -26,9 +26,9 @@ impl Exit {
 
     pub fn style(self) -> Style {
         let colour = match self {
-            Exit::Good => AnsiColor::Green,
+            Exit::Good => AnsiColor::BrightGreen,
             Exit::Unknown => AnsiColor::Yellow,
-            Exit::Found | Exit::BadInput => AnsiColor::Red,
+            Exit::Found | Exit::BadInput => AnsiColor::BrightRed,
         };
         colour.on_default().bold()
     }

@@ -49,7 +49,7 @@ pub fn check(report: &Report) -> String {
         page.marks.set(rule.at, Mark::Dead { is_bounded: rule.is_bounded });
     }
     let (new, accepted): (Vec<_>, Vec<_>) =
-        report.failures.iter().partition(|failure| !failure.is_accepted);
+        report.failures.iter().partition(|failure| !report.is_accepted(failure));
     for (number, failure) in (1..).zip(new.iter().chain(&accepted)) {
         page.marks.blame(report.fault(failure), Some(number));
     }
@@ -62,23 +62,30 @@ pub fn check(report: &Report) -> String {
 
     let is_bounded =
         report.checked.iter().any(|it| !it.result.outcome.conditions().bounds.is_empty());
+    let is_decided = |checked: &Checked| checked.standing() != Standing::Unknown;
     let headline = match (new.len(), report.exit()) {
         (1.., _) if report.baseline.is_some() => "check.new",
         (1.., _) => "check.broken",
         (_, Exit::Good) if !accepted.is_empty() => "check.accepted",
         (_, Exit::Good) if is_bounded => "check.bounded",
         (_, Exit::Good) => "check.proved",
+        _ if accepted.is_empty()
+            && report.problems.is_empty()
+            && report.checked.iter().all(is_decided) =>
+        {
+            "check.bounded"
+        }
         _ => "check.unknown",
     };
-    let entry = |(index, Checked { entry, result, .. }): (usize, &Checked)| {
-        let standing = report.standing(index);
+    let entry = |checked @ Checked { entry, result, .. }: &Checked| {
+        let standing = checked.standing();
         let is_passed_test = entry.info().is_test
             && standing == Standing::Proved
             && entry.signature().inputs.is_empty();
         (!is_passed_test)
-            .then(|| page.entry(entry, &result.outcome, standing.word(), standing.exit()))
+            .then(|| page.entry(entry, &result.outcome, standing.word(), checked.exit()))
     };
-    let entries: Vec<Value> = report.checked.iter().enumerate().filter_map(entry).collect();
+    let entries: Vec<Value> = report.checked.iter().filter_map(entry).collect();
     let problems = report.problems.iter().map(|problem| problem.error.to_string());
     let gone = report.no_longer_needed().map(|item| item.key.describe());
     let parts = context! {
@@ -116,7 +123,7 @@ pub fn tests(tests::Report { entry, sample, .. }: &tests::Report) -> String {
 }
 
 pub fn diff(whole: &diff::Report) -> String {
-    let diff::Report { old, new, result: report, sample } = whole;
+    let diff::Report { old, new, result: report, sample, .. } = whole;
     let mut page = Page::new(vec![new, old]);
     if let Some(sample) = sample {
         page.marks.cover_alone(new, sample);
@@ -130,7 +137,7 @@ pub fn diff(whole: &diff::Report) -> String {
         }
     }
     let (word, exit) = match whole.verdict() {
-        verdict @ diff::Verdict::Bounded => ("same_bounded", verdict.exit()),
+        diff::Verdict::Bounded => ("same_bounded", whole.exit()),
         verdict => (verdict.word(), verdict.exit()),
     };
     let difference = |(number, it): (u32, _)| context! { number, ..differences::difference(&page, [old, new], it) };

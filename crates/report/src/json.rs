@@ -118,3 +118,7 @@ impl From<&Diagnostic> for Warning {
 pub fn each<'a, T: 'a, U: From<&'a T>>(items: impl IntoIterator<Item = &'a T>) -> Vec<U> {
     items.into_iter().map(U::from).collect()
 }
+
+pub fn line(data: &impl Serialize) -> String {
+    serde_json::to_string(data).expect("a report is plain data") + "\n"
+}

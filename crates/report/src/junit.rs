@@ -5,24 +5,26 @@ use std::collections::BTreeMap;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use crate::check::Report;
+use crate::entry::in_repository;
 use crate::exit::Exit;
 use crate::render::View;
 use crate::text;
 
 pub fn render(report: &Report) -> String {
     let mut by_file: BTreeMap<&str, Vec<TestCase>> = BTreeMap::new();
-    for (index, checked) in report.checked.iter().enumerate() {
-        let standing = report.standing(index);
-        let mut status = match standing.exit() {
+    for checked in &report.checked {
+        // What fails the job is never a skipped test.
+        let mut status = match checked.exit() {
             Exit::Good => TestCaseStatus::success(),
-            Exit::Unknown => TestCaseStatus::skipped(),
-            _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Exit::Found => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Exit::Unknown | Exit::BadInput => TestCaseStatus::non_success(NonSuccessKind::Error),
         };
-        let text = text::without_styles(&report.entry_text(index, View::default()));
-        status.set_type(standing.word()).set_message(report.sentence(index)).set_description(&text);
+        let text = text::without_styles(&checked.text(text::MOST_FAILURES, View::default()));
+        let word = checked.standing().word();
+        status.set_type(word).set_message(checked.sentence()).set_description(&text);
         let mut case = TestCase::new(checked.entry.name(), status);
         case.set_time(checked.result.outcome.stats.elapsed);
-        if standing.exit() == Exit::Good {
+        if checked.exit() == Exit::Good {
             case.set_system_out(text);
         }
         by_file.entry(&checked.entry.file.path).or_default().push(case);
@@ -38,7 +40,9 @@ pub fn render(report: &Report) -> String {
     let mut xml = quick_junit::Report::new("casuist check");
     for (file, mut cases) in by_file {
         for case in &mut cases {
-            case.set_classname(file);
+            case.set_classname(file)
+                .extra
+                .insert("file".into(), in_repository(file.as_ref()).into());
         }
         let mut suite = TestSuite::new(file);
         suite.add_test_cases(cases);

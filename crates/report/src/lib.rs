@@ -11,6 +11,7 @@ pub mod check;
 pub mod combine;
 pub mod conditions;
 pub mod diff;
+mod digest;
 mod entry;
 pub mod error;
 mod exit;
@@ -32,6 +33,7 @@ pub mod tests;
 pub mod text;
 pub mod wording;
 
+pub use digest::digest;
 pub use entry::{Entry, File, Loading};
 pub use error::{Error, Result};
 pub use exit::Exit;

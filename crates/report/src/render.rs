@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::exit::Exit;
+use crate::json;
 
 /// What a rendering shows.
 #[derive(Clone, Copy, Default)]
@@ -23,6 +24,6 @@ pub trait Render {
 
     /// One line.
     fn json(&self, view: View) -> String {
-        serde_json::to_string(&self.data(view)).expect("a report is plain data") + "\n"
+        json::line(&self.data(view))
     }
 }

@@ -4,44 +4,95 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use casuist_core::{FailureKind, Location, SourceKind, files};
+use casuist_core::{FailureKind, Location, SourceKind};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
-use crate::baseline::Key;
+use crate::baseline::{Key, NEEDS_UPDATE};
 use crate::case::{cause::fault_of, data::Witness};
 use crate::check::{Failure, Report};
+use crate::digest::digest;
+use crate::entry::{in_repository, repository_of};
+use crate::exit::Exit;
 use crate::json::Place;
+use crate::render::Render;
 use crate::text;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
+const FINGERPRINT: &str = "casuistFinding/v1";
+
 const ESCAPED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
+/// The rules that are no kind of failure: an id, a meaning, a level and what to do.
+type Rule = (&'static str, &'static str, &'static str, &'static str);
+const DEAD: Rule =
+    ("dead_rule", "A rule can never apply", "note", "Correct its condition, or delete it.");
+const REPEATED: Rule =
+    ("repeated_rule", "A rule only repeats another", "note", "Delete one of the two.");
+const NOT_CHECKED: Rule = (
+    "not_checked",
+    "A file or an entry was not checked",
+    "error",
+    "Correct what the message names.",
+);
+const OPEN: Rule = (
+    "open",
+    "A place was not decided",
+    "error",
+    "Allow more time with --timeout, narrow the inputs with --assume, or mend what the message names.",
+);
+const BOUNDED: Rule = (
+    "bounded",
+    "A verdict rests on a bound that Casuist chose",
+    "error",
+    "State the bound, as the message says.",
+);
+const FAILURE_HELP: &str = "Run the command in the message to see the failure. Mend it, or accept it with --update-baseline.";
+
 pub fn render(report: &Report) -> String {
-    let mut rules = BTreeMap::new();
-    let mut results = Vec::new();
+    let (mut rules, mut results, mut seen) = (BTreeMap::new(), Vec::new(), BTreeMap::new());
+    let mut add = |rule: Rule, identity: String, mut result: Json| {
+        rules.insert(rule.0, rule);
+        // GitHub would hash the first line, and merge the alerts that share one.
+        let hash = digest([rule.0, &identity]);
+        let repeats = seen.entry(hash.clone()).and_modify(|it| *it += 1).or_insert(1);
+        result["partialFingerprints"]["primaryLocationLineHash"] =
+            format!("{hash}:{repeats}").into();
+        (result["ruleId"], result["level"]) = (rule.0.into(), rule.2.into());
+        results.push(result);
+    };
     for failure in report.new_failures() {
-        let kind = report.fault(failure).kind;
-        rules.insert(kind.name(), (meaning(kind), "error"));
-        results.push(result(report, failure));
+        let (kind, result) = (report.fault(failure).kind, result(report, failure));
+        let identity = result["partialFingerprints"][FINGERPRINT].to_string();
+        add((kind.name(), meaning(kind), "error", FAILURE_HELP), identity, result);
     }
     for rule in report.idle_rules() {
-        let (id, meaning) = match rule.twins {
-            [] => ("dead_rule", "A rule can never apply"),
-            _ => ("repeated_rule", "A rule only repeats another"),
-        };
-        rules.insert(id, (meaning, "note"));
         let places = std::iter::once(rule.at).chain(rule.twins);
-        let mut result = notice("note", &rule.warning(None).message, places);
-        result["ruleId"] = id.into();
-        results.push(result);
+        let result = notice("note", &rule.warning(None).message, places);
+        let identity = text::on_one_line(rule.at.text());
+        add(if rule.twins.is_empty() { DEAD } else { REPEATED }, identity, result);
     }
-    let rules = rules.into_iter().map(|(id, (text, level))| {
-        json!({"id": id, "shortDescription": message(text), "defaultConfiguration": {"level": level}})
+    // Code hosts show only results, so whatever else fails the job is one too.
+    let obstacles = obstacles(report);
+    for (rule, notice) in &obstacles {
+        add(*rule, notice["message"].to_string(), notice.clone());
+    }
+    let rules = rules.into_values().map(|(id, meaning, level, help)| {
+        json!({
+            "id": id,
+            "shortDescription": message(meaning),
+            "fullDescription": message(&format!("{meaning}.")),
+            "help": message(help),
+            "defaultConfiguration": {"level": level},
+        })
     });
+    let gone = report.no_longer_needed().map(|it| format!("no longer needs {}", it.key.describe()));
+    let is_old = report.baseline.as_ref().is_some_and(|it| it.needs_update);
+    let notes = gone.chain(is_old.then(|| NEEDS_UPDATE.to_owned()));
+    let notes = notes.map(|text| notice("note", &format!("the baseline {text}"), None));
     let log = json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [{
         "tool": {"driver": {
             "name": "Casuist",
@@ -50,8 +101,9 @@ pub fn render(report: &Report) -> String {
         }},
         "columnKind": "unicodeCodePoints",
         "invocations": [{
-            "executionSuccessful": report.problems.is_empty(),
-            "toolExecutionNotifications": notifications(report),
+            "executionSuccessful": obstacles.is_empty(),
+            "exitCode": report.exit().code(),
+            "toolExecutionNotifications": obstacles.into_iter().map(|it| it.1).chain(notes).collect::<Json>(),
         }],
         "results": results,
         "properties": {"accepted": report.failures.len() - report.new_failures().count()},
@@ -72,22 +124,25 @@ fn result(report: &Report, failure: &Failure) -> Json {
         other
     });
 
-    let named = places.iter().map(|at| match is_in_file(at) {
-        true => Place::from(at).to_string(),
-        false => text::on_one_line(at.text()),
+    let named = places.iter().enumerate().map(|(id, at)| match (is_in_file(at), id) {
+        (false, _) => escaped(&text::on_one_line(at.text())),
+        (true, 0) => escaped(&Place::from(at).to_string()),
+        (true, _) => {
+            let name = Place::from(at).to_string().replace('\\', "\\\\");
+            format!("[{}]({id})", doubled_braces(&name).replace('[', "\\[").replace(']', "\\]"))
+        }
     });
-    let mut text = format!("{}: {}.", fault.message, named.collect::<Vec<_>>().join(" and "));
-    text.extend(witness.condition.when.map(|when| format!("\nWhen: {when}")));
-    text += &format!("\nReproduce: {}", witness.reproduce);
+    let mut rest = witness.condition.when.map_or_else(String::new, |it| format!("\nWhen: {it}"));
+    rest += &format!("\nReproduce: {}", witness.reproduce);
+    let named = named.collect::<Vec<_>>().join(" and ");
+    let text = format!("{}: {named}.{}", escaped(&fault.message), escaped(&rest));
     let entries: Json = report.broken_by(failure).iter().map(|it| it.name()).collect();
-    let key = Key::of(entry, fault, Path::new("."));
+    let key = Key::of(entry, fault, &repository_of(entry.file.path.as_ref()));
     let mut result = json!({
-        "ruleId": fault.kind.name(),
-        "level": "error",
-        "message": message(&text),
+        "message": {"text": text},
         "locations": locations,
         "relatedLocations": related.collect::<Json>(),
-        "partialFingerprints": {"casuistFinding/v1": key.fingerprint()},
+        "partialFingerprints": {FINGERPRINT: key.fingerprint()},
         "properties": {"entries": entries, "case": witness.case},
     });
     if report.baseline.is_some() {
@@ -101,24 +156,35 @@ fn notice<'a>(level: &str, text: &str, at: impl IntoIterator<Item = &'a Location
     Json::from_iter([("level", level.into()), ("message", message(text)), ("locations", locations)])
 }
 
-/// What was not checked, or not decided, and what the baseline no longer needs.
-fn notifications(report: &Report) -> Vec<Json> {
+/// What was not checked, or not decided.
+fn obstacles(report: &Report) -> Vec<(Rule, Json)> {
     let mut all = Vec::new();
     for problem in &report.problems {
-        all.extend(problem.error.diagnostics().iter().map(|diagnostic| {
+        for diagnostic in problem.error.diagnostics() {
             let text = format!("{}: {}", problem.file, diagnostic.message);
-            notice("error", &text, diagnostic.labels.first().map(|(at, _)| at))
-        }));
+            let mut notice = notice("error", &text, diagnostic.labels.first().map(|(at, _)| at));
+            // A code host refuses a result that has no place.
+            if notice["locations"][0].is_null() {
+                let file = artifact(problem.file.as_ref());
+                let place = json!({"artifactLocation": file, "region": {"startLine": 1}});
+                notice["locations"] = json!([{"physicalLocation": place}]);
+            }
+            all.push((NOT_CHECKED, notice));
+        }
     }
     for checked in &report.checked {
-        all.extend(checked.result.outcome.conditions().open.iter().map(|open| {
-            let text = format!("open in {}: {}", checked.entry.name(), open.reason);
-            notice("warning", &text, [&open.at])
-        }));
-    }
-    for item in report.no_longer_needed() {
-        let text = format!("the baseline no longer needs {}", item.key.describe());
-        all.push(notice("note", &text, None));
+        let (name, declared) = (checked.entry.name(), &checked.entry.info().location);
+        let open = &checked.result.outcome.conditions().open;
+        for open in open {
+            let at = if is_in_file(&open.at) { &open.at } else { declared };
+            all.push((OPEN, notice("error", &format!("open in {name}: {}", open.reason), [at])));
+        }
+        if open.is_empty() && checked.exit() == Exit::Unknown {
+            let line = checked.accepting_line();
+            let rule = if line.is_some() { BOUNDED } else { OPEN };
+            let text = [checked.sentence()].into_iter().chain(line).collect::<Vec<_>>().join("; ");
+            all.push((rule, notice("error", &text, [declared])));
+        }
     }
     all
 }
@@ -127,15 +193,27 @@ fn is_in_file(at: &Location) -> bool {
     at.source.kind == SourceKind::File
 }
 
-/// Brackets would start a link.
 fn message(text: &str) -> Json {
-    Json::from_iter([("text", text.replace("](", "\\]("))])
+    json!({"text": escaped(text)})
+}
+
+/// Brackets would start a link.
+fn escaped(text: &str) -> String {
+    doubled_braces(text).replace("](", "\\](")
+}
+
+/// A single brace would start a placeholder.
+fn doubled_braces(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+fn artifact(path: &Path) -> Json {
+    json!({"uri": utf8_percent_encode(&in_repository(path), ESCAPED_IN_PATHS).to_string()})
 }
 
 fn location(at: &Location) -> Json {
-    let path = files::relative(at.source.path.as_ref(), Path::new("."));
     let mut json = json!({"physicalLocation": {
-        "artifactLocation": {"uri": utf8_percent_encode(&path, ESCAPED_IN_PATHS).to_string()},
+        "artifactLocation": artifact(at.source.path.as_ref()),
         "region": {
             "startLine": at.line(),
             "startColumn": at.column(),

@@ -132,8 +132,8 @@ pub struct Cause {
     pub likeness: String,
     /// With `likeness`, tells it from every other.
     pub lines: Vec<u32>,
-    /// How many such failures the baseline accepts.
-    pub accepted: usize,
+    /// How many such failures the baseline accepts, if it does so for any input.
+    pub accepted: Option<usize>,
     /// Indices into the report's `results`, and into the `findings` there.
     pub found: Vec<(usize, usize)>,
     pub text: String,

@@ -9,6 +9,8 @@ use casuist_core::{Diagnostic, Location};
 
 /// A longer list is cut in text, and whole in JSON.
 const MOST_ITEMS: usize = 40;
+/// Further failures are counted in text, and listed in JSON.
+pub const MOST_FAILURES: usize = 50;
 /// More lines of one rule or expression than this are cut.
 const MOST_LINES: u32 = 12;
 
@@ -103,6 +105,11 @@ pub fn list(title: &str, items: impl IntoIterator<Item: ToString>) -> String {
     format!("\n  {}:\n    {}", bold(title), items.join("\n    "))
 }
 
+/// The line that counts those of `all` which are not among the first so many.
+pub fn more(all: usize, shown: usize, noun: &str) -> Option<String> {
+    (all > shown).then(|| format!("and {}, which --format json lists\n", count(all - shown, noun)))
+}
+
 /// `a, b, and 3 more`.
 pub fn first_of(mut names: Vec<String>, most: usize) -> String {
     if names.len() > most {
@@ -125,6 +132,24 @@ pub fn styled(text: &str, style: Style) -> String {
 
 pub fn bold(text: &str) -> String {
     styled(text, Style::new().bold())
+}
+
+/// With a visible sign for each control character, but for line ends, tabs and Casuist's own styles.
+pub fn for_terminal(text: &str) -> String {
+    const STYLES: [&str; 9] = ["0", "1", "33", "91", "92", "93", "94", "96", "97"];
+    let sign = |(at, c): (usize, char)| {
+        let style = text[at..].strip_prefix("\x1b[").into_iter().flat_map(|rest| {
+            STYLES.into_iter().filter_map(|style| rest.strip_prefix(style)?.strip_prefix('m'))
+        });
+        match c {
+            '\n' | '\t' => c,
+            _ if !c.is_control() || text[at..].starts_with("\r\n") || style.count() > 0 => c,
+            // Unicode has a picture for each of the first 32.
+            '\0'..' ' => char::from_u32(0x2400 + c as u32).unwrap_or(c),
+            _ => char::REPLACEMENT_CHARACTER,
+        }
+    };
+    text.char_indices().map(sign).collect()
 }
 
 pub fn without_styles(text: &str) -> String {

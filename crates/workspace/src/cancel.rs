@@ -1,8 +1,10 @@
 //! Stopping searches from another thread.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use casuist_analysis::Monitor;
+
+use crate::sync::lock;
 
 /// Once cancelled, every search under it ends soon with what it has found, as at a time limit.
 #[derive(Clone, Default)]
@@ -37,6 +39,6 @@ impl Cancel {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }

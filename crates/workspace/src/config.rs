@@ -13,8 +13,9 @@ use casuist_core::{Diagnostic, Location, nearest_name};
 use casuist_report::Result;
 
 pub use self::settings::Settings;
+use crate::boundary::{Boundary, PROJECT_FILE};
 use crate::input;
-use crate::walk::{PROJECT_FILE, Walk};
+use crate::walk::Walk;
 
 #[derive(Default)]
 pub struct Config {
@@ -73,6 +74,10 @@ impl Config {
         self.folder().is_some_and(|own| own.starts_with(canonical(folder)))
     }
 
+    pub fn lies_below(&self, folder: &Path) -> bool {
+        self.lies_within(folder) && self.folder() != Some(canonical(folder))
+    }
+
     pub fn settings(&self, main_file: &str, entry: &EntryInfo) -> Settings {
         let mut sections: Vec<&Section> =
             self.sections.iter().filter(|section| section.concerns(main_file, entry)).collect();
@@ -125,7 +130,9 @@ impl Config {
 
     /// An excluded file may hold the entry, so this reads them all, without loading any.
     fn is_named_in_sources(&self, name: &str, files: &dyn FileSystem) -> bool {
-        let sources = self.folder().and_then(|it| Walk::default().sources(&it).ok());
+        let (Some(folder), boundary) = (self.folder(), Boundary::default()) else { return false };
+        boundary.admit(&folder);
+        let sources = Walk::new(&boundary).sources(&folder).map(|found| found.paths);
         let is_part_of_name = |c: char| c.is_alphanumeric() || "_'-".contains(c);
         sources.iter().flatten().filter_map(|path| files.read(path).ok()).any(|text| {
             text.match_indices(name).any(|(at, _)| {

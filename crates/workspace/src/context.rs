@@ -6,20 +6,26 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use casuist_analysis::{Monitor, Solvers};
 use casuist_core::Diagnostic;
+use casuist_core::files::canonical;
 use casuist_core::frontend::Rejection;
-use casuist_report::Result;
+use casuist_core::text::as_spelt_on_disk;
+use casuist_report::{Loading, Result};
 
+use crate::boundary::Boundary;
 use crate::cancel::Cancel;
 use crate::event::{Event, Observer};
-use crate::files::{Files, Recorder, Versions, lock};
+use crate::files::{Files, Recorder, Versions};
 use crate::loaded::Loaded;
 use crate::options::Options;
+use crate::output::Writable;
 use crate::solver::dump::Dump;
+use crate::sync::lock;
 use crate::{input, solver};
 
 pub struct Context {
     pub options: Options,
     pub files: Arc<Files>,
+    pub boundary: Arc<Boundary>,
     pub observer: Observer,
     pub cancel: Cancel,
     pub dump: Option<Arc<Dump>>,
@@ -37,9 +43,24 @@ struct Load {
 
 impl Context {
     pub fn new(options: Options, files: Arc<Files>, observer: Observer) -> Result<Context> {
-        let dump = options.dump_smt.as_deref().map(Dump::create).transpose()?.map(Arc::new);
+        let dump = options.dump_smt.as_deref().map(|folder| Dump::create(folder, &options));
+        let (dump, boundary) = (dump.transpose()?.map(Arc::new), Arc::new(Boundary::default()));
+        let Loading { include_dirs, config, .. } = &options.loading;
+        include_dirs.iter().for_each(|folder| boundary.admit(&as_spelt_on_disk(folder)));
+        config.iter().for_each(|file| boundary.admit_project(&canonical(file).with_file_name("")));
         let (cancel, loads, solvers) = Default::default();
-        Ok(Context { options, files, observer, cancel, dump, loads, solvers })
+        Ok(Context { options, files, boundary, observer, cancel, dump, loads, solvers })
+    }
+
+    /// For the files that a project names.
+    pub fn reader(&self) -> Recorder {
+        Recorder::new(self.files.clone(), self.boundary.clone())
+    }
+
+    /// Fails, before any time is spent, if the file must not or cannot be replaced.
+    pub fn writable(&self, path: &Path) -> Result<Writable> {
+        let read = self.versions_read().into_keys();
+        Writable::new(path, &self.options, &Vec::from_iter(read))
     }
 
     /// Reads the file again only if something that it was read from has changed.
@@ -53,7 +74,7 @@ impl Context {
         {
             return Ok(loaded.clone());
         }
-        let (read, loading) = (Arc::new(Recorder::new(self.files.clone())), &self.options.loading);
+        let (read, loading) = (Arc::new(self.reader()), &self.options.loading);
         let result = Loaded::read(&path, loading, read.clone());
         // An external module's command stays running, and its script may have changed.
         let loaded = result.as_ref().ok().filter(|_| !loading.allow_commands).cloned();
@@ -63,6 +84,11 @@ impl Context {
 
     pub fn forget_loads(&self) {
         lock(&self.loads).clear();
+    }
+
+    pub fn is_read_by_another(&self, path: &Path) -> bool {
+        let (real, loads) = (canonical(path), lock(&self.loads));
+        loads.iter().any(|(main, load)| main != path && load.read.versions().contains_key(&real))
     }
 
     /// Every file that a load read, as it was then.

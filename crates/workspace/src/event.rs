@@ -14,7 +14,7 @@ pub enum Event<'a> {
     Note(&'a str),
     /// No solver was found, for this reason, and the pinned one is about to be downloaded.
     Installing(&'a str),
-    /// From now on there may be solver processes, which only cancelling stops.
+    /// From now on there may be searches, which cancelling ends with what they have found.
     SolverFound,
     /// A search of this name begins. Its monitor gives its progress.
     Started(&'a str, &'a Arc<Monitor>),

@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use casuist_core::files::{Disk, FileSystem, canonical};
+
+use crate::boundary::{Boundary, OUTSIDE};
+use crate::sync::lock;
 
 /// Shared between the thread that edits and the one that asks.
 #[derive(Debug, Default)]
@@ -25,10 +28,6 @@ pub enum Version {
 
 /// By canonical path.
 pub type Versions = BTreeMap<PathBuf, Version>;
-
-pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl Files {
     /// Later questions read this text in place of the file's.
@@ -63,16 +62,17 @@ impl FileSystem for Files {
     }
 }
 
-/// Notes the version of each file that one load reads, or tries to.
+/// Notes the version of each file that one load reads, or tries to, and keeps it within bounds.
 #[derive(Debug)]
 pub struct Recorder {
     files: Arc<Files>,
+    boundary: Arc<Boundary>,
     read: Mutex<Vec<(PathBuf, Version)>>,
 }
 
 impl Recorder {
-    pub fn new(files: Arc<Files>) -> Recorder {
-        Recorder { files, read: Mutex::default() }
+    pub fn new(files: Arc<Files>, boundary: Arc<Boundary>) -> Recorder {
+        Recorder { files, boundary, read: Mutex::default() }
     }
 
     pub fn is_current(&self) -> bool {
@@ -88,6 +88,9 @@ impl FileSystem for Recorder {
     /// The version is taken first, so a write during the read leaves the record out of date.
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
         lock(&self.read).push((path.to_owned(), self.files.version(path)));
+        if path.exists() && !self.boundary.holds(path) {
+            return Err(io::Error::other(OUTSIDE));
+        }
         self.files.open(path)
     }
 }

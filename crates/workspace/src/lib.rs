@@ -6,10 +6,10 @@
 //! Internal to Casuist: nothing here is a stable API.
 
 mod baseline;
+mod boundary;
 mod cancel;
 mod config;
 mod context;
-mod digest;
 mod event;
 mod files;
 mod input;
@@ -21,6 +21,7 @@ mod project;
 mod questions;
 mod search;
 mod solver;
+mod sync;
 mod walk;
 mod watch;
 mod workspace;
@@ -32,7 +33,6 @@ pub use input::TextInput;
 pub use input::json::JsonInput;
 pub use loaded::Loaded;
 pub use options::{Options, Search, seconds};
-pub use output::{refuse_unwritable, save};
 pub use questions::check::Check;
 pub use questions::diff::Diff;
 pub use questions::mutate::Mutate;

@@ -12,8 +12,8 @@ use casuist_core::{Diagnostic, nearest_name};
 use casuist_report::{Entry, Error, File, Loading, Result, text, wording};
 
 use crate::config::{Config, Settings};
-use crate::files::lock;
 use crate::languages::{EXTENSIONS, language_of};
+use crate::sync::lock;
 
 #[derive(Clone)]
 pub struct Loaded {

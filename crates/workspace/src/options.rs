@@ -16,6 +16,9 @@ pub struct Options {
     pub solver: Option<String>,
     pub offline: bool,
     pub dump_smt: Option<PathBuf>,
+    pub force: bool,
+    /// The files that the command reads beside its sources and settings.
+    pub inputs: Vec<PathBuf>,
 }
 
 /// Of a search. What is `None` is left to the project file, and then to the default.
@@ -32,6 +35,7 @@ pub struct Search {
     pub start: Option<JsonInput>,
     pub timeout: Option<Duration>,
     pub max_list: Option<u32>,
+    pub exact_numbers: bool,
     pub max_cases: Option<u64>,
     pub strategy: Strategy,
     pub jobs: Option<usize>,

@@ -6,13 +6,15 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use casuist_core::Diagnostic;
-use casuist_core::files::canonical;
+use casuist_core::files::{FileSystem, canonical};
 use casuist_core::frontend::Framing;
 use casuist_core::ir::Program;
 use casuist_core::text::composed;
-use casuist_report::Result;
 use casuist_report::check::Problem;
+use casuist_report::{Error, Result};
 
+use self::mains::Mains;
+use crate::boundary::OUTSIDE;
 use crate::config::{Config, Settings};
 use crate::context::Context;
 use crate::loaded::Loaded;
@@ -43,15 +45,22 @@ pub struct Project {
 
 impl Project {
     pub fn open(cx: &Context, folder: &Path) -> Result<Project> {
-        let config = Config::around(folder, cx.options.loading.config.as_deref(), &*cx.files)?;
-        let (mut files, mut problems) = (Vec::new(), Vec::new());
-        for path in mains::main_files(cx, folder, &config)? {
+        cx.boundary.admit_project(folder);
+        let config = Config::around(folder, cx.options.loading.config.as_deref(), &cx.reader())?;
+        let Mains { paths, own, unread } = mains::main_files(cx, folder, &config)?;
+        let problem =
+            |path: &Path, error| Problem { file: path.display().to_string(), entry: None, error };
+        let mut problems: Vec<Problem> = unread.iter().map(|it| problem(it, outside(it))).collect();
+        let mut files = Vec::new();
+        for path in paths {
             match cx.load(&path) {
-                Ok(loaded) => files.push(loaded),
-                Err(rejection) => {
-                    let file = path.display().to_string();
-                    problems.push(Problem { file, entry: None, error: rejection.into() });
+                Ok(_) if cx.reader().read(&path).is_ok_and(|text| text.trim().is_empty()) => {
+                    let help = "restore it, delete it, or name it under `exclude` in casuist.toml";
+                    let error = Error::with_help(format!("`{}` is empty", path.display()), help);
+                    problems.push(problem(&path, error));
                 }
+                Ok(loaded) => files.push(loaded),
+                Err(rejection) => problems.push(problem(&path, rejection.into())),
             }
         }
         files.sort_by(|a, b| a.file.path.cmp(&b.file.path));
@@ -59,9 +68,9 @@ impl Project {
             let entries = files.iter().flat_map(|loaded| {
                 loaded.entries().iter().map(|entry| (loaded.file.path.as_str(), entry))
             });
-            config.refuse_unknown_entries(&entries.collect::<Vec<_>>(), &*cx.files)?;
+            config.refuse_unknown_entries(&entries.collect::<Vec<_>>(), &cx.reader())?;
         }
-        Ok(Project { jobs: distinct_jobs(&files, &canonical(folder)), files, problems })
+        Ok(Project { jobs: distinct_jobs(&files, &own, &canonical(folder)), files, problems })
     }
 
     /// Keeps only the entries of this name.
@@ -76,6 +85,13 @@ impl Project {
         Ok(())
     }
 
+    /// The files that have no entry, and that no other file uses.
+    pub fn unused(&self, cx: &Context) -> Vec<Diagnostic> {
+        let idle = self.files.iter().filter(|it| it.entries().is_empty());
+        let unused = idle.map(|it| &it.file.path).filter(|it| !cx.is_read_by_another(it.as_ref()));
+        unused.map(|path| Diagnostic::new(format!("`{path}` declares nothing to check"))).collect()
+    }
+
     /// Those of every file, each once.
     pub fn warnings(&self) -> Vec<&Diagnostic> {
         let mut seen = BTreeSet::new();
@@ -84,11 +100,16 @@ impl Project {
     }
 }
 
+pub fn outside(link: &Path) -> Error {
+    let help = "to leave it out, name it under `exclude` in casuist.toml";
+    Error::with_help(format!("cannot read `{}`: {OUTSIDE}", link.display()), help)
+}
+
 /// Several main files may include one declaration. It is one job, unless they define it differently.
-fn distinct_jobs(files: &[Loaded], folder: &Path) -> Vec<Job> {
+fn distinct_jobs(files: &[Loaded], own: &BTreeSet<PathBuf>, folder: &Path) -> Vec<Job> {
     let mut by_declaration: HashMap<(PathBuf, u32), Vec<(&Loaded, usize)>> = HashMap::new();
     for loaded in files.iter() {
-        let is_inside = canonical(Path::new(&loaded.file.path)).starts_with(folder);
+        let is_inside = own.contains(&canonical(Path::new(&loaded.file.path)));
         for index in loaded.file.default_entries() {
             let entry = &loaded.entries()[index];
             let declared = canonical(Path::new(&entry.location.source.path));

@@ -3,22 +3,22 @@
 mod size;
 
 use std::sync::{Arc, Mutex, Once};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use casuist_analysis::{self as analysis, Analysis, Case, Cover};
 use casuist_core::Datum;
 use casuist_core::frontend::{Framing, SourceLine};
+use casuist_report::conditions::StatedBounds;
 use casuist_report::shard::{Command, Identity};
 use casuist_report::tests::Sample;
-use casuist_report::{Entry, Error, Result};
+use casuist_report::{Entry, Error, Result, digest};
 use serde_json::Value as Json;
 
 use crate::context::Context;
-use crate::digest::{digest, sources_digest};
-use crate::files::lock;
 use crate::input::json::JsonInput;
 use crate::loaded::Loaded;
 use crate::options::Search;
+use crate::sync::lock;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -34,6 +34,7 @@ pub struct Plan {
     pub entry: Arc<Entry>,
     pub framing: Framing,
     pub options: analysis::Options,
+    pub stated: StatedBounds,
 }
 
 impl<'a> Planner<'a> {
@@ -110,7 +111,9 @@ impl<'a> Planner<'a> {
         if let Some(warning) = analysis::unsuited(&entry.program, &options) {
             self.strategy_warning.call_once(|| self.cx.warn(&warning));
         }
-        Ok(Plan { entry, framing, options })
+        let exact_numbers = search.exact_numbers || settings.exact_numbers == Some(true);
+        let stated = StatedBounds { max_list: max_list.is_some(), exact_numbers };
+        Ok(Plan { entry, framing, options, stated })
     }
 }
 
@@ -124,14 +127,20 @@ fn some_inputs(entry: &Entry, given: Option<&JsonInput>) -> Result<Vec<Option<Da
 }
 
 impl Plan {
+    /// For a further question within the time limit of one that began then.
+    pub fn options_after(&self, started: Instant) -> analysis::Options {
+        let timeout = self.options.timeout.saturating_sub(started.elapsed());
+        analysis::Options { timeout, ..self.options.clone() }
+    }
+
     /// A suite that covers the rules, for a page.
-    pub fn sample(&self, analysis: &mut Analysis) -> Result<Sample> {
+    pub fn sample(&self, analysis: &mut Analysis, started: Instant) -> Result<Sample> {
         let cases = Mutex::new(Vec::new());
         let keep = |case: &Case| {
             lock(&cases).push(case.clone());
             Ok(())
         };
-        let result = analysis.tests(Cover::Rules, &keep, &self.options)?;
+        let result = analysis.tests(Cover::Rules, &keep, &self.options_after(started))?;
         Ok(Sample { cases: std::mem::take(&mut lock(&cases)), result })
     }
 
@@ -149,7 +158,7 @@ impl Plan {
         Identity::new(command)
             .with("file", entry.file.path.as_str())
             .with("entry", entry.name())
-            .with("sources", sources_digest(entry))
+            .with("sources", entry.sources_digest())
             .with("externals", externals.collect::<Json>())
             .with("--assume", framing.assume.clone())
             .with("--ensure", framing.ensure.clone())

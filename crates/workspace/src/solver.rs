@@ -80,8 +80,11 @@ fn named(command: &str) -> Result<Vec<String>> {
     }
 }
 
-fn reading_standard_input(z3: &Path) -> Vec<String> {
-    vec![z3.display().to_string(), "-in".to_owned()]
+/// cvc5 is known by its name, and any other solver is taken for a Z3.
+fn reading_standard_input(solver: &Path) -> Vec<String> {
+    let is_cvc5 = solver.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"cvc5"));
+    let flags: &[&str] = if is_cvc5 { &["--lang=smt2", "--incremental"] } else { &["-in"] };
+    [solver.display().to_string()].into_iter().chain(flags.iter().map(|&it| it.into())).collect()
 }
 
 fn executable_name() -> String {
@@ -102,12 +105,15 @@ fn in_cache() -> Option<PathBuf> {
     cached_path().filter(|z3| is_usable(z3))
 }
 
+pub fn cache_folder() -> Option<PathBuf> {
+    match std::env::var_os("CASUIST_CACHE_DIR").filter(|folder| !folder.is_empty()) {
+        Some(folder) => std::path::absolute(folder).ok(),
+        None => Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("casuist")),
+    }
+}
+
 fn cached_path() -> Option<PathBuf> {
-    let cache = match std::env::var_os("CASUIST_CACHE_DIR").filter(|folder| !folder.is_empty()) {
-        Some(folder) => std::path::absolute(folder).ok()?,
-        None => etcetera::choose_base_strategy().ok()?.cache_dir().join("casuist"),
-    };
-    Some(cache.join(format!("z3-{}", install::VERSION)).join(executable_name()))
+    Some(cache_folder()?.join(format!("z3-{}", install::VERSION)).join(executable_name()))
 }
 
 fn is_usable(z3: &Path) -> bool {

@@ -2,79 +2,92 @@
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Mutex;
 
 use casuist_core::files::{Disk, FileSystem, canonical};
 use casuist_report::{Error, Result};
-use ignore::{DirEntry, WalkBuilder};
+use walkdir::{DirEntry, WalkDir};
 
-use crate::files::lock;
-use crate::languages::language_of;
+use crate::boundary::{Boundary, CLERK_FILE, SETTINGS};
+use crate::languages::is_like_a_source;
 
-pub const PROJECT_FILE: &str = "casuist.toml";
-const CLERK_FILE: &str = "clerk.toml";
-const GIT_IGNORE: &str = ".gitignore";
-
-/// The files that mark the root of a project.
-pub const SETTINGS: [&str; 2] = [CLERK_FILE, PROJECT_FILE];
-
-/// Hidden files and clerk's build folders are always left out.
-#[derive(Clone, Default)]
-pub struct Walk {
-    pub excluded: Vec<PathBuf>,
-    /// Only the `.gitignore` files in and below the folder count, so that every machine agrees.
-    pub obeys_git_ignore: bool,
+/// Hidden files and clerk's build folders are always left out. What Git ignores is not, since it
+/// may be tracked all the same.
+pub struct Walk<'a> {
+    pub boundary: &'a Boundary,
+    pub excluded: &'a [PathBuf],
 }
 
-impl Walk {
-    /// Every file in a known language.
-    pub fn sources(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        self.below(folder, |path| language_of(path).is_some() && path.is_file())
+#[derive(Default)]
+pub struct Found {
+    pub paths: Vec<PathBuf>,
+    /// The links to folders that may not be read.
+    pub outside: Vec<PathBuf>,
+}
+
+impl Walk<'_> {
+    pub fn new(boundary: &Boundary) -> Walk<'_> {
+        Walk { boundary, excluded: &[] }
+    }
+
+    /// With those that cannot be loaded, such as a broken link or a misspelt extension.
+    pub fn sources(&self, folder: &Path) -> Result<Found> {
+        self.below(folder, |path| is_like_a_source(path) && (path.is_file() || !path.exists()))
     }
 
     /// All that loading or checking the folder's programs may read there.
-    pub fn sources_and_settings(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+    pub fn sources_and_settings(&self, folder: &Path) -> Result<Found> {
         self.below(folder, |path| {
-            let is_setting = SETTINGS.iter().chain(&[GIT_IGNORE]).any(|name| path.ends_with(name));
-            (is_setting || language_of(path).is_some()) && path.is_file()
+            let is_setting = SETTINGS.iter().any(|name| path.ends_with(name));
+            (is_setting || is_like_a_source(path)) && path.is_file()
         })
     }
 
-    pub fn below(&self, folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    pub fn below(&self, folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Found> {
         let mut skipped: BTreeSet<PathBuf> = self.excluded.iter().map(|it| canonical(it)).collect();
         skipped.extend(canonical(folder).ancestors().flat_map(built_by_clerk));
-        let skipped = Mutex::new(skipped);
-        let is_entered = move |entry: &DirEntry| {
-            let (name, mut skipped) = (entry.file_name(), lock(&skipped));
-            let is_hidden = name.as_encoded_bytes().starts_with(b".") && name != GIT_IGNORE;
-            if entry.file_type().is_some_and(|it| it.is_dir()) {
-                skipped.extend(built_by_clerk(entry.path()));
+        let (mut paths, mut outside, mut linked) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
+        let is_entered = |entry: &DirEntry| {
+            let (real, is_folder) = (canonical(entry.path()), entry.file_type().is_dir());
+            if entry.depth() == 0 {
+                return true;
+            } else if is_hidden(entry.file_name()) || skipped.contains(&real) {
+                return false;
+            } else if is_folder && !self.boundary.holds(&real) {
+                outside.push(plain(entry.path()));
+                return false;
             }
-            !is_hidden && !skipped.contains(&canonical(entry.path()))
+            skipped.extend(is_folder.then(|| built_by_clerk(&real)).into_iter().flatten());
+            !(is_folder && entry.path_is_symlink()) || linked.insert(real)
         };
-        let mut walk = WalkBuilder::new(folder);
-        walk.standard_filters(false).git_ignore(self.obeys_git_ignore).require_git(false);
-        let mut found = Vec::new();
-        for entry in walk.sort_by_file_name(Ord::cmp).filter_entry(is_entered).build() {
+        let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+        for entry in walk.into_iter().filter_entry(is_entered) {
             let path = match entry {
                 Ok(entry) => entry.into_path(),
-                // Git passes over a pattern that is not well formed.
-                Err(error) if error.io_error().is_none() => continue,
-                Err(error) => return Err(unreadable(&error, folder)),
+                Err(error) => match (error.path().unwrap_or(folder), error.io_error()) {
+                    // A link to a folder above it.
+                    (_, None) => continue,
+                    // Editors mark the files that they have open with hidden links to nothing.
+                    (link, _) if link.is_symlink() && link.file_name().is_some_and(is_hidden) => {
+                        continue;
+                    }
+                    (link, _)
+                        if self.excluded.iter().any(|it| canonical(it) == canonical(link)) =>
+                    {
+                        continue;
+                    }
+                    (link, _) if link.is_symlink() && !link.exists() => link.to_owned(),
+                    (path, Some(cause)) => return Err(Error::io("read", path, cause)),
+                },
             };
-            if is_wanted(&path) {
-                found.push(path.components().filter(|part| *part != Component::CurDir).collect());
-            }
+            paths.extend(is_wanted(&path).then(|| plain(&path)));
         }
-        Ok(found)
+        Ok(Found { paths, outside })
     }
 }
 
-fn unreadable(error: &ignore::Error, folder: &Path) -> Error {
-    let path = if let ignore::Error::WithPath { path, .. } = error { path } else { folder };
-    // The walk wraps the system's error in words of its own.
-    let cause = path.read_dir().err().unwrap_or_else(|| std::io::Error::other(error.to_string()));
-    Error::io("read", path, &cause)
+fn plain(path: &Path) -> PathBuf {
+    path.components().filter(|part| *part != Component::CurDir).collect()
 }
 
 /// The folders that clerk writes to, or is told to leave alone, when it runs in this one.

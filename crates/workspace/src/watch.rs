@@ -9,9 +9,10 @@ use casuist_core::text::as_spelt_on_disk;
 use casuist_report::{Error, Result};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
+use crate::boundary::SETTINGS;
 use crate::files::{Version, Versions};
 use crate::input;
-use crate::walk::{SETTINGS, Walk};
+use crate::walk::Walk;
 use crate::workspace::Workspace;
 
 /// An editor may save in several steps, so the files must stay as they are for this long.
@@ -35,6 +36,7 @@ impl<'a> Watcher<'a> {
             folder if folder.is_dir() => folder,
             _ => canonical(&input::existing_file(path)?).with_file_name(""),
         };
+        workspace.cx.boundary.admit_project(&folder);
         let settings = folder.ancestors().flat_map(|above| SETTINGS.map(|name| above.join(name)));
         let others = settings.chain(baseline.map(canonical)).collect();
         let (sender, wakeups) = mpsc::channel();
@@ -77,10 +79,10 @@ impl<'a> Watcher<'a> {
 
     /// Watches every folder of interest, and then takes the version of each file that exists.
     fn snapshot(&mut self) -> Result<Versions> {
-        let (cx, walk) = (&self.workspace.cx, Walk::default());
+        let (cx, walk) = (&self.workspace.cx, Walk::new(&self.workspace.cx.boundary));
         let known = cx.versions_read().into_keys().chain(self.seen.keys().cloned());
         let mut files: Vec<PathBuf> = known.chain(self.others.iter().cloned()).collect();
-        let mut folders = walk.below(&self.folder, Path::is_dir).unwrap_or_default();
+        let mut folders = walk.below(&self.folder, Path::is_dir).unwrap_or_default().paths;
         folders.extend(files.iter().filter_map(|file| Some(file.parent()?.to_owned())));
         folders.sort();
         folders.dedup();
@@ -92,7 +94,7 @@ impl<'a> Watcher<'a> {
                 return Err(unwatchable(error));
             }
         }
-        files.extend(walk.sources_and_settings(&self.folder).unwrap_or_default());
+        files.extend(walk.sources_and_settings(&self.folder).unwrap_or_default().paths);
         let versions = files.iter().map(|path| (canonical(path), cx.files.version(path)));
         Ok(versions.filter(|(_, version)| *version != Version::Missing).collect())
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use casuist_analysis::Analysis;
 use casuist_core::frontend::Rejection;
+use casuist_core::text::as_spelt_on_disk;
 use casuist_report::Result;
 use casuist_report::json::VERSION;
 use casuist_report::project::Setup;
@@ -16,6 +17,7 @@ use crate::event::Observer;
 use crate::files::Files;
 use crate::loaded::Loaded;
 use crate::options::Options;
+use crate::output::{self, Destination};
 use crate::search::Plan;
 use crate::solver;
 
@@ -45,6 +47,7 @@ impl Workspace {
     /// A file with all that it includes or imports, or else what could be read of it. The result
     /// is kept until one of those files changes.
     pub fn load(&self, path: &Path) -> Result<Loaded, Rejection> {
+        self.cx.boundary.admit_file(&as_spelt_on_disk(path));
         self.cx.load(path)
     }
 
@@ -52,7 +55,7 @@ impl Workspace {
     pub fn open(&self, path: &Path) -> Result<Loaded> {
         let loaded = self.load(path)?;
         loaded.file.unit.warnings().iter().for_each(|warning| self.cx.warn(warning));
-        loaded.config.refuse_misspelt_entries(loaded.entries(), &*self.cx.files)?;
+        loaded.config.refuse_misspelt_entries(loaded.entries(), &self.cx.reader())?;
         Ok(loaded)
     }
 
@@ -69,6 +72,16 @@ impl Workspace {
         kept.push(analysis);
         self.analyses.replace(kept);
         answer
+    }
+
+    /// Fails now, before any time is spent, if [`Workspace::save`] would fail later.
+    pub fn refuse_unwritable(&self, path: &Path) -> Result<()> {
+        Destination::open(&self.cx.writable(path)?).map(drop)
+    }
+
+    /// The file appears whole or not at all.
+    pub fn save(&self, path: &Path, text: &str) -> Result<()> {
+        output::save(&self.cx.writable(path)?, text)
     }
 
     /// Call when a file has been created or deleted, which may change what a module's name means.
@@ -92,7 +105,7 @@ impl Workspace {
     }
 
     /// Fails if a query could not be written to [`Options::dump_smt`].
-    pub fn finish(self) -> Result<()> {
-        self.cx.dump.map_or(Ok(()), |dump| dump.finish())
+    pub fn finish(&self) -> Result<()> {
+        self.cx.dump.as_ref().map_or(Ok(()), |dump| dump.finish())
     }
 }

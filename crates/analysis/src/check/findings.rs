@@ -39,7 +39,7 @@ impl<'a> Findings<'a> {
                 let case = self.presented(key, case, failure);
                 self.problem.monitor.count_finding();
                 news.push((key, case.clone()));
-                Finding { witnesses: vec![Witness::unexplained(case)] }
+                Finding { witnesses: vec![Witness::unexplained(case)], key: Some(key) }
             });
         }
         news
@@ -54,7 +54,7 @@ impl<'a> Findings<'a> {
     }
 
     pub(super) fn replace(&self, key: FindingKey, witnesses: Vec<Witness>) {
-        lock(&self.by_key).insert(key, Finding { witnesses });
+        lock(&self.by_key).insert(key, Finding { witnesses, key: Some(key) });
     }
 
     /// In the order of the source.

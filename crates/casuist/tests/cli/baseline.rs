@@ -97,7 +97,7 @@ fn a_baseline_that_cannot_be_read_is_refused_and_left_alone() {
     let project = Project::of(TAX);
     project.run(CHECK).refused_with(&["there is no baseline", "--update-baseline"]);
     for (text, message) in [
-        (r#"{"version": 2}"#, "a later Casuist"),
+        (r#"{"version": 3}"#, "a later Casuist"),
         (r#"{"version": 1}"#, "is not a baseline"),
         ("<<<<<<< HEAD", "known.json:1"),
     ] {

@@ -1,9 +1,11 @@
 //! Casuist as its users meet it: through the binary.
 
+mod amendments;
 mod backward;
 mod baseline;
 mod catala_semantics;
 mod check;
+mod ci;
 mod claims;
 mod config;
 mod contracts;
@@ -33,6 +35,8 @@ mod rosette;
 mod run;
 mod schemas;
 mod shards;
+#[cfg(target_os = "linux")]
+mod signals;
 mod snapshots;
 mod solve;
 #[cfg(unix)]
@@ -40,6 +44,9 @@ mod solver;
 mod soundness;
 mod suites;
 mod typed;
+#[cfg(unix)]
+mod untrusted;
 mod variants;
 mod versions;
 mod workspace;
+mod writing;

@@ -121,14 +121,10 @@ fn every_command_has_an_example_a_manual_section_and_completions() {
 }
 
 #[test]
-fn what_git_ignores_is_named_and_not_checked() {
+fn what_git_ignores_is_checked_too() {
     let project =
         Project::of(&sound_tax()).with("out/copy.catala_en", TAX).with(".gitignore", "out/");
-    project.run("check").exits(0).tells(&["left out by .gitignore: out/copy.catala_en"]);
-    project.write(".gitignore", "out/\n[z-a]");
-    project.run("check").exits(0);
-    project.run("check out").exits(1);
+    project.run("check").exits(1).prints(&["out/copy.catala_en"]);
     project.run("sources nowhere").refused_with(&["cannot read `nowhere`: no such file"]);
-    let sources = project.run("sources").stdout;
-    assert_eq!(sources, ".gitignore\nlaw.catala_en\nout/copy.catala_en\n");
+    assert_eq!(project.run("sources").stdout, "law.catala_en\nout/copy.catala_en\n");
 }

@@ -99,12 +99,3 @@ fn a_bad_case_refused_with_with_its_line() {
         project.run("replay suite.jsonl").refused_with(&["suite.jsonl:3:", message]);
     }
 }
-
-#[test]
-fn an_empty_suite_passes_with_a_warning() {
-    Project::new()
-        .with("suite.jsonl", "\n")
-        .run("replay suite.jsonl")
-        .exits(0)
-        .tells(&["holds no case"]);
-}

@@ -118,7 +118,7 @@ fn combine_names_what_is_missing_repeated_or_mismatched() {
     }
     project
         .run("combine 1.jsonl 2.jsonl 3.jsonl 4.jsonl -o 2.jsonl")
-        .refused_with(&["one of the shards"]);
+        .refused_with(&["a file that this command reads"]);
 }
 
 #[test]

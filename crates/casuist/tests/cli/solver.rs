@@ -116,6 +116,8 @@ fn solvers_are_looked_for_in_order() {
     add_program(&project, "bin/other", &z3("1.0"));
     let variable = [("CASUIST_SOLVER", "my tools/z3")];
     assert!(used(&variable, &[]).ends_with("my tools/z3 -in\n"));
+    add_program(&project, "bin/cvc5", &z3("1.0"));
+    assert!(used(&[], &["--solver", "cvc5"]).ends_with("cvc5 --lang=smt2 --incremental\n"));
     assert!(used(&variable, &["--solver", "other --lang smt2"]).ends_with("other --lang smt2\n"));
 }
 
@@ -173,6 +175,16 @@ fn setups_at_once_repair_the_cache_and_leave_one_file() {
 }
 
 #[test]
+fn setup_needs_no_virtual_environment_and_keeps_the_solvers_libraries() {
+    let project = with_installer("pip");
+    let library = r#"mkdir -p "$target/z3/lib" && echo > "$target/z3/lib/runtime.dll""#;
+    let script = format!("[ \"$PIP_REQUIRE_VIRTUALENV\" = 0 ] || exit 3\n{INSTALLER}\n{library}");
+    add_program(&project, "bin/pip", &script);
+    Ran::of(isolated(&project, "setup").env("PIP_REQUIRE_VIRTUALENV", "true")).exits(0);
+    assert_eq!(shell(&project, "ls -A cache/z3-5.5.0.0").stdout, "runtime.dll\nz3\n");
+}
+
+#[test]
 fn a_failed_install_says_why_and_leaves_nothing() {
     let project = with_installer("pip");
     let setup = || Ran::of(&mut isolated(&project, "setup"));
@@ -184,6 +196,9 @@ fn a_failed_install_says_why_and_leaves_nothing() {
         r#"[ "$1" = --version ] || { echo 'hashes differ' >&2; exit 1; }"#,
     );
     setup().refused_with(&["hashes differ", "`pip` could not get z3-solver 5.5.0.0"]);
+    let no_wheel = r#"[ "$1" = --version ] || { echo '(from versions: 4.8.0)' >&2; exit 1; }"#;
+    add_program(&project, "bin/pip", no_wheel);
+    setup().refused_with(&["there is no wheel for this platform"]);
     assert_eq!(shell(&project, "ls -A cache/z3-5.5.0.0").stdout, "");
 
     let project = with_installer("pip").with("cache", "a file, not a folder");

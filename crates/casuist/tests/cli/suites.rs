@@ -111,7 +111,7 @@ fn a_timeout_leaves_a_valid_suite() {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_leaves_a_valid_suite_and_until_then_the_old_one() {
+fn ctrl_c_leaves_a_valid_suite_beside_the_old_one() {
     let project = Project::of(&endless()).with("suite.jsonl", "old");
     let mut child = project
         .command("tests law.catala_en --cover paths -o suite.jsonl --format json")
@@ -129,10 +129,10 @@ fn ctrl_c_leaves_a_valid_suite_and_until_then_the_old_one() {
     let report = Ran::from(child.wait_with_output().unwrap()).exits(3).json();
     assert_eq!((meanwhile.as_str(), &report["complete"]), ("old", &json!(false)));
     assert_eq!(
-        project.run("replay suite.jsonl --format json").exits(0).json()["passed"],
+        project.run("replay suite.incomplete.jsonl --format json").exits(0).json()["passed"],
         report["cases"]
     );
-    assert_eq!(project.files(), [".suite.jsonl.resume", "law.catala_en", "suite.jsonl"]);
+    assert_eq!(project.read("suite.jsonl"), "old");
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn a_failed_run_leaves_every_file_alone() {
     project.run("tests law.catala_en -o suite.jsonl --assume 'income < $0'").exits(2);
     project
         .run("tests law.catala_en -o law.catala_en")
-        .refused_with(&["part of the program under test"]);
+        .refused_with(&["a file that this command reads"]);
     project
         .run("tests law.catala_en -o nowhere/suite.jsonl")
         .refused_with(&["cannot write `nowhere/suite.jsonl`"]);

@@ -20,11 +20,11 @@ fn unsaved_text_takes_the_place_of_an_included_file() {
     let (files, part) = (Arc::default(), project.path("part.catala_en"));
     let workspace = workspace(&files);
     let check = || workspace.check(&project.path("law.catala_en"), &Check::default()).unwrap();
-    assert_eq!(check().standing(0), Standing::Broken);
+    assert_eq!(check().checked[0].standing(), Standing::Broken);
     files.set_overlay(&part, &sound_tax());
-    assert_eq!(check().standing(0), Standing::Proved);
+    assert_eq!(check().checked[0].standing(), Standing::Proved);
     files.remove_overlay(&part);
-    assert_eq!(check().standing(0), Standing::Broken);
+    assert_eq!(check().checked[0].standing(), Standing::Broken);
 }
 
 #[test]
@@ -61,6 +61,6 @@ fn a_cancelled_question_claims_nothing_and_the_next_is_answered() {
     for (cancel, standing) in [(cancel, Standing::Unknown), (Cancel::default(), Standing::Proved)] {
         workspace.set_cancel(cancel);
         let report = workspace.check(&project.path("law.catala_en"), &Check::default()).unwrap();
-        assert_eq!(report.standing(0), standing);
+        assert_eq!(report.checked[0].standing(), standing);
     }
 }

@@ -3,6 +3,7 @@
 //! The inputs that a claim speaks for are read from its own conditions, so one that it fails to
 //! list is a counterexample. An `unknown` is counted as that, and never as a claim that held.
 
+mod baseline;
 mod check;
 mod diff;
 mod laws;

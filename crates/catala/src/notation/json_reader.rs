@@ -1,5 +1,7 @@
 //! Reads values from JSON, in either of the forms that Catala uses.
 
+use std::ops::RangeInclusive;
+
 use casuist_core::frontend::JsonError;
 use casuist_core::ir::Signature;
 use casuist_core::*;
@@ -46,6 +48,10 @@ impl JsonReader {
     }
 
     pub fn value(self, shape: &Shape, json: &Json) -> Read<Datum> {
+        if let Some((readings, help)) = ambiguity(shape, json).filter(|_| self.is_input) {
+            let message = format!("{json} is ambiguous: it may be {readings}");
+            return Err(JsonError { help: Some(help.into()), ..complaint(message) });
+        }
         Ok(match shape {
             Shape::Bool => {
                 Datum::Bool(json.as_bool().ok_or_else(|| expected("true or false", json))?)
@@ -200,6 +206,35 @@ impl JsonReader {
             rows: rows.collect::<Read<_>>().map_err(within("table"))?,
             default: result(json.get("default")).map_err(within("default"))?,
         })
+    }
+}
+
+/// The readings of a text that people write with several meanings, and how to write one.
+fn ambiguity(shape: &Shape, json: &Json) -> Option<(String, &'static str)> {
+    let text = numeral(json)?.trim();
+    let has_digits = |part: &str, counts: RangeInclusive<usize>| {
+        counts.contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    match shape {
+        Shape::Money | Shape::Integer => {
+            let (whole, rest) = text.split_once(['.', ','])?;
+            let digits = whole.trim_start_matches(['-', '+']);
+            let is_grouped =
+                has_digits(digits, 1..=3) && !digits.starts_with('0') && has_digits(rest, 3..=3);
+            let small = format!("{whole}.{rest}");
+            let small = small.trim_end_matches('0').trim_end_matches('.');
+            let help = "write it with no separator of thousands, and at most two decimals";
+            is_grouped.then(|| (format!("{whole}{rest} or {small}"), help))
+        }
+        Shape::Date => {
+            let [first, month, last] = text.split('-').collect::<Vec<_>>()[..] else { return None };
+            let is_short = [first, month, last].iter().all(|part| has_digits(part, 1..=2));
+            let date = |century, year, day| format!("{century}{year:0>2}-{month:0>2}-{day:0>2}");
+            let (modern, ancient) = (date("20", first, last), date("00", first, last));
+            let readings = format!("{modern}, {} or {ancient}", date("20", last, first));
+            is_short.then_some((readings, "write the year first, with four digits"))
+        }
+        _ => None,
     }
 }
 

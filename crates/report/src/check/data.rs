@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Checked, Report};
 use crate::baseline;
 use crate::case::data::{Failure, Witness};
-use crate::conditions::Conditions;
+use crate::conditions::{Conditions, exit_of_bounds};
 use crate::exit::{Exit, verdicts};
 use crate::json::{EntryName, Place, Rule, VERSION, Version, each};
 use crate::render::View;
@@ -42,6 +42,9 @@ pub struct EntryResult {
     repeated_rules: Vec<IdleRule>,
     #[serde(flatten)]
     pub conditions: Conditions,
+    /// The flags that would accept the bounds which Casuist chose. Without them it does not pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accept_with: Vec<String>,
     #[serde(skip)]
     pub is_test: bool,
 }
@@ -113,10 +116,16 @@ verdicts!(
 );
 
 impl Standing {
-    pub(super) fn of(verdict: Verdict, new_findings: usize, open_places: usize) -> Standing {
-        match (verdict, new_findings, open_places) {
+    pub(super) fn of(
+        verdict: Verdict,
+        new: usize,
+        open: usize,
+        accept_with: &[String],
+    ) -> Standing {
+        match (verdict, new, open) {
             (Verdict::Broken, 1.., _) => Standing::Broken,
-            (Verdict::Broken, 0, 0) => Standing::Accepted,
+            (Verdict::Broken, 0, 0) if accept_with.is_empty() => Standing::Accepted,
+            (Verdict::Broken, 0, 0) => Standing::Bounded,
             (Verdict::Broken | Verdict::Unknown, ..) => Standing::Unknown,
             (Verdict::Bounded, ..) => Standing::Bounded,
             (Verdict::Proved, ..) => Standing::Proved,
@@ -126,10 +135,10 @@ impl Standing {
 
 impl EntryResult {
     fn new(report: &Report, index: usize, view: View) -> EntryResult {
-        let Checked { entry, result, .. } = &report.checked[index];
+        let checked @ Checked { entry, result, .. } = &report.checked[index];
         let findings = result.findings.iter().enumerate().filter_map(|(at, finding)| {
             let mut witnesses = finding.witnesses.iter().map(|it| Witness::new(entry, it));
-            let accepted = report.baseline.is_some().then(|| report.is_accepted(index, at));
+            let accepted = report.baseline.is_some().then(|| checked.is_accepted(at));
             Some(Finding { first: witnesses.next()?, causes: witnesses.collect(), accepted })
         });
         let idle = |rule: super::IdleRule| IdleRule {
@@ -138,7 +147,7 @@ impl EntryResult {
             bounded: rule.is_bounded,
         };
         let (dead_rules, repeated_rules) =
-            report.checked[index].idle_rules().map(idle).partition(|it| it.twins.is_empty());
+            checked.idle_rules().map(idle).partition(|it| it.twins.is_empty());
         EntryResult {
             name: entry.as_ref().into(),
             verdict: Verdict::of(&result.outcome),
@@ -146,6 +155,7 @@ impl EntryResult {
             dead_rules,
             repeated_rules,
             conditions: Conditions::new(entry, &result.outcome, view),
+            accept_with: checked.accept_with(),
             is_test: entry.info().is_test,
         }
     }
@@ -155,7 +165,16 @@ impl EntryResult {
     }
 
     pub fn standing(&self) -> Standing {
-        Standing::of(self.verdict, self.new_findings(), self.conditions.open.len())
+        Standing::of(
+            self.verdict,
+            self.new_findings(),
+            self.conditions.open.len(),
+            &self.accept_with,
+        )
+    }
+
+    pub fn exit(&self) -> Exit {
+        self.standing().exit().max(exit_of_bounds(&self.accept_with))
     }
 }
 
@@ -169,7 +188,7 @@ impl Data {
         });
         let failures = report.failures.iter().map(|failure| SharedFailure {
             error: report.fault(failure).into(),
-            accepted: failure.is_accepted,
+            accepted: report.is_accepted(failure),
             entries: each(report.broken_by(failure)),
         });
         Data {
@@ -187,7 +206,7 @@ impl Data {
     pub fn exit(&self) -> Exit {
         let of_error =
             |it: &NotChecked| if it.is_bad_input { Exit::BadInput } else { Exit::Unknown };
-        let exits = self.results.iter().map(|result| result.standing().exit());
+        let exits = self.results.iter().map(EntryResult::exit);
         exits.chain(self.errors.iter().map(of_error)).max().unwrap_or(Exit::Good)
     }
 }

@@ -2,36 +2,55 @@
 
 use std::collections::BTreeMap;
 
+use casuist_analysis::Judgement;
+
 use super::data::{Data, EntryResult, Standing, Verdict};
 use super::{Checked, Failure, Report};
-use crate::baseline::{Summary, Update};
 use crate::case;
-use crate::conditions::Conditions;
+use crate::conditions::{Conditions, accepting_line};
+use crate::exit::Exit;
 use crate::render::View;
-use crate::text::{self, bold, count, list};
+use crate::text::{self, MOST_FAILURES, bold, count};
 
 /// The entries that a shared failure names.
 const MOST_NAMES: usize = 8;
 
-impl Report {
-    /// One entry in full: its new findings, its verdict, and what that rests on.
-    pub fn entry_text(&self, index: usize, view: View) -> String {
-        let Checked { entry, result, .. } = &self.checked[index];
-        let findings = self.new_findings(index).into_iter();
+impl Checked {
+    /// So many of its new findings, its verdict, and what that rests on.
+    pub fn text(&self, most_findings: usize, view: View) -> String {
+        let shown = self.new_findings().take(most_findings).map(|at| self.finding_text(at, None));
+        let rest = text::more(self.new_findings().count(), most_findings, "more failure");
         format!(
-            "{}{}: {}{}",
-            findings.map(|found| case::finding(entry, found, None) + "\n").collect::<String>(),
-            self.standing(index),
-            self.sentence(index),
-            Conditions::new(entry, &result.outcome, view).text()
+            "{}{}: {}{}{}",
+            shown.chain(rest).map(|text| text + "\n").collect::<String>(),
+            text::styled(self.standing().word(), self.exit().style()),
+            self.sentence(),
+            Conditions::new(&self.entry, &self.result.outcome, view).text(),
+            self.accepting_line().map_or_else(String::new, |line| format!("\n  {line}")),
         )
     }
 
-    pub fn sentence(&self, index: usize) -> String {
-        let Checked { entry, result, .. } = &self.checked[index];
+    /// Unless the entry is broken anyway.
+    pub(crate) fn accepting_line(&self) -> Option<String> {
+        accepting_line(&self.accept_with()).filter(|_| self.exit() != Exit::Found)
+    }
+
+    fn finding_text(&self, index: usize, breaks: Option<String>) -> String {
+        let baseline = match self.judgements[index] {
+            Judgement::Wider => Some("it accepts this failure, but not for this input"),
+            Judgement::Changed => Some("the code has changed since it accepted this failure"),
+            Judgement::New | Judgement::Accepted => None,
+        };
+        let breaks = breaks.map(|names| ("breaks", names));
+        let notes = breaks.into_iter().chain(baseline.map(|it| ("baseline", it.to_owned())));
+        case::finding(&self.entry, &self.result.findings[index], notes.collect())
+    }
+
+    pub fn sentence(&self) -> String {
+        let Checked { entry, result, .. } = self;
         let conditions = Conditions::new(entry, &result.outcome, View::default());
         let (name, input) = (entry.name(), conditions.input());
-        let new = self.new_findings(index).len();
+        let new = self.new_findings().count();
         let mut sentence = match (Verdict::of(&result.outcome), new, result.findings.len() - new) {
             (Verdict::Broken, _, 0) => format!("{name} fails in {}", count(new, "way")),
             (Verdict::Broken, 0, known) => {
@@ -51,24 +70,25 @@ impl Report {
         }
         sentence
     }
+}
 
-    pub(super) fn failure_text(&self, failure: &Failure) -> String {
-        let (entry, finding) = self.example(failure);
-        let names = self.broken_by(failure).into_iter().map(|it| it.name().to_owned());
-        case::finding(entry, finding, Some(text::first_of(names.collect(), MOST_NAMES)))
+impl Report {
+    /// An entry of a file, whose entries share the limit on failures.
+    pub fn entry_text(&self, index: usize, view: View) -> String {
+        let before: usize = self.checked[..index].iter().map(|it| it.new_findings().count()).sum();
+        self.checked[index].text(MOST_FAILURES.saturating_sub(before), view)
     }
 
-    /// What the baseline did, and what it no longer needs.
-    pub fn baseline_text(&self) -> Option<String> {
-        let Summary { file, accepted, update, .. } = self.baseline.as_ref()?;
-        let rest = match update {
-            Some(Update { added, dropped }) => format!(" ({added} added, {dropped} dropped)"),
-            None => list(
-                "no longer needed, and dropped by --update-baseline",
-                self.no_longer_needed().map(|item| item.key.describe()),
-            ),
-        };
-        Some(format!("{}: {file} accepts {}{rest}", bold("baseline"), count(*accepted, "failure")))
+    /// Without the entries that it breaks, of which a shard knows only some.
+    pub fn failure_text_alone(&self, failure: &Failure) -> String {
+        let (entry, finding) = self.best_found(failure);
+        self.checked[entry].finding_text(finding, None)
+    }
+
+    pub(super) fn failure_text(&self, failure: &Failure) -> String {
+        let (entry, finding) = self.best_found(failure);
+        let names = self.broken_by(failure).into_iter().map(|it| it.name().to_owned());
+        self.checked[entry].finding_text(finding, Some(text::first_of(names.collect(), MOST_NAMES)))
     }
 }
 
@@ -96,6 +116,9 @@ impl Data {
             *standings.entry(result.standing()).or_insert(0) += 1;
         }
         let word = match standings.keys().next() {
+            Some(Standing::Accepted) if self.errors.is_empty() && self.exit() != Exit::Good => {
+                "bounded"
+            }
             Some(&worst) if self.errors.is_empty() || worst == Standing::Broken => worst.word(),
             _ => "incomplete",
         };
@@ -130,5 +153,8 @@ fn line(result: &EntryResult) -> String {
     let counts: Vec<String> = counts.map(|(number, noun)| count(number, noun)).collect();
     let counts = if counts.is_empty() { String::new() } else { format!(": {}", counts.join(", ")) };
     let (name, conditions) = (&result.name.entry, result.conditions.brief());
-    format!("\n  {:<8}  {name}{counts}{conditions}", result.standing())
+    let word = text::styled(&format!("{:<8}", result.standing().word()), result.exit().style());
+    let accepting = accepting_line(&result.accept_with).filter(|_| result.exit() != Exit::Found);
+    let accepting = accepting.map_or_else(String::new, |line| format!("\n{:12}{line}", ""));
+    format!("\n  {word}  {name}{counts}{conditions}{accepting}")
 }

@@ -85,9 +85,5 @@ pub fn among(cases: &[Case]) -> Vec<Finding> {
             seen.insert((fault.kind, causes(fault).into_iter().map(site).collect::<Vec<_>>()))
         })
     };
-    let finding = |case: &Case| {
-        let inputs_that_matter = (0..case.inputs.len()).collect();
-        Finding { witnesses: vec![Witness { case: case.clone(), when: None, inputs_that_matter }] }
-    };
-    cases.iter().filter(is_new).map(finding).collect()
+    cases.iter().filter(is_new).cloned().map(Finding::unexplained).collect()
 }

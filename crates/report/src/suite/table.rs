@@ -11,6 +11,9 @@ use crate::entry::Entry;
 /// The digits of a decimal that a spreadsheet can hold.
 const DECIMAL_PLACES: usize = 15;
 
+/// A spreadsheet's cell holds 32,767 characters.
+const CELL_BYTES: usize = 32_000;
+
 pub struct Table {
     inputs: Vec<Column>,
     outputs: Vec<Column>,
@@ -62,7 +65,7 @@ impl Table {
             joined(calls),
             fault.map_or("", |fault| fault.kind.name()).to_owned(),
             joined(fault.iter().flat_map(|fault| &fault.at).map(ToString::to_string)),
-            joined(case::purposes(case).into_iter()),
+            joined(within_a_cell(case::purposes(case)).into_iter()),
         ]);
         record(cells)
     }
@@ -114,6 +117,18 @@ fn positional(number: &Number) -> String {
     format!("{sign}{whole}.{fraction}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
+/// The first parts, with a count of those that would not fit.
+fn within_a_cell(mut parts: Vec<String>) -> Vec<String> {
+    let mut length = 0;
+    let fits = |part: &&String| {
+        length += text(part).len() + " | ".len();
+        length <= CELL_BYTES
+    };
+    let rest = parts.split_off(parts.iter().take_while(fits).count()).len();
+    parts.extend((rest > 0).then(|| format!("and {rest} more")));
+    parts
+}
+
 fn joined(parts: impl Iterator<Item = String>) -> String {
     text(&parts.collect::<Vec<_>>().join(" | "))
 }
@@ -143,6 +158,12 @@ mod tests {
     fn decimals_are_positional() {
         let shown = ["0", "100", "-1/8", "2/3"].map(|n| positional(&Number::parse(n).unwrap()));
         assert_eq!(shown, ["0", "100", "-0.125", "0.666666666666667"]);
+    }
+
+    #[test]
+    fn the_points_of_a_case_fit_in_a_cell() {
+        let cell = joined(within_a_cell(vec!["é".repeat(50); 1000]).into_iter());
+        assert!(cell.len() <= 32_767 && cell.ends_with("é | and 690 more"), "{cell}");
     }
 
     #[test]

@@ -30,6 +30,7 @@ pub struct EntryTable {
     pub timeout: Option<Duration>,
     #[serde(deserialize_with = "length")]
     pub max_list: Option<u32>,
+    pub exact_numbers: Option<bool>,
     #[serde(deserialize_with = "assertions")]
     pub assertions: Option<AssertionPolicy>,
     pub assume: Vec<Spanned<String>>,

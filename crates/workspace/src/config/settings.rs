@@ -22,6 +22,7 @@ pub struct Settings {
     pub assertions: Option<AssertionPolicy>,
     pub timeout: Option<Duration>,
     pub max_list: Option<u32>,
+    pub exact_numbers: Option<bool>,
     prefer: Vec<Range>,
 }
 
@@ -36,14 +37,14 @@ struct Range {
 
 impl Settings {
     pub(super) fn new(table: EntryTable, source: &Arc<Source>) -> Result<Settings, Diagnostic> {
-        let EntryTable { timeout, max_list, assertions, .. } = table;
+        let EntryTable { timeout, max_list, exact_numbers, assertions, .. } = table;
         let [assume, ensure] = [table.assume, table.ensure]
             .map(|all| all.into_iter().map(Spanned::into_inner).collect());
         let mut prefer = Vec::new();
         for (name, table) in &table.prefer {
             add_ranges(composed(name.get_ref()), &locate(source, name.span()), table, &mut prefer)?;
         }
-        Ok(Settings { assume, ensure, assertions, timeout, max_list, prefer })
+        Ok(Settings { assume, ensure, assertions, timeout, max_list, exact_numbers, prefer })
     }
 
     /// Conditions add up; otherwise `closer` wins.
@@ -54,6 +55,7 @@ impl Settings {
             assertions: closer.assertions.or(self.assertions),
             timeout: closer.timeout.or(self.timeout),
             max_list: closer.max_list.or(self.max_list),
+            exact_numbers: closer.exact_numbers.or(self.exact_numbers),
             prefer: [closer.prefer.clone(), self.prefer].concat(),
         }
     }

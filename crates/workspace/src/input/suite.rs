@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use casuist_core::frontend::JsonError;
 use casuist_core::{Datum, Diagnostic, FailureKind, Location, Source};
+use casuist_report::suite::Format;
+use casuist_report::{Entry, Error, Result};
 use serde_json::{Deserializer, Value as Json};
 
 use super::json::{self, DistinctKeys, expected, within};
 use super::values::{Application, read_calls, read_inputs};
 use super::{MAX_VALUE_BYTES, locate};
-use casuist_report::{Entry, Error, Result};
 
 /// The cases of a file, parsed one at a time.
 pub struct Suite {
@@ -19,7 +20,14 @@ pub struct Suite {
 
 impl Suite {
     pub fn open(source: &super::TextInput) -> Result<Suite> {
-        Ok(Suite { source: source.read_long()?, offset: 0 })
+        let text = source.read_long()?;
+        let format = Format::by_extension(text.path.as_ref()).unwrap_or(Format::Jsonl);
+        if format != Format::Jsonl && !text.text.trim_start().starts_with('{') {
+            let help =
+                "write one with `casuist tests -o suite.jsonl`; `casuist run` runs a file of tests";
+            return Err(Error::with_help(format!("`{source}` is not a suite of JSON lines"), help));
+        }
+        Ok(Suite { source: text, offset: 0 })
     }
 
     pub fn next_case(&mut self) -> Result<Option<Recorded>> {

@@ -4,38 +4,42 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use casuist_core::files::{canonical, relative};
-use casuist_report::{Result, text};
+use casuist_report::Result;
 
+use crate::boundary::SETTINGS;
 use crate::config::Config;
 use crate::context::Context;
 use crate::languages::language_of;
-use crate::walk::{SETTINGS, Walk};
+use crate::walk::{Found, Walk};
+
+pub struct Mains {
+    pub paths: Vec<PathBuf>,
+    /// The real path of every source in the folder, and behind its links.
+    pub own: BTreeSet<PathBuf>,
+    /// The links to folders that may not be read.
+    pub unread: Vec<PathBuf>,
+}
 
 /// A file outside the folder counts if it includes one inside.
-pub fn main_files(cx: &Context, folder: &Path, config: &Config) -> Result<Vec<PathBuf>> {
-    let walk = Walk { excluded: config.not_to_check(), obeys_git_ignore: true };
-    let inside = canonical(folder);
+pub fn main_files(cx: &Context, folder: &Path, config: &Config) -> Result<Mains> {
+    let walk = Walk { boundary: &cx.boundary, excluded: &config.not_to_check() };
+    let (inside, reader) = (canonical(folder), cx.reader());
+    let Found { paths: mut sources, outside: unread } = walk.sources(folder)?;
+    sources.sort_by_cached_key(|path| path.ancestors().any(Path::is_symlink));
     // Each as it is spelt in reports, by its canonical path.
     let mut files: BTreeMap<PathBuf, PathBuf> = BTreeMap::new();
-    let is_root = |above: &&Path| SETTINGS.iter().any(|name| above.join(name).is_file());
-    let root = inside.ancestors().find(is_root).filter(|root| *root != inside);
-    for path in root.iter().flat_map(|root| walk.sources(root).unwrap_or_default()) {
-        files.insert(canonical(&path), relative(&path, Path::new(".")).into());
-    }
-    files.retain(|path, _| !path.starts_with(&inside));
-    let outside: BTreeSet<PathBuf> = files.keys().cloned().collect();
-    for path in walk.sources(folder)? {
+    for path in sources {
         files.entry(canonical(&path)).or_insert(path);
     }
-    let all = Walk { obeys_git_ignore: false, ..walk }.sources(folder).unwrap_or_default();
-    let ignored = all.iter().filter(|path| !files.contains_key(&canonical(path)));
-    let ignored: Vec<String> = ignored.map(|path| path.display().to_string()).collect();
-    if !ignored.is_empty() {
-        cx.note(&format!("left out by .gitignore: {}", text::first_of(ignored, 5)));
+    let own: BTreeSet<PathBuf> = files.keys().cloned().collect();
+    let is_root = |above: &&Path| SETTINGS.iter().any(|name| above.join(name).is_file());
+    let root = inside.ancestors().find(is_root).filter(|root| *root != inside);
+    for path in root.iter().flat_map(|root| walk.sources(root).unwrap_or_default().paths) {
+        files.entry(canonical(&path)).or_insert_with(|| relative(&path, Path::new(".")).into());
     }
 
     let parts_of = |path: &PathBuf| {
-        let parts = language_of(path).map(|language| language.includes(path, &*cx.files));
+        let parts = language_of(path).map(|language| language.includes(path, &reader));
         (path.clone(), parts.into_iter().flatten().map(|part| canonical(&part)).collect())
     };
     let includes: BTreeMap<PathBuf, Vec<PathBuf>> = files.keys().map(parts_of).collect();
@@ -46,12 +50,12 @@ pub fn main_files(cx: &Context, folder: &Path, config: &Config) -> Result<Vec<Pa
         reached.iter().any(|(other, parts)| parts.contains(path) && !reached[path].contains(other))
     };
     let is_relevant = |path: &PathBuf| {
-        !outside.contains(path) || reached[path].iter().any(|part| part.starts_with(&inside))
+        own.contains(path) || reached[path].iter().any(|part| part.starts_with(&inside))
     };
     let mains = files.iter().filter(|(path, _)| is_relevant(path) && !is_part(path));
-    let mut mains: Vec<PathBuf> = mains.map(|(_, spelt)| spelt.clone()).collect();
-    mains.sort();
-    Ok(mains)
+    let mut paths: Vec<PathBuf> = mains.map(|(_, spelt)| spelt.clone()).collect();
+    paths.sort();
+    Ok(Mains { paths, own, unread })
 }
 
 fn reached_from<'a>(

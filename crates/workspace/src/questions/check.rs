@@ -1,21 +1,24 @@
 //! `check`, on a file or on a whole project.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use casuist_analysis::{Analysis, Share};
+use casuist_analysis::{AcceptedInputs, Analysis, Finding, Judgement, Share};
+use casuist_core::Diagnostic;
 use casuist_core::frontend::Framing;
 use casuist_core::text::as_spelt_on_disk;
-use casuist_report::case::{self, cause::causes};
+use casuist_report::baseline::Key;
+use casuist_report::case::cause::{causes, fault_of};
 use casuist_report::check::{Checked, Failure, Problem, Report};
 use casuist_report::shard::{Cause, Command, Detail, Identity, Shard};
-use casuist_report::{Error, Exit, Result, text, wording};
+use casuist_report::{Error, Exit, Result, digest, text, wording};
 use rayon::prelude::*;
 
-use crate::baseline::Baseline;
-use crate::digest::{digest, sources_digest};
+use crate::baseline::{Baseline, flags};
 use crate::event::Event;
 use crate::loaded::Loaded;
 use crate::options::Search;
+use crate::output::Writable;
 use crate::project::{Job, Project};
 use crate::search::{Plan, Planner};
 use crate::workspace::{STACK_BYTES, Workspace};
@@ -34,9 +37,13 @@ pub struct Check {
 struct Checker<'a> {
     options: &'a Check,
     planner: Planner<'a>,
-    baseline: Option<Baseline<'a>>,
+    baseline: Option<Baseline>,
     report: Report,
+    /// For an update, the inputs of each entry's findings.
+    inputs: Vec<Vec<AcceptedInputs>>,
 }
+
+type Answer = (Checked, Vec<AcceptedInputs>);
 
 impl Workspace {
     /// Can any input make it fail? `path` is a file, or the folder of a project.
@@ -46,28 +53,40 @@ impl Workspace {
             let message = "--shard divides the entries of a project, not of one file";
             return Err(Error::with_help(message, "name the project's folder"));
         }
-        let mut baseline = options.baseline.as_ref().map(|it| Baseline::new(it, &*self.cx.files));
-        if let Some(baseline) =
-            baseline.as_mut().filter(|it| it.exists() || !options.update_baseline)
-        {
-            baseline.read()?;
-            baseline.is_narrowed =
-                search.input.is_some() || !search.assume.is_empty() || search.max_list.is_some();
-        }
-        let planner = Planner::new(&self.cx, search)?;
-        let mut checker = Checker { options, planner, baseline, report: Report::default() };
+        let cx = &self.cx;
+        let open = |file: &PathBuf| {
+            if !options.update_baseline && !as_spelt_on_disk(file).exists() {
+                let help = "add --update-baseline to accept today's findings";
+                return Err(Error::with_help(
+                    format!("there is no baseline `{}`", file.display()),
+                    help,
+                ));
+            }
+            let folder = file.with_file_name("");
+            let flags = flags::of(search, &options.ensure, &cx.options.loading, &folder);
+            Baseline::open(file, flags, &*cx.files)
+        };
+        let baseline = options.baseline.as_ref().map(open).transpose()?;
+        let updated = options.baseline.as_ref().filter(|_| options.update_baseline);
+        let updated =
+            updated.map(|it| Writable::whatever_it_holds(&as_spelt_on_disk(it), &cx.options));
+        let (updated, planner) = (updated.transpose()?, Planner::new(cx, search)?);
+        let (report, inputs) = Default::default();
+        let mut checker = Checker { options, planner, baseline, report, inputs };
         checker.report.is_project = path.is_dir();
         match checker.report.is_project {
             true => checker.project(&path)?,
             false => checker.file(self, &self.open(&path)?)?,
         }
-        let Checker { baseline, mut report, .. } = checker;
-        report.baseline = match baseline {
-            Some(_) if options.update_baseline && self.cx.cancel.is_cancelled() => {
+        let Checker { baseline, mut report, inputs, .. } = checker;
+        report.baseline = match (baseline, updated) {
+            (_, Some(_)) if cx.cancel.is_cancelled() => {
                 return Err(Error::new("the check was interrupted, so the baseline is unchanged"));
             }
-            Some(baseline) if options.update_baseline => Some(baseline.update(&mut report)?),
-            baseline => baseline.map(|it| it.summary(&report)),
+            (Some(baseline), Some(path)) => {
+                Some(baseline.update(&path, &mut report, &inputs, &*cx.files)?)
+            }
+            (baseline, _) => baseline.map(|it| it.summary(&report)),
         };
         Ok(report)
     }
@@ -92,10 +111,10 @@ impl Checker<'_> {
         });
         for plan in plans.collect::<Result<Vec<Plan>>>()? {
             let name = plan.entry.name();
-            match workspace.analyse(&plan, |analysis| check(&plan, analysis, self.options)) {
-                Ok(checked) => {
-                    checked.idle_rules().for_each(|rule| cx.warn(&rule.warning(Some(name))));
-                    self.add(checked);
+            match workspace.analyse(&plan, |analysis| self.check(&plan, analysis)) {
+                Ok(answer) => {
+                    answer.0.idle_rules().for_each(|rule| cx.warn(&rule.warning(Some(name))));
+                    self.add(answer);
                     if !self.options.update_baseline {
                         cx.tell(Event::Checked(&self.report, self.report.checked.len() - 1));
                     }
@@ -120,6 +139,7 @@ impl Checker<'_> {
             project.narrow_to(name)?;
         }
         project.warnings().into_iter().for_each(|warning| cx.warn(warning));
+        project.unused(cx).iter().for_each(|warning| cx.warn(warning));
         project.problems.drain(..).for_each(|problem| self.give_up(problem));
 
         let shard = self.options.shard.map(|shard| (shard, self.identity(&project)));
@@ -128,7 +148,7 @@ impl Checker<'_> {
         let jobs: Vec<&Job> = jobs.map(|(_, job)| job).collect();
         for (job, result) in jobs.iter().zip(self.check_in_parallel(&jobs)?) {
             match result {
-                Ok(checked) => self.add(checked),
+                Ok(answer) => self.add(answer),
                 Err(error) => self.give_up(Problem {
                     file: job.file().into(),
                     entry: Some(job.name().into()),
@@ -144,7 +164,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn check_in_parallel(&self, jobs: &[&Job]) -> Result<Vec<Result<Checked>>> {
+    fn check_in_parallel(&self, jobs: &[&Job]) -> Result<Vec<Result<Answer>>> {
         if jobs.is_empty() {
             return Ok(Vec::new());
         }
@@ -156,9 +176,12 @@ impl Checker<'_> {
         let monitor = planner.cx.cancel.monitor();
         monitor.begin(Some(jobs.len()));
         let check_one = |job: &&Job| {
+            if monitor.is_interrupted() {
+                return Err(Error::Undecided(Diagnostic::new("the check was interrupted")));
+            }
             let result = plan(planner, &job.loaded, job.index, options).and_then(|mut plan| {
                 plan.options.jobs = (threads / jobs.len()).max(1);
-                check(&plan, &mut Analysis::new(plan.entry.program.clone()), options)
+                self.check(&plan, &mut Analysis::new(plan.entry.program.clone()))
             });
             monitor.advance();
             result
@@ -168,11 +191,33 @@ impl Checker<'_> {
         Ok(planner.cx.searching("entries", &monitor, || pool.install(check_all)))
     }
 
-    fn add(&mut self, checked: Checked) {
-        self.report.add(checked);
-        if let Some(baseline) = &mut self.baseline {
-            baseline.judge(&mut self.report);
+    fn check(&self, plan: &Plan, analysis: &mut Analysis) -> Result<Answer> {
+        let (started, entry) = (Instant::now(), plan.entry.clone());
+        let mut result = analysis.check(&plan.options)?;
+        let (mut judgements, mut inputs) =
+            (vec![Judgement::New; result.findings.len()], Vec::new());
+        if let Some(baseline) = &self.baseline {
+            let key = |it: &Finding| Key::of(&entry, fault_of(it), baseline.folder());
+            let accepted =
+                result.findings.iter().map(|it| baseline.accepted_inputs(&entry, &key(it)));
+            let accepted: Vec<_> = accepted.collect();
+            if self.options.update_baseline {
+                inputs = analysis.accept(&result, &plan.options_after(started))?;
+            }
+            // An update accepts the findings as they are, and judges them only to count the new.
+            let mut copy = self.options.update_baseline.then(|| result.clone());
+            let judged = copy.as_mut().unwrap_or(&mut result);
+            judgements = analysis.judge(judged, &accepted, &plan.options_after(started))?;
         }
+        let sample =
+            self.options.with_samples.then(|| plan.sample(analysis, started)).transpose()?;
+        Ok((Checked { entry, result, judgements, stated: plan.stated, sample }, inputs))
+    }
+
+    fn add(&mut self, (checked, inputs): Answer) {
+        self.report.add(checked);
+        self.inputs.push(inputs);
+        self.baseline.iter().for_each(|baseline| baseline.accept_by_place(&mut self.report));
     }
 
     fn give_up(&mut self, problem: Problem) {
@@ -194,33 +239,31 @@ impl Checker<'_> {
         let (search, baseline) = (&self.options.search, self.baseline.as_ref());
         Identity::new(Command::Check)
             .with("entries", digest(project.jobs.iter().flat_map(|job| [job.file(), job.name()])))
-            .with("sources", digest(sources.map(|entry| sources_digest(&entry))))
+            .with("sources", digest(sources.map(|entry| entry.sources_digest())))
             .with("--assume", search.assume.clone())
             .with("--ensure", self.options.ensure.clone())
             .with("--input", search.input.as_ref().map(|input| input.json.clone()))
             .with("--max-list", search.max_list)
-            .with(
-                "--baseline",
-                baseline.map(|it| digest(it.items.iter().map(|it| it.key.fingerprint()))),
-            )
+            .with("--exact-numbers", search.exact_numbers.then_some(true))
+            .with("--baseline", baseline.map(|it| digest(serde_json::to_vec(&it.items))))
             .with("settings", digest(settings))
     }
 
     fn detail(&self) -> Detail {
         let (report, baseline) = (&self.report, self.baseline.as_ref());
         let cause = |failure: &Failure| {
-            let likeness = report.key(failure, baseline.map_or(Path::new(""), Baseline::folder));
-            let (likeness, (entry, finding)) = (likeness.fingerprint(), report.example(failure));
-            let items = baseline.iter().flat_map(|baseline| &baseline.items);
+            let key = report.key(failure, baseline.map_or(Path::new(""), Baseline::folder));
             let mut lines: Vec<u32> =
                 causes(report.fault(failure)).iter().map(|at| at.line()).collect();
             lines.sort_unstable();
             Cause {
-                accepted: items.filter(|item| item.key.fingerprint() == likeness).count(),
-                likeness: digest([likeness]),
+                accepted: baseline
+                    .map(|it| it.count_for_any_input(&key))
+                    .filter(|&count| count > 0),
+                likeness: digest([key.fingerprint()]),
                 lines,
                 found: failure.found.clone(),
-                text: text::without_styles(&case::finding(entry, finding, None)),
+                text: text::without_styles(&report.failure_text_alone(failure)),
             }
         };
         Detail {
@@ -234,10 +277,4 @@ impl Checker<'_> {
 fn plan(planner: &Planner, loaded: &Loaded, index: usize, options: &Check) -> Result<Plan> {
     let ensure = [loaded.settings(index).ensure, options.ensure.clone()].concat();
     planner.plan(loaded, index, Framing { ensure, ..planner.framing(loaded, index) })
-}
-
-fn check(plan: &Plan, analysis: &mut Analysis, options: &Check) -> Result<Checked> {
-    let result = analysis.check(&plan.options)?;
-    let sample = options.with_samples.then(|| plan.sample(analysis)).transpose()?;
-    Ok(Checked { entry: plan.entry.clone(), result, sample })
 }

@@ -5,18 +5,18 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use casuist_core::Diagnostic;
-use casuist_core::files::canonical;
 use casuist_report::combine::{self, Report, Saved};
 use casuist_report::shard::{Command, FORMAT, Shard, Stamp};
-use casuist_report::{Error, Render, Result, View, text};
+use casuist_report::{Error, Exit, Render, Result, View, text};
 use encoding_rs_io::DecodeReaderBytes;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value as Json};
 
 use super::tests::SuiteOutput;
+use super::tests::suite_file::{divert, is_occupied};
 use crate::input::{self, TextInput};
-use crate::output::{self, Destination};
+use crate::output::Destination;
 use crate::workspace::Workspace;
 
 /// The missing shards that an error names.
@@ -35,23 +35,33 @@ impl Workspace {
             (read.iter().map(|it| &it.0).collect(), output.path());
         refuse_mismatches(&shards)?;
         refuse_gaps_and_repeats(&shards)?;
-        let is_output =
-            |saved: &&&Saved| path.iter().any(|it| canonical(it) == canonical(&saved.path));
-        if let Some(saved) = shards.iter().find(is_output) {
-            let message = format!("`{}` is one of the shards", saved.path.display());
-            return Err(Error::with_help(message, "write to another file"));
+        if let Some(path) = &path {
+            self.cx.writable(path)?;
+            let is_suite = shards[0].stamp.run.command == Command::Tests;
+            let (what, wanted) = if is_suite { ("suite", "jsonl") } else { ("report", "json") };
+            if path.extension().is_some_and(|it| !it.eq_ignore_ascii_case(wanted)) {
+                let message = format!("`{}` is no name for the joined {what}", path.display());
+                return Err(Error::with_help(message, format!("end it in .{wanted}")));
+            }
         }
         let report = match shards[0].stamp.run.command {
             Command::Check => combine::check(&parse(&read)?)?,
             Command::Mutate => combine::mutate(&parse(&read)?)?,
             Command::Tests => {
-                let report = combine::tests(&parse(&read)?, path.as_deref())?;
-                let destination = output.open()?;
+                let (summaries, mut destination) = (parse(&read)?, output.open(&self.cx)?);
+                let is_cut_short = combine::tests(&summaries, None)?.exit() != Exit::Good;
+                let path = match path {
+                    Some(path) if is_cut_short && !self.cx.options.force && is_occupied(&path) => {
+                        Some(divert(&self.cx, &mut destination, &path)?)
+                    }
+                    path => path,
+                };
                 shards.iter().try_for_each(|saved| copy_cases(saved, &destination))?;
-                return destination.commit().map(|()| report);
+                destination.commit()?;
+                return combine::tests(&summaries, path.as_deref());
             }
         };
-        path.iter().try_for_each(|path| output::save(path, &report.json(View::default())))?;
+        path.iter().try_for_each(|path| self.save(path, &report.json(View::default())))?;
         Ok(report)
     }
 }

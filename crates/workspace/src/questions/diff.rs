@@ -1,5 +1,7 @@
 //! `diff`.
 
+use std::time::Instant;
+
 use casuist_analysis as analysis;
 use casuist_core::frontend::{Framing, Rival, SourceLine};
 use casuist_report::diff::Report;
@@ -49,6 +51,7 @@ impl Workspace {
             old_file.lower(old.index, &Framing { rival, pure_callbacks: true, ..framing })
         });
         let joined = joined.transpose()?;
+        let started = Instant::now();
         let result = self.cx.searching(new.name(), &plan.options.monitor, || match &joined {
             Some(joined) => {
                 let for_new = |inputs: &[_]| new.unit().adopt_inputs(new.index, old.name(), inputs);
@@ -62,9 +65,11 @@ impl Workspace {
             None => analysis::diff(&old.program, &new.program, &options.only, &plan.options),
         })?;
         // The page does without a suite where the new version alone has none.
-        let sample =
-            options.with_sample.then(|| self.analyse(&plan, |it| plan.sample(it)).ok()).flatten();
-        Ok(Report { old: old.into(), new: plan.entry, result, sample })
+        let sample = options
+            .with_sample
+            .then(|| self.analyse(&plan, |it| plan.sample(it, started)).ok())
+            .flatten();
+        Ok(Report { old: old.into(), new: plan.entry, result, stated: plan.stated, sample })
     }
 }
 

@@ -12,9 +12,10 @@ use casuist_report::project::{Init, Sources};
 use casuist_report::text::on_one_line;
 use casuist_report::{Entry, Error, Result};
 
-use crate::output;
-use crate::project::{Job, Project};
-use crate::walk::{PROJECT_FILE, Walk};
+use crate::boundary::PROJECT_FILE;
+use crate::config::Config;
+use crate::project::{self, Job, Project};
+use crate::walk::Walk;
 use crate::workspace::Workspace;
 
 const PREAMBLE: &str = r#"# Settings for Casuist. Paths are relative to this file, and flags take precedence.
@@ -27,8 +28,10 @@ const PREAMBLE: &str = r#"# Settings for Casuist. Paths are relative to this fil
 [defaults]
 # The time allowed for each entry, in seconds.
 #timeout = 60
-# The longest input list. A verdict that rests on this bound is `bounded`.
+# The longest input list. A verdict that rests on this bound is `bounded`, and passes only if it is set.
 #max_list = 5
+# Racket: whether a proof for exact numbers alone passes.
+#exact_numbers = true
 # Which assertions are preconditions: "auto" (those on inputs alone), "assume" (all), "check" (none).
 #assertions = "auto"
 
@@ -44,7 +47,17 @@ const MOST_PREFERENCES: usize = 3;
 impl Workspace {
     /// The sources and settings of a project.
     pub fn sources(&self, folder: &Path) -> Result<Sources> {
-        let paths = Walk::default().sources_and_settings(&as_spelt_on_disk(folder))?;
+        let (folder, reader) = (as_spelt_on_disk(folder), self.cx.reader());
+        self.cx.boundary.admit_project(&folder);
+        let paths = Walk::new(&self.cx.boundary).sources_and_settings(&folder)?;
+        let (paths, links): (Vec<_>, Vec<_>) = (paths.paths.into_iter().chain(paths.outside))
+            .partition(|path| self.cx.boundary.holds(path));
+        let config = Config::around(&folder, None, &reader).unwrap_or_default();
+        let excluded: Vec<_> =
+            config.not_to_check().iter().map(|it| files::canonical(it)).collect();
+        if let Some(link) = links.iter().find(|it| !excluded.contains(&files::canonical(it))) {
+            return Err(project::outside(link));
+        }
         Ok(Sources {
             version: VERSION,
             files: paths.iter().map(|it| it.display().to_string()).collect(),
@@ -58,10 +71,7 @@ impl Workspace {
             return Err(Error::new(format!("there is no folder `{}`", folder.display())));
         }
         let path = folder.join(PROJECT_FILE);
-        if path.symlink_metadata().is_ok() {
-            let message = format!("`{}` already exists", path.display());
-            return Err(Error::with_help(message, "move it away to start afresh"));
-        }
+        self.refuse_unwritable(&path)?;
         let project = Project::open(&self.cx, &Path::new(".").join(&folder))?;
         for problem in &project.problems {
             self.cx.warn(&Diagnostic::new(format!(
@@ -69,7 +79,7 @@ impl Workspace {
                 problem.file, problem.error
             )));
         }
-        output::save(&path, &template(&project, &folder))?;
+        self.save(&path, &template(&project, &folder))?;
         Ok(Init { version: VERSION, file: path.display().to_string(), entries: project.jobs.len() })
     }
 }
@@ -83,7 +93,7 @@ fn template(project: &Project, folder: &Path) -> String {
         let Ok(entry) = loaded.lower_to_run(*index, &[]) else { continue };
         let externals = entry.program.externals.iter();
         modules.extend(externals.filter_map(|it| Some(it.name.rsplit_once('.')?.0.to_owned())));
-        if !entry.signature().inputs.is_empty() && !loaded.config.lies_within(folder) {
+        if !entry.signature().inputs.is_empty() && !loaded.config.lies_below(folder) {
             let file = files::relative(job.file().as_ref(), folder);
             let name = match project.jobs.iter().filter(|other| other.name() == job.name()).count()
             {

@@ -4,9 +4,8 @@ use casuist_analysis::{Case, Runner, Share};
 use casuist_core::Location;
 use casuist_report::mutate::Report;
 use casuist_report::shard::{Command, Detail, Shard};
-use casuist_report::{Entry, Error, Result, case, text};
+use casuist_report::{Entry, Error, Result, case, digest, text};
 
-use crate::digest::digest;
 use crate::input::TextInput;
 use crate::input::suite::Suite;
 use crate::loaded::Loaded;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use casuist_analysis::{Case, Fault, Runner};
 use casuist_core::frontend::JsonError;
 use casuist_core::text::as_spelt_on_disk;
-use casuist_core::{Datum, Diagnostic, Shape};
+use casuist_core::{Datum, Shape};
 use casuist_report::case::{self, fault_in_a_line};
 use casuist_report::replay::{ExpectedFailure, Mismatch, Report, Undecided, mismatch_text};
 use casuist_report::{Entry, Error, Result};
@@ -30,8 +30,8 @@ pub struct Replay {
 
 impl Workspace {
     /// Do these cases still hold?
-    pub fn replay(&self, suite: &TextInput, options: &Replay) -> Result<Report> {
-        let (mut suite, mut report) = (Suite::open(suite)?, Report::default());
+    pub fn replay(&self, source: &TextInput, options: &Replay) -> Result<Report> {
+        let (mut suite, mut report) = (Suite::open(source)?, Report::default());
         let (mut files, entries) = (HashMap::new(), Arena::new());
         let mut runners = HashMap::new();
         while let Some(recorded) = suite.next_case()? {
@@ -61,7 +61,7 @@ impl Workspace {
             }
         }
         if report.total() == 0 {
-            self.cx.warn(&Diagnostic::new("the suite holds no case"));
+            return Err(Error::new(format!("`{source}` holds no case")));
         }
         Ok(report)
     }

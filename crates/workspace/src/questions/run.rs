@@ -10,11 +10,11 @@ use casuist_report::{Entry, Error, Result};
 use serde_json::Map;
 
 use crate::event::{Event, Observer};
-use crate::files::lock;
 use crate::input::json::{JsonInput, misfit};
 use crate::input::values::{read_calls, read_inputs};
 use crate::loaded::Loaded;
 use crate::options::LONGEST_TIMEOUT;
+use crate::sync::lock;
 use crate::workspace::Workspace;
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! `tests`. A suite of paths can also be divided into shards, and resumed.
 
 mod checkpoint;
+pub(crate) mod suite_file;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -11,17 +12,19 @@ use casuist_analysis::{
     Trail,
 };
 use casuist_report::html::MOST_CASES;
-use casuist_report::shard::{Command, Detail, Shard, letter};
+use casuist_report::shard::{Command, Detail, Identity, Shard, letter};
 use casuist_report::suite::{Encoder, Format};
 use casuist_report::tests::{Data, Report, Sample};
-use casuist_report::{Entry, Error, Result, View};
+use casuist_report::{Entry, Error, Exit, Result, View, json};
 
 use self::checkpoint::Checkpoint;
-use crate::files::lock;
+use self::suite_file::Receipt;
+use crate::context::Context;
 use crate::loaded::Loaded;
 use crate::options::Search;
 use crate::output::Destination;
 use crate::search::{Plan, Planner};
+use crate::sync::lock;
 use crate::workspace::Workspace;
 
 #[derive(Default)]
@@ -48,13 +51,13 @@ impl SuiteOutput {
         if let SuiteOutput::File(path) = self { Some(path.clone()) } else { None }
     }
 
-    pub(crate) fn open(self) -> Result<Destination> {
+    pub(crate) fn open(self, cx: &Context) -> Result<Destination> {
         match self {
-            SuiteOutput::File(path) => Destination::open(&path),
+            SuiteOutput::File(path) => Destination::open(&cx.writable(&path)?),
             SuiteOutput::Stream(writer) => {
                 Ok(Destination::stream(writer, Path::new("standard output")))
             }
-            SuiteOutput::Nowhere => SuiteOutput::Stream(Box::new(io::sink())).open(),
+            SuiteOutput::Nowhere => SuiteOutput::Stream(Box::new(io::sink())).open(cx),
         }
     }
 }
@@ -72,12 +75,13 @@ impl Workspace {
         let (cx, path, cover) = (&self.cx, output.path(), options.cover);
         let plan = Planner::new(cx, &options.search)?.plan_chosen(loaded)?;
         let entry = &plan.entry;
-        if let Some(path) = path.as_ref().filter(|path| entry.source_at(path).is_some()) {
-            let message = format!("`{}` is part of the program under test", path.display());
-            return Err(Error::with_help(message, "write the suite to another file"));
-        }
-        let format =
-            options.format.or(path.as_deref().map(Format::by_extension)).unwrap_or(Format::Jsonl);
+        let writable = path.as_deref().map(|path| cx.writable(path)).transpose()?;
+        // A test file is loaded from where it is saved.
+        path.iter().for_each(|path| cx.boundary.admit_project(&path.with_file_name("")));
+        let format = match &path {
+            Some(path) => suite_file::format_of(path, options.format)?,
+            None => options.format.unwrap_or(Format::Jsonl),
+        };
         if options.shard.is_some() {
             refuse_to_shard(
                 entry,
@@ -87,21 +91,17 @@ impl Workspace {
         }
 
         let lists_paths = cover == Cover::Paths && !entry.program.kind.is_dynamic();
-        let (destination, checkpoint) = match (&path, format) {
+        let identity = identity(&plan, options, format);
+        let (destination, mut checkpoint) = match (&writable, format) {
             (Some(path), Format::Jsonl | Format::Csv) if lists_paths => {
-                let identity = (plan.identity(Command::Tests))
-                    .with("--shard", options.shard.map(|shard| shard.to_string()))
-                    .with("--emit", if format == Format::Csv { "csv" } else { "jsonl" });
                 let destination = Destination::resumable(path)?;
-                let checkpoint = Checkpoint::beside(&destination, identity);
+                let checkpoint = Checkpoint::beside(&destination, path.path(), identity.clone());
                 (destination, checkpoint)
             }
-            _ => (output.open()?, None),
+            _ => (output.open(cx)?, None),
         };
-        let from = match checkpoint.as_ref().zip(path.as_ref()) {
-            Some((checkpoint, path)) => checkpoint.restore(&destination, path, options.resume)?,
-            None => None,
-        };
+        let restore = |it: &mut Checkpoint| it.restore(&destination, options.resume);
+        let from = checkpoint.as_mut().map(restore).transpose()?.flatten();
         if options.resume {
             cx.note(&match (&checkpoint, &from) {
                 (None, _) => {
@@ -130,19 +130,52 @@ impl Workspace {
             }
         })?;
 
-        let SuiteWriter { encoder, destination, checkpoint, sample } = writer;
+        let SuiteWriter { encoder, mut destination, checkpoint, sample } = writer;
+        let summary = Data::new(entry, &result, View::default());
+        // A run that is resumed adds to its own cases.
+        let holds_other = |path: &&Path| {
+            checkpoint.as_ref().is_none_or(Checkpoint::found_a_file)
+                && suite_file::is_occupied(path)
+        };
+        let is_cut_short = summary.exit() != Exit::Good || is_resumable;
+        let spared =
+            path.as_deref().filter(|_| is_cut_short && !cx.options.force).filter(holds_other);
+        let beside = spared.map(|it| suite_file::divert(cx, &mut destination, it)).transpose()?;
+        let path = beside.or(path);
         destination.write_final(encoder.finish(path.as_deref())?.as_bytes())?;
-        destination.commit()?;
+        let suite = destination.commit()?;
+        if let Some(path) = path.as_ref().filter(|path| summary.complete && path.is_file()) {
+            let run = identity.with("--cover", format!("{cover:?}"));
+            Receipt { run, suite, summary }.keep(path);
+        }
         match checkpoint {
             Some(_) if is_resumable => {
                 cx.note("paths are left; the same command with --resume goes on from here")
             }
-            Some(checkpoint) => checkpoint.remove(),
+            Some(checkpoint) => checkpoint.finish(path.as_deref()),
             None => {}
         }
         let cases = sample.map(|cases| std::mem::take(&mut *lock(&cases))).unwrap_or_default();
         Ok(Report { entry: entry.clone(), sample: Sample { cases, result }, output: path })
     }
+
+    /// The summary of the same run, if it has finished and `path` is still what it wrote.
+    pub fn finished_suite(
+        &self,
+        loaded: &Loaded,
+        options: &Tests,
+        path: &Path,
+    ) -> Result<Option<Data>> {
+        let plan = Planner::new(&self.cx, &options.search)?.plan_chosen(loaded)?;
+        let run = identity(&plan, options, suite_file::format_of(path, options.format)?);
+        Ok(Receipt::find(path, &run.with("--cover", format!("{:?}", options.cover))))
+    }
+}
+
+fn identity(plan: &Plan, options: &Tests, format: Format) -> Identity {
+    (plan.identity(Command::Tests))
+        .with("--shard", options.shard.map(|shard| shard.to_string()))
+        .with("--emit", format!("{format:?}").to_lowercase())
 }
 
 fn refuse_to_shard(entry: &Entry, cover: Cover, is_jsonl: bool) -> Result<()> {
@@ -189,8 +222,7 @@ impl SuiteWriter<'_> {
             let detail = Detail { cut, points, reached_max_cases, ..Detail::default() };
             let shard = Some(shard.stamp(plan.identity(Command::Tests), detail));
             let summary = Data { shard, ..Data::new(&plan.entry, &report, View::default()) };
-            let line = serde_json::to_string(&summary).expect("a report is plain data") + "\n";
-            self.destination.write_final(line.as_bytes())?;
+            self.destination.write_final(json::line(&summary).as_bytes())?;
         }
         Ok((report, bookmark.is_some()))
     }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use casuist_analysis::Refutations;
+use casuist_report::{Error, Result};
 use twox_hash::XxHash64;
 
-use crate::output::save;
-use casuist_report::{Error, Result};
+use crate::options::Options;
+use crate::output::{Writable, save};
 
 #[derive(Debug)]
 pub struct Dump {
@@ -17,7 +18,8 @@ pub struct Dump {
 }
 
 impl Dump {
-    pub fn create(folder: &Path) -> Result<Dump> {
+    pub fn create(folder: &Path, options: &Options) -> Result<Dump> {
+        Writable::whatever_it_holds(folder, options)?;
         fs::create_dir_all(folder).map_err(|error| Error::io("create", folder, &error))?;
         Ok(Dump { folder: folder.to_owned(), first_failure: OnceLock::new() })
     }
@@ -34,7 +36,7 @@ impl Refutations for Dump {
         let name = format!("{:016x}.smt2", XxHash64::oneshot(0, script.as_bytes()));
         let path = self.folder.join(name);
         if !path.is_file()
-            && let Err(error) = save(&path, script)
+            && let Err(error) = save(&Writable::own(path), script)
         {
             let _ = self.first_failure.set(error);
         }

@@ -21,6 +21,9 @@ const WHEEL_SHA256: [&str; 6] = [
     "bbd26dcdadf3e40f234fa51680298602831746741edb5346a55b6ee898d2834a", // win_arm64
 ];
 
+const PLATFORMS: &str =
+    "Linux with glibc 2.27 (on ARM, 2.38), macOS 13 and Windows, or their later versions";
+
 /// The user's own tools, so that their mirrors, proxies and certificates apply.
 struct Installer {
     command: &'static [&'static str],
@@ -60,6 +63,20 @@ pub fn install(destination: &Path, observer: &Observer) -> Result<()> {
     observer(Event::Note(&format!("installing Z3 {VERSION} into {}", folder.display())));
     installer.unpack_wheel(scratch.path())?;
     let unpacked = scratch.path().join("wheel").join("bin").join(executable_name());
+    // On Windows the executable needs the runtime libraries that come with it.
+    let folders = ["wheel/bin", "wheel/z3/lib"].map(|it| scratch.path().join(it).read_dir());
+    let libraries = folders.into_iter().flatten().flatten().flatten().map(|entry| entry.path());
+    for library in
+        Vec::from_iter(libraries.filter(|it| it.extension().is_some_and(|it| it == "dll")))
+    {
+        let name = library.file_name().unwrap_or_default();
+        let beside = unpacked.with_file_name(name);
+        // One that is already there may be in use.
+        if !folder.join(name).exists() {
+            fs::copy(&library, folder.join(name)).map_err(unwritable)?;
+        }
+        fs::rename(&library, beside).map_err(unwritable)?;
+    }
     if !is_usable(&unpacked) {
         let message = "the solver's wheel holds no Z3 that runs on this machine";
         return Err(Diagnostic::new(message).with_help(BY_HAND).into());
@@ -74,7 +91,8 @@ pub fn install(destination: &Path, observer: &Observer) -> Result<()> {
 impl Installer {
     fn start(&self) -> Command {
         let mut command = Command::new(self.command[0]);
-        command.args(&self.command[1..]).stdin(Stdio::null());
+        // The wheel goes into a folder of its own, and no environment is touched.
+        command.args(&self.command[1..]).stdin(Stdio::null()).env("PIP_REQUIRE_VIRTUALENV", "0");
         command
     }
 
@@ -99,11 +117,15 @@ impl Installer {
             return Ok(());
         }
         let said = String::from_utf8_lossy(&output.stderr);
-        Err(Diagnostic::new(format!(
-            "`{name}` could not get z3-solver {VERSION}:\n{}",
-            said.trim_end()
-        ))
-        .with_help(format!("with no network, {BY_HAND}"))
-        .into())
+        let message = format!("`{name}` could not get z3-solver {VERSION}:\n{}", said.trim_end());
+        // Pip lists the versions that it found, and uv names the platform.
+        let has_versions =
+            said.contains("from versions: ") && !said.contains("from versions: none");
+        let help = if has_versions || said.contains("platform tag") {
+            format!("there is no wheel for this platform, only for {PLATFORMS}; {BY_HAND}")
+        } else {
+            format!("with no network, or on a platform other than {PLATFORMS}, {BY_HAND}")
+        };
+        Err(Error::with_help(message, help))
     }
 }

@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 
 use casuist_analysis::Bookmark;
 use casuist_report::shard::Identity;
-use casuist_report::{Error, Result};
+use casuist_report::{Error, Result, digest};
 use serde::{Deserialize, Serialize};
 
-use crate::digest::digest;
-use crate::files::lock;
-use crate::output::{self, Destination, Mark};
+use super::suite_file;
+use crate::output::{self, Destination, Mark, Writable};
+use crate::sync::lock;
 
 const FORMAT: u64 = 1;
 
@@ -30,31 +30,43 @@ struct Header {
     /// The cases that come before the bookmark.
     suite: Mark,
     bookmark_digest: String,
+    /// Whether the first run found another suite at the destination.
+    #[serde(default)]
+    found_a_file: bool,
 }
 
 pub struct Checkpoint {
     path: PathBuf,
+    suite: PathBuf,
+    found_a_file: bool,
+    /// What the run went on from.
+    resumed: Option<Mark>,
     run: Identity,
     due: Mutex<Instant>,
 }
 
 impl Checkpoint {
     /// `None` if the destination is a stream.
-    pub fn beside(destination: &Destination, run: Identity) -> Option<Checkpoint> {
-        let due = Mutex::new(Instant::now() + SHORTEST_INTERVAL);
-        Some(Checkpoint { path: destination.companion("resume")?, run, due })
+    pub fn beside(destination: &Destination, suite: &Path, run: Identity) -> Option<Checkpoint> {
+        let (path, due) = (destination.companion("resume")?, Instant::now() + SHORTEST_INTERVAL);
+        let (suite, found_a_file) = (suite.to_owned(), suite_file::is_occupied(suite));
+        Some(Checkpoint { path, suite, found_a_file, resumed: None, run, due: due.into() })
+    }
+
+    pub fn found_a_file(&self) -> bool {
+        self.found_a_file
     }
 
     /// Takes the destination back to the last checkpoint, or to nothing.
     pub fn restore(
-        &self,
+        &mut self,
         destination: &Destination,
-        suite: &Path,
         resumes: bool,
     ) -> Result<Option<Bookmark>> {
-        if !(resumes && self.path.exists()) {
+        let suite = &self.suite;
+        if !(resumes && self.path.is_file()) {
             self.remove();
-            return destination.go_back_to(None).map(|_| None);
+            return destination.go_back_to(None, &[]).map(|_| None);
         }
         let refuse = |why: &str| {
             let message = format!("cannot resume `{}`: {why}", suite.display());
@@ -66,9 +78,10 @@ impl Checkpoint {
         if let Some(difference) = self.run.difference_from(&header.run) {
             return Err(refuse(&format!("this run differs from that one in {difference}")));
         }
-        if !destination.go_back_to(Some(header.suite))? {
+        if !destination.go_back_to(Some(header.suite), &[suite, &suite_file::incomplete(suite)])? {
             return Err(refuse("the cases that were written have since been changed"));
         }
+        (self.found_a_file, self.resumed) = (header.found_a_file, Some(header.suite));
         Ok(Some(bookmark))
     }
 
@@ -81,9 +94,10 @@ impl Checkpoint {
         let write = || {
             let (suite, bookmark) = (destination.mark()?, serde_json::to_string(bookmark)?);
             let (run, bookmark_digest) = (self.run.clone(), digest([&bookmark]));
-            let header =
-                serde_json::to_string(&Header { format: FORMAT, run, suite, bookmark_digest })?;
-            output::save(&self.path, &format!("{header}\n{bookmark}"))
+            let found_a_file = self.found_a_file;
+            let header = Header { format: FORMAT, run, suite, bookmark_digest, found_a_file };
+            let text = format!("{}\n{bookmark}", serde_json::to_string(&header)?);
+            output::save(&Writable::own(self.path.clone()), &text)
                 .map_err(|error| io::Error::other(error.to_string()))
         };
         let (outcome, mut due) = (write(), lock(&self.due));
@@ -92,7 +106,16 @@ impl Checkpoint {
         outcome
     }
 
-    pub fn remove(&self) {
+    /// Once nothing is left to resume, and the suite is at `written`.
+    pub fn finish(&self, written: Option<&Path>) {
+        self.remove();
+        let earlier = suite_file::incomplete(&self.suite);
+        if written != Some(&earlier) && self.resumed.is_some_and(|mark| mark.starts(&earlier)) {
+            let _ = std::fs::remove_file(earlier);
+        }
+    }
+
+    fn remove(&self) {
         // One that stays is harmless: it is followed only while its cases are still there.
         let _ = std::fs::remove_file(&self.path);
     }

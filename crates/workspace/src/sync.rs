@@ -1,0 +1,7 @@
+//! A lock that a panic on another thread does not spoil.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
