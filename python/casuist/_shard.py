@@ -16,6 +16,8 @@ from ._sources import unpack
 
 # A verdict, or bad input. Any other ending may be the machine's fault, and is worth another try.
 _DELIBERATE_EXITS = (0, 1, 2, 3)
+# What a search says that a scheduler pre-empted. Its exit code is that of a time limit.
+_SIGNALLED = "stopped by a signal"
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ def run_shard(archive: bytes, arguments: Sequence[str], shard: str) -> ShardResu
             code = process.wait()
             errors.seek(0)
             messages = errors.read().decode(errors="replace").strip()
+    if _SIGNALLED in messages.splitlines():
+        raise CasuistError(f"error: shard {shard} was {_SIGNALLED}")
     if code not in _DELIBERATE_EXITS:
         raise CasuistError(f"error: shard {shard} ended with status {code}\n{messages}".strip())
     # A project with a file that does not load still has a report.

@@ -46,13 +46,15 @@ def run(
     shards: int | None = None,
     retries: int = 3,
     as_json: bool = False,
+    force: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> subprocess.CompletedProcess[str]:
     """Runs `casuist ARGUMENTS` in shards, and gives what `casuist combine` made of them.
 
     The project in `root` is sent to the workers, and paths in `arguments` are relative to it.
-    `output` takes the joined suite, or the joined JSON report. `progress` is told how many shards
-    are done, and of how many. Raises `CasuistError` if a shard is refused, or fails on every try.
+    `output` takes the joined suite, or the joined JSON report, and `force` lets it replace a file
+    that `combine` would leave alone. `progress` is told how many shards are done, and of how many.
+    Raises `CasuistError` if a shard is refused, or fails on every try.
     """
     arguments = _checked(arguments, output)
     if shards is None:
@@ -68,13 +70,14 @@ def run(
     ]
     futures = client.compute(tasks, retries=retries)
     # Beside the output, since a temporary folder may be too small for a large suite.
-    near = Path(output).resolve().parent if output else None
+    near = Path(output).absolute().parent if output else None
     with tempfile.TemporaryDirectory(prefix=".casuist-", dir=near) as folder:
         try:
             names = _collect(futures, Path(folder), progress)
         finally:
             client.cancel(futures)
-        flags = ["--output", str(Path(output).resolve())] if output else []
+        flags = ["--output", str(Path(output).absolute())] if output else []
+        flags += ["--force"] if force else []
         flags += ["--format", "json" if as_json else "text"]
         command = [executable(), "combine", *names, *flags]
         joined = subprocess.run(
@@ -90,8 +93,12 @@ def _checked(arguments: Sequence[str], output: str | Path | None) -> list[str]:
         raise CasuistError("error: the command must start with tests, mutate or check")
     if arguments[0] == "tests" and not output:
         raise CasuistError("error: a suite needs a file; give -o before the command")
-    if output and not Path(output).resolve().parent.is_dir():
+    if output and not Path(output).absolute().parent.is_dir():
         raise CasuistError(f"error: there is no folder for `{output}`")
+    # `combine` would refuse it too, but only after every shard has run.
+    extension = ".jsonl" if arguments[0] == "tests" else ".json"
+    if output and Path(output).suffix.lower() not in ("", extension):
+        raise CasuistError(f"error: the name of `{output}` must end in {extension}")
     for flag in _OWN_FLAGS:
         if any(True for _ in flag_values(arguments, [flag])):
             raise CasuistError(f"error: {flag} cannot be given to the shards; see --help")
@@ -140,6 +147,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--root", metavar="DIR", default=".", help="the project to send")
     parser.add_argument("--shards", metavar="N", type=int, help="default: 16 for each thread")
     parser.add_argument("--retries", metavar="N", type=int, default=3, help="after a crash")
+    parser.add_argument("--force", action="store_true", help="as `casuist combine` takes it")
     parser.add_argument("--format", choices=["text", "json"], default="text")
     parser.add_argument("command", nargs=argparse.REMAINDER, help="tests, mutate or check, in full")
     return parser
@@ -165,6 +173,7 @@ def main() -> int:
                 shards=flags.shards,
                 retries=flags.retries,
                 as_json=flags.format == "json",
+                force=flags.force,
                 progress=show,
             )
     except (CasuistError, OSError, ValueError) as error:

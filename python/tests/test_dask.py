@@ -93,15 +93,22 @@ def test_the_command_sends_the_files_that_flags_name(project: Path, client: Clie
         assert ran.returncode == (arguments[0] == "mutate"), ran.stderr
 
 
-def test_a_crash_is_tried_again(project: Path, client: Client) -> None:
+@pytest.mark.parametrize(
+    ("name", "message"), [("KILL", "ended with status -9"), ("TERM", "was stopped by a signal")]
+)
+def test_a_shard_that_a_signal_ends_is_tried_again(
+    project: Path, client: Client, name: str, message: str
+) -> None:
     tries = project / "tries"
-    # This solver kills the `casuist` that starts it.
-    (project / "crash.sh").write_text(f"echo >> '{tries}'; kill -KILL $PPID")
+    # This solver signals the `casuist` that starts it.
+    (project / "crash.sh").write_text(
+        f"echo $PPID >> '{tries}'; kill -{name} $PPID; cat > /dev/null"
+    )
     arguments = ["check", "acts", "--solver", f"sh '{project / 'crash.sh'}'"]
     arguments += ["--ensure", "x0 * x0 != 2 * x1 * x1 or x1 = 0"]
-    with pytest.raises(CasuistError, match="shard 1/1 ended with status -9"):
+    with pytest.raises(CasuistError, match=f"shard 1/1 {message}"):
         run(client, arguments, root=project, shards=1, retries=2)
-    assert tries.read_text().count("\n") == 3
+    assert len(set(tries.read_text().split())) == 3
 
 
 def test_bad_input_is_told_once_and_leaves_the_old_suite(project: Path, client: Client) -> None:
@@ -118,4 +125,11 @@ def test_bad_input_is_told_once_and_leaves_the_old_suite(project: Path, client: 
             run(client, arguments, output=suite, root=project, shards=4)
     with pytest.raises(CasuistError, match="lies outside"):
         run(client, ["mutate", "law.catala_en", "--suite", "../suite.jsonl"], root=project / "acts")
+    with pytest.raises(CasuistError, match="must end in .jsonl"):
+        run(client, PATHS, output=project / "acts/law.catala_en", root=project)
+    link = project / "link.jsonl"
+    link.symlink_to(suite)
+    with pytest.raises(CasuistError, match="is a symbolic link"):
+        run(client, PATHS, output=link, root=project, shards=1)
+    assert run(client, PATHS, output=link, root=project, shards=1, force=True).returncode == 0
     assert suite.read_text() == "old"
