@@ -1,11 +1,12 @@
 //! Calls an external module's command: one line of JSON out, one line back.
 
+use std::fmt;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::{Duration, Instant};
 
 use casuist_core::ir::{Answerer, CallError};
 use casuist_core::{Datum, FailureKind, FunctionShape};
@@ -16,23 +17,55 @@ use crate::dialect::Dialect;
 use crate::notation::{JsonReader, JsonWriter};
 
 const PATIENCE: Duration = Duration::from_secs(10);
+/// How often a call that waits looks whether it must stop.
+const INTERVAL: Duration = Duration::from_millis(20);
+const TURN_INTERVAL: Duration = Duration::from_micros(100);
+const STOPPED: &str = "the time limit was reached, or the search was interrupted";
 const MAX_ANSWER_BYTES: u64 = 16 << 20;
 const MAX_REMEMBERED: usize = 10_000;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Function {
     pub command: Arc<Command>,
     pub name: String,
     pub shape: Arc<FunctionShape>,
 }
 
-impl Answerer for Function {
+/// A function as one program calls it. Programs share the command, and each has its own time limit.
+struct Caller {
+    function: Function,
+    must_stop: Mutex<Arc<dyn Fn() -> bool + Send + Sync>>,
+}
+
+impl fmt::Debug for Caller {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.function.fmt(f)
+    }
+}
+
+impl Answerer for Caller {
     fn call(&self, arguments: &[Datum]) -> Result<Datum, CallError> {
+        let must_stop = self.must_stop.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        self.function.call(arguments, &*must_stop)
+    }
+
+    fn stop_when(&self, must_stop: Arc<dyn Fn() -> bool + Send + Sync>) {
+        *self.must_stop.lock().unwrap_or_else(PoisonError::into_inner) = must_stop;
+    }
+}
+
+impl Function {
+    pub fn answerer(&self) -> Arc<dyn Answerer> {
+        Arc::new(Caller { function: self.clone(), must_stop: Mutex::new(Arc::new(|| false)) })
+    }
+
+    fn call(&self, arguments: &[Datum], must_stop: &dyn Fn() -> bool) -> Result<Datum, CallError> {
         let write = |(shape, value)| JsonWriter::Output(Dialect::English).value(shape, value);
         let arguments: Vec<Json> = self.shape.parameters.iter().zip(arguments).map(write).collect();
         let module = &self.command.module;
         let request = json!({"module": module, "function": self.name, "arguments": arguments});
-        let line = self.command.ask(format!("{request}\n")).map_err(CallError::Broken)?;
+        let line =
+            self.command.ask(format!("{request}\n"), must_stop).map_err(CallError::Broken)?;
         let answer: Json = line.parse().unwrap_or_default();
         match (answer.get("result"), answer.get("error")) {
             (Some(result), None) => JsonReader::OUTPUT
@@ -69,17 +102,33 @@ impl Command {
         Command { module, words, directory, conversation: Mutex::default() }
     }
 
-    fn ask(&self, request: String) -> Result<String, String> {
-        let mut talk = self.conversation.lock().unwrap_or_else(PoisonError::into_inner);
+    /// Another thread may be waiting for an answer, under a later time limit.
+    fn take_turn(&self, must_stop: &dyn Fn() -> bool) -> Option<MutexGuard<'_, Conversation>> {
+        let started = Instant::now();
+        loop {
+            match self.conversation.try_lock() {
+                Ok(talk) => return Some(talk),
+                Err(TryLockError::Poisoned(talk)) => return Some(talk.into_inner()),
+                Err(_) if started.elapsed() > INTERVAL && must_stop() => return None,
+                Err(_) => std::thread::sleep(TURN_INTERVAL),
+            }
+        }
+    }
+
+    fn ask(&self, request: String, must_stop: &dyn Fn() -> bool) -> Result<String, String> {
+        let mut talk = self.take_turn(must_stop).ok_or(STOPPED)?;
         if let Some(known) = talk.answers.get(&request) {
             return Ok(known.clone());
         }
         while !talk.has_hung {
+            if must_stop() {
+                return Err(STOPPED.into());
+            }
             let is_new = talk.process.is_none();
             let process = talk.process.take().map_or_else(|| self.start(), Ok)?;
             // A process that has ended shows below, as a closed channel.
             let _ = process.requests.send(request.clone());
-            match process.answers.recv_timeout(PATIENCE) {
+            match process.answer(must_stop) {
                 Ok(answer) => {
                     if talk.answers.len() >= MAX_REMEMBERED {
                         talk.answers.clear();
@@ -88,7 +137,7 @@ impl Command {
                     talk.process = Some(process);
                     return Ok(answer);
                 }
-                Err(RecvTimeoutError::Timeout) => talk.has_hung = true,
+                Err(RecvTimeoutError::Timeout) => talk.has_hung = !must_stop(),
                 Err(_) if is_new => return Err("it ended without an answer".into()),
                 Err(_) => {}
             }
@@ -134,6 +183,18 @@ struct Process {
     child: Child,
     requests: Sender<String>,
     answers: Receiver<String>,
+}
+
+impl Process {
+    fn answer(&self, must_stop: &dyn Fn() -> bool) -> Result<String, RecvTimeoutError> {
+        let started = Instant::now();
+        loop {
+            match self.answers.recv_timeout(INTERVAL) {
+                Err(RecvTimeoutError::Timeout) if started.elapsed() < PATIENCE && !must_stop() => {}
+                outcome => return outcome,
+            }
+        }
+    }
 }
 
 impl Drop for Process {

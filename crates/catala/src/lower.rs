@@ -179,7 +179,7 @@ impl Lowerer<'_> {
                         name: self.world.qualified(global.module, &global.name.text),
                         shape: self.world.function_shape(&global.ty),
                         total: *total,
-                        answerer: answerer.clone(),
+                        answerer: answerer.as_ref().map(|it| it.answerer()),
                     })
                 });
                 Op::CallExternal { external, arguments }

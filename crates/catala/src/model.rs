@@ -6,7 +6,7 @@ mod types;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
-use casuist_core::ir::{Answerer, DateRounding, Primitive};
+use casuist_core::ir::{DateRounding, Primitive};
 use casuist_core::{Shape, Sources, Span};
 use indexmap::IndexMap;
 
@@ -112,7 +112,7 @@ pub enum Body {
     Primitive(Primitive),
     External {
         total: bool,
-        answerer: Option<Arc<dyn Answerer>>,
+        answerer: Option<crate::command::Function>,
     },
 }
 

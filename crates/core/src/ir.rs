@@ -410,6 +410,9 @@ pub struct External {
 /// Answers concrete calls of one external function.
 pub trait Answerer: Debug + Send + Sync {
     fn call(&self, arguments: &[Datum]) -> Result<Datum, CallError>;
+
+    /// From now on, a call waits for no answer once `must_stop` holds.
+    fn stop_when(&self, must_stop: Arc<dyn Fn() -> bool + Send + Sync>);
 }
 
 #[derive(Clone, Debug)]

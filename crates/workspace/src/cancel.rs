@@ -1,9 +1,12 @@
 //! Stopping searches from another thread.
 
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::time::{Duration, Instant};
 
 use casuist_analysis::Monitor;
+use casuist_core::ir::Program;
 
+use crate::options::LONGEST_TIMEOUT;
 use crate::sync::lock;
 
 /// Once cancelled, every search under it ends soon with what it has found, as at a time limit.
@@ -40,5 +43,14 @@ impl Cancel {
 
     fn state(&self) -> MutexGuard<'_, State> {
         lock(&self.0)
+    }
+}
+
+/// Makes the program wait for its external commands no longer than a search that starts now.
+pub(crate) fn limit_commands(program: &Program, timeout: Duration, monitor: &Arc<Monitor>) {
+    let (deadline, monitor) = (Instant::now() + timeout.min(LONGEST_TIMEOUT), monitor.clone());
+    let must_stop = Arc::new(move || monitor.is_interrupted() || Instant::now() >= deadline);
+    for answerer in program.externals.iter().flat_map(|it| &it.answerer) {
+        answerer.stop_when(must_stop.clone());
     }
 }

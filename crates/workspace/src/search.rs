@@ -14,6 +14,7 @@ use casuist_report::tests::Sample;
 use casuist_report::{Entry, Error, Result, digest};
 use serde_json::Value as Json;
 
+use crate::cancel::limit_commands;
 use crate::context::Context;
 use crate::input::json::JsonInput;
 use crate::loaded::Loaded;
@@ -127,6 +128,11 @@ fn some_inputs(entry: &Entry, given: Option<&JsonInput>) -> Result<Vec<Option<Da
 }
 
 impl Plan {
+    /// Call as the search of this entry, or of its rival, starts.
+    pub fn limit_commands(&self, entry: &Entry) {
+        limit_commands(&entry.program, self.options.timeout, &self.options.monitor);
+    }
+
     /// For a further question within the time limit of one that began then.
     pub fn options_after(&self, started: Instant) -> analysis::Options {
         let timeout = self.options.timeout.saturating_sub(started.elapsed());

@@ -67,6 +67,7 @@ impl Workspace {
             None => Analysis::new(program.clone()),
         };
         kept.drain(..kept.len().saturating_sub(MOST_ANALYSES - 1));
+        plan.limit_commands(&plan.entry);
         let answer =
             self.cx.searching(plan.entry.name(), &plan.options.monitor, || question(&mut analysis));
         kept.push(analysis);

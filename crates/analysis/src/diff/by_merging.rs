@@ -88,6 +88,10 @@ impl Differ<'_> {
             if self.shown[side].contains(&rule) {
                 continue;
             }
+            if subject.problem.must_stop() {
+                claims.push(self.open(subject.problem.stop_reason()));
+                break;
+            }
             let mut record = |goal| self.record(encodings, bound, goal, applies, &applying);
             match record(alone).or_else(|_| record(applies)) {
                 Ok(()) => self.shown[side].push(rule),

@@ -142,3 +142,21 @@ fn nohup_protects_a_run() {
     send("TERM", &child);
     Ran::from(child.wait_with_output().unwrap()).exits(3).tells(&["stopped by a signal"]);
 }
+
+#[test]
+fn the_time_limit_ends_the_wait_for_a_command() {
+    let settings = "[external.Distances]\ncommand = ['sh', '-c', 'cat > /dev/null']";
+    let project = Project::with_examples().with("examples/road_toll/casuist.toml", settings);
+    let law = "examples/road_toll/road_toll.catala_en";
+    for line in [
+        format!("check {law}"),
+        format!("check {law} --strategy concolic"),
+        "check examples/road_toll".into(),
+        format!("tests {law}"),
+        format!("diff {law} {law}"),
+    ] {
+        let ran = project.run(&format!("{line} --allow-commands --timeout 0.2")).exits(3);
+        let text = ran.stdout + &ran.stderr;
+        assert!(!text.contains("silent"), "{line}: {text}");
+    }
+}

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use casuist_core::Shape;
 use casuist_core::frontend::{ExternalModule, Implementation, Totality};
-use casuist_core::ir::Answerer;
 
 use super::{Loader, Purpose};
 use crate::check;
@@ -43,7 +42,7 @@ impl Loader<'_> {
             },
             answerer: command.clone().map(|command| {
                 let (name, shape) = (global.name.to_string(), world.function_shape(&global.ty));
-                Arc::new(Function { command, name, shape }) as Arc<dyn Answerer>
+                Function { command, name, shape }
             }),
         };
         let is_root = module.role == Role::Root;

@@ -181,6 +181,7 @@ impl Checker<'_> {
             }
             let result = plan(planner, &job.loaded, job.index, options).and_then(|mut plan| {
                 plan.options.jobs = (threads / jobs.len()).max(1);
+                plan.limit_commands(&plan.entry);
                 self.check(&plan, &mut Analysis::new(plan.entry.program.clone()))
             });
             monitor.advance();

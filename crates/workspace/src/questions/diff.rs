@@ -52,6 +52,8 @@ impl Workspace {
         });
         let joined = joined.transpose()?;
         let started = Instant::now();
+        plan.limit_commands(&old);
+        plan.limit_commands(new);
         let result = self.cx.searching(new.name(), &plan.options.monitor, || match &joined {
             Some(joined) => {
                 let for_new = |inputs: &[_]| new.unit().adopt_inputs(new.index, old.name(), inputs);

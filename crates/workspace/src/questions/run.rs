@@ -9,6 +9,7 @@ use casuist_report::run::Report;
 use casuist_report::{Entry, Error, Result};
 use serde_json::Map;
 
+use crate::cancel::limit_commands;
 use crate::event::{Event, Observer};
 use crate::input::json::{JsonInput, misfit};
 use crate::input::values::{read_calls, read_inputs};
@@ -56,6 +57,7 @@ impl Workspace {
             warnings: Mutex::default(),
         });
         let monitor = self.cx.cancel.monitor();
+        limit_commands(&entry.program, options.timeout.unwrap_or(LONGEST_TIMEOUT), &monitor);
         let mut runner = Runner::new(&entry.program);
         runner.surround(Surroundings {
             solver: solvers.map(|solvers| SolverSetup {
