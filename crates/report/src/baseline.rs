@@ -141,6 +141,13 @@ impl Key {
         })
     }
 
+    /// Whether it quotes the same code, though its file or its scope may have another name.
+    pub fn quotes_the_same(&self, other: &Key) -> bool {
+        let texts =
+            |key: &Key| BTreeSet::from_iter(key.places.iter().map(|it| without_spaces(&it.text)));
+        self.kind == other.kind && texts(self) == texts(other)
+    }
+
     /// The same for two keys that differ only in layout.
     pub fn fingerprint(&self) -> String {
         let place = |Quotation { file, headings, text }: &Quotation| {

@@ -20,7 +20,7 @@ use crate::options::Options;
 use crate::output::Writable;
 use crate::solver::dump::Dump;
 use crate::sync::lock;
-use crate::{input, solver};
+use crate::{input, origin, solver};
 
 pub struct Context {
     pub options: Options,
@@ -74,6 +74,7 @@ impl Context {
         {
             return Ok(loaded.clone());
         }
+        origin::of(&path).iter().for_each(|program| self.boundary.admit_file(program));
         let (read, loading) = (Arc::new(self.reader()), &self.options.loading);
         let result = Loaded::read(&path, loading, read.clone());
         // An external module's command stays running, and its script may have changed.

@@ -16,6 +16,7 @@ mod input;
 mod languages;
 mod loaded;
 mod options;
+mod origin;
 mod output;
 mod project;
 mod questions;

@@ -29,9 +29,12 @@ impl Walk<'_> {
         Walk { boundary, excluded: &[] }
     }
 
-    /// With those that cannot be loaded, such as a broken link or a misspelt extension.
+    /// With those that cannot be loaded: a misspelt extension, or a broken link to one or to a folder.
     pub fn sources(&self, folder: &Path) -> Result<Found> {
-        self.below(folder, |path| is_like_a_source(path) && (path.is_file() || !path.exists()))
+        self.below(folder, |path| match path.exists() {
+            true => is_like_a_source(path) && path.is_file(),
+            false => is_like_a_source(path) || path.extension().is_none(),
+        })
     }
 
     /// All that loading or checking the folder's programs may read there.

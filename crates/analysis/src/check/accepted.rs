@@ -4,6 +4,7 @@
 
 mod dependencies;
 mod expression;
+mod roots;
 
 use casuist_machine::Hazard;
 use casuist_search::merge::{Decision, Encoding, Encodings, Event, Example, ListBound};

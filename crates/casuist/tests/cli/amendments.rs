@@ -118,6 +118,40 @@ fn with_no_condition_a_change_to_what_the_site_depends_on_is_judged_again() {
 }
 
 #[test]
+fn the_arguments_of_an_output_are_inputs_too() {
+    let law = |first: &str, second: &str| {
+        let output =
+            |name| format!("\n  output {name} content decimal depends on z content integer");
+        scope(
+            &format!("  input x content integer{}{}", output("f"), output("g")),
+            &format!(
+                "  definition f of z equals share of {first}\n  definition g of z equals {second}"
+            ),
+        ) + "```catala\ndeclaration share content decimal depends on n content integer \
+             equals 1 / n\n```\n"
+    };
+    let project = accepting(&law("(z - x)", "1.0"), "");
+    for (first, second, code) in
+        [("(x - z)", "2.0", 0), ("(z - x - 1)", "1.0", 1), ("(z - x)", "share of (z - x)", 1)]
+    {
+        project.write("law.catala_en", law(first, second));
+        let text = project.run(CHECK).exits(code).stdout;
+        assert_eq!(text.contains("not for this input"), code == 1, "{text}");
+    }
+}
+
+#[test]
+fn a_note_follows_its_law_to_another_name() {
+    let project = accepting(TAX, "");
+    let noted = project.read("known.json").replace(r#""kind""#, r#""note": "Agreed.", "kind""#);
+    project.write("known.json", noted);
+    std::fs::remove_file(project.path("law.catala_en")).unwrap();
+    project.write("levy.catala_en", TAX.replace("Tax", "Levy"));
+    project.run("check --baseline known.json --update-baseline").prints(&["1 added, 1 dropped"]);
+    assert_eq!(findings(&project)[0]["note"], "Agreed.");
+}
+
+#[test]
 fn a_racket_failure_is_judged_again_when_its_module_changes() {
     let module = |divisor: &str| {
         format!(

@@ -71,6 +71,15 @@ fn modules_and_settings_stay_within_the_project_too() {
 }
 
 #[test]
+fn tests_that_the_user_generated_may_read_their_law() {
+    let project = beside_a_secret().with("real/tax.catala_en", sound_tax());
+    run_inside(&project, "tests ../real/tax.catala_en -o t.catala_en").exits(0);
+    run_inside(&project, "run t.catala_en").exits(0);
+    project.write("p/copy.catala_en", project.read("p/t.catala_en"));
+    run_inside(&project, "run copy.catala_en").refused_with(&["outside the project"]);
+}
+
+#[test]
 fn a_linked_folder_is_read_or_named() {
     let project = beside_a_secret().with("real/tax.catala_en", TAX);
     symlink("../real", project.path("p/tax")).unwrap();
@@ -89,9 +98,11 @@ fn a_law_that_cannot_be_checked_is_named() {
     ] {
         Project::of(&sound_tax()).with(name, text).run("check").exits(2).tells(&[name, why]);
     }
-    let project = Project::of(&sound_tax());
-    symlink("gone.catala_en", project.path("link.catala_en")).unwrap();
-    project.run("check").exits(2).tells(&["link.catala_en"]);
+    for name in ["link.catala_en", "laws"] {
+        let project = Project::of(&sound_tax());
+        symlink("gone", project.path(name)).unwrap();
+        project.run("check").exits(2).tells(&[name]);
+    }
 }
 
 #[test]

@@ -15,6 +15,8 @@ fn sources_settings_and_baselines_are_left_alone() {
         .with("m.rkt", MODULE)
         .with("lists.rkt", "#lang racket")
         .with("casuist.toml", "# Ours.")
+        .with("article.md", "# Article 9")
+        .with("Makefile", "all:")
         .with("input.json", r#"{"children": 2}"#);
     project.run("check law.catala_en --baseline known.json --update-baseline").exits(0);
     for k in 1..=2 {
@@ -39,6 +41,8 @@ fn sources_settings_and_baselines_are_left_alone() {
         ("combine 1.jsonl 2.jsonl -o all.csv", "end it in .jsonl"),
         ("tests law.catala_en -o suite.xlsx", "cannot tell the format"),
         ("tests law.catala_en --emit csv -o suite.jsonl", "that of another format"),
+        ("tests law.catala_en --emit catala -o article.md", "a file that Casuist did not generate"),
+        ("tests law.catala_en -o Makefile", "a file that Casuist did not generate"),
         ("init", "holds settings"),
     ] {
         project.run(line).refused_with(&[why]);
@@ -64,6 +68,30 @@ fn generated_tests_are_replaced_until_they_are_edited() {
             assert_eq!(project.read(name), edited);
         }
     }
+}
+
+#[test]
+fn a_suite_of_any_name_is_replaced() {
+    let project = Project::of(TAX).with("made-empty", "");
+    for emit in ["jsonl", "csv", "catala", "jsonl"] {
+        for name in ["made-empty", "suite.txt"] {
+            project.run(&format!("tests law.catala_en --emit {emit} -o {name}")).exits(0);
+        }
+    }
+    project.run("replay suite.txt").exits(0);
+}
+
+#[test]
+fn shards_that_cannot_be_joined_leave_no_passing_report() {
+    let project = Project::of(&sound_tax());
+    for k in 1..=2 {
+        project.run(&format!("check --shard {k}/2 --report {k}.json")).exits(0);
+    }
+    project.run("combine 1.json 2.json -o all.json").exits(0);
+    project.run("combine 1.json -o all.json").exits(2);
+    assert!(project.read("all.json").contains("shard 2/2 is missing"));
+    project.run("combine 1.json -o 2.json").exits(2);
+    project.run("combine 1.json 2.json -o all.json").exits(0);
 }
 
 #[test]

@@ -45,7 +45,12 @@ impl Baseline {
         let (gone, unconfirmed): (Vec<_>, Vec<_>) =
             unused.into_iter().cloned().partition(|item| latest.is_gone(item, report));
         let found = report.failures.iter().zip(items);
-        let found = found.map(|(failure, old)| latest.item(report, failure, old, inputs));
+        let found = found.map(|(failure, old)| {
+            let item = latest.item(report, failure, old, inputs);
+            let renamed = gone.iter().filter(|it| it.key.quotes_the_same(&item.key));
+            let inherited = renamed.filter_map(|it| it.note.clone()).next();
+            Accepted { note: item.note.or(inherited), ..item }
+        });
         let kept = unconfirmed.iter().cloned().map(|mut item| {
             let key = item.key.clone();
             item.entries.retain(|it| !latest.is_settled(&key, it, report));

@@ -29,12 +29,15 @@ impl Writable {
             None
         } else if SETTINGS.iter().any(|name| path.ends_with(name)) {
             Some("already exists, and holds settings")
-        } else if is_like_a_source(path)
-            && !Disk.read(path).is_ok_and(|it| suite::is_generated(&it))
-        {
-            Some("is a source that Casuist did not generate, or that has been edited since")
+        } else if is_baseline(path) {
+            Some("is a baseline")
+        } else if is_like_a_source(path) {
+            let why = "is a source that Casuist did not generate, or that has been edited since";
+            (!is_generated(path)).then_some(why)
         } else {
-            is_baseline(path).then_some("is a baseline")
+            // A law may include a file of any name, and any tool may keep its settings beside it.
+            let is_ours = is_named_as_a_result(path) || is_suite(path) || is_generated(path);
+            (!is_ours).then_some("is a file that Casuist did not generate")
         };
         let writable = Writable::whatever_it_holds(path, options)?;
         objection.map_or(Ok(()), |why| refuse(path, why, options)).map(|()| writable)
@@ -86,13 +89,31 @@ fn is_standard_stream(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it))
 }
 
+fn is_generated(path: &Path) -> bool {
+    Disk.read(path).is_ok_and(|it| suite::is_generated(&it))
+}
+
+fn is_named_as_a_result(path: &Path) -> bool {
+    let known = ["jsonl", "ndjson", "csv", "json", "html", "sarif", "xml"];
+    path.extension().is_some_and(|own| known.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+/// One with no case may be empty, or hold only the summary of its shard.
+fn is_suite(path: &Path) -> bool {
+    path.metadata().is_ok_and(|it| it.len() == 0)
+        || starts_with(path, &[r#"{"file":"#, r#"{"version":,"#, "case,"])
+}
+
 /// By how it starts, so that one with the marks of a merge counts too.
 fn is_baseline(path: &Path) -> bool {
+    starts_with(path, &[r#"{"version":,"findings":["#, r#"{"findings":["#])
+}
+
+/// Spaces and digits aside.
+fn starts_with(path: &Path, choices: &[&str]) -> bool {
     let mut start = Vec::new();
     let _ = File::open(path)
         .and_then(|it| DecodeReaderBytes::new(it).take(1000).read_to_end(&mut start));
     start.retain(|byte| byte.is_ascii_graphic() && !byte.is_ascii_digit());
-    [r#"{"version":,"findings":["#, r#"{"findings":["#]
-        .iter()
-        .any(|it| start.starts_with(it.as_bytes()))
+    choices.iter().any(|it| start.starts_with(it.as_bytes()))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use casuist_core::Diagnostic;
 use casuist_report::combine::{self, Report, Saved};
 use casuist_report::shard::{Command, FORMAT, Shard, Stamp};
-use casuist_report::{Error, Exit, Render, Result, View, text};
+use casuist_report::{Error, Exit, Render, Result, View, check, text};
 use encoding_rs_io::DecodeReaderBytes;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -28,6 +28,17 @@ impl Workspace {
     /// Joins all the shards of a run. A joined suite goes to `output`; any other report does too,
     /// as JSON, if that is a file.
     pub fn combine(&self, paths: &[PathBuf], output: SuiteOutput) -> Result<Report> {
+        let earlier = output.path();
+        self.join(paths, output).inspect_err(|error| {
+            // An earlier report must not pass for this run's. The error may be that it is protected.
+            if let Some(path) = earlier.filter(|path| is_passing_report(path)) {
+                let report = check::Report::of_error(path.display().to_string(), error.clone());
+                let _ = self.save(&path, &report.json(View::default()));
+            }
+        })
+    }
+
+    fn join(&self, paths: &[PathBuf], output: SuiteOutput) -> Result<Report> {
         let mut read: Vec<(Saved, String)> =
             paths.iter().map(|it| read(it)).collect::<Result<_>>()?;
         read.sort_by_key(|(saved, _)| saved.stamp.shard.index);
@@ -193,4 +204,11 @@ fn refuse_gaps_and_repeats(shards: &[&Saved]) -> Result<()> {
         ))),
     });
     refuse(faults)
+}
+
+/// Of a whole `check`, and not of one shard.
+fn is_passing_report(path: &Path) -> bool {
+    let file = path.is_file().then(|| File::open(path).ok()).flatten();
+    let data = file.and_then(|it| serde_json::from_reader(BufReader::new(it)).ok());
+    data.is_some_and(|it: check::data::Data| it.shard.is_none() && it.exit() == Exit::Good)
 }

@@ -22,6 +22,7 @@ use self::suite_file::Receipt;
 use crate::context::Context;
 use crate::loaded::Loaded;
 use crate::options::Search;
+use crate::origin;
 use crate::output::Destination;
 use crate::search::{Plan, Planner};
 use crate::sync::lock;
@@ -144,6 +145,9 @@ impl Workspace {
         let path = beside.or(path);
         destination.write_final(encoder.finish(path.as_deref())?.as_bytes())?;
         let suite = destination.commit()?;
+        if let (Some(path), Format::Catala | Format::Rackunit) = (&path, format) {
+            origin::record(path, entry.file.path.as_ref());
+        }
         if let Some(path) = path.as_ref().filter(|path| summary.complete && path.is_file()) {
             let run = identity.with("--cover", format!("{cover:?}"));
             Receipt { run, suite, summary }.keep(path);

@@ -2,6 +2,7 @@
 //!
 //! A place is a path with its type, as in `children.0.age:integer`. Amounts are in cents, and dates
 //! are days from 0000-01-01. `(is PLACE CASE...)` tests a variant, and `PLACE:count` is a list's length.
+//! `@call` is the output that is called, and `@call.share.1` the first argument of `share`.
 
 use std::fmt::Write;
 use std::iter::Peekable;
@@ -13,6 +14,8 @@ use casuist_search::merge::Encoding;
 use casuist_smt::{Comparison, Node, Term, Terms};
 use rustc_hash::FxHashMap;
 
+use super::roots::{self, Root};
+
 /// A shared term is written each time, so a condition can be far larger than its formula.
 const MAX_BYTES: usize = 10_000;
 const DURATION_PARTS: [&str; 3] = ["years", "months", "days"];
@@ -23,6 +26,8 @@ pub(super) fn write(
     program: &Program,
     guard: Term,
 ) -> Option<(String, Vec<String>)> {
+    let mut roots = roots::inputs(encoding, program);
+    roots.extend((!encoding.unknowns.calls.is_empty()).then(|| roots::call(encoding, program)));
     let (inputs, cx) = (&program.signature.inputs, &mut encoding.prover.cx);
     let is_stated = |list: &String| {
         let root = list.split(['.', '[']).next();
@@ -36,8 +41,8 @@ pub(super) fn write(
     let support = cx.terms.support(guard);
     let (places, limits) = Default::default();
     let mut writer = Writer { terms: &cx.terms, support: &support, places, limits };
-    for (input, value) in inputs.iter().zip(encoding.unknowns.inputs.iter()) {
-        writer.name(&input.name, &input.shape, value, "")?;
+    for Root { name, shape, value } in &roots {
+        writer.name(name, shape, value, "")?;
     }
     let condition = match (writer.term(guard)?, writer.limits.join(" ")) {
         (guard, limits) if limits.is_empty() => guard,
@@ -55,12 +60,13 @@ pub(super) fn read(
     condition: &str,
     given: &[String],
 ) -> Option<Term> {
-    let (cx, values) = (&mut encoding.prover.cx, &encoding.unknowns.inputs[..]);
-    let mut parts = Vec::new();
+    let mut roots = roots::inputs(encoding, program);
+    roots.push(roots::call(encoding, program));
+    let (cx, mut parts) = (&mut encoding.prover.cx, Vec::new());
     for (index, text) in [condition].into_iter().chain(given.iter().map(|it| &**it)).enumerate() {
         let spaced = text.replace('(', " ( ").replace(')', " ) ");
         let words = spaced.split_whitespace().peekable();
-        let mut reader = Reader { cx, program, values, words, names_lost_input: false };
+        let mut reader = Reader { cx, roots: &roots, words, names_lost_input: false };
         match (text.len() <= MAX_BYTES).then(|| reader.boolean()).flatten() {
             Some(term) if reader.words.next().is_none() => parts.push(term),
             // The guard alone made each input fail, so a precondition may go with all its inputs.
@@ -240,8 +246,7 @@ impl<'a> Writer<'a> {
 
 struct Reader<'a, 't> {
     cx: &'a mut TermContext,
-    program: &'a Program,
-    values: &'a [Value],
+    roots: &'a [Root],
     words: Peekable<std::str::SplitWhitespace<'t>>,
     names_lost_input: bool,
 }
@@ -346,10 +351,9 @@ impl Reader<'_, '_> {
     fn place(&mut self, path: &str) -> Option<(Shape, Value)> {
         let mut steps = path.split('.');
         let root = steps.next()?;
-        let mut inputs = self.program.signature.inputs.iter().zip(self.values);
-        let found = inputs.find(|(input, _)| input.name == root);
+        let found = self.roots.iter().find(|it| it.name == root);
         self.names_lost_input = found.is_none();
-        let (mut shape, mut value) = found.map(|(it, value)| (it.shape.clone(), value.clone()))?;
+        let (mut shape, mut value) = found.map(|it| (it.shape.clone(), it.value.clone()))?;
         for step in steps {
             let (fields, cases) = (shape.fields(), case_names(&shape));
             let names = fields.iter().map(|it| &*it.name).chain(cases);
