@@ -83,14 +83,17 @@ pub struct Quotation {
     pub text: String,
 }
 
+/// A quotation's file, and its text [`without_spaces`].
+pub type Wording = (Option<String>, String);
+
 pub fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
 impl Quotation {
-    /// `text` is [`without_spaces`].
-    pub fn occurs_in(&self, text: &str) -> bool {
-        text.contains(&without_spaces(&self.text))
+    /// The same for two that read alike.
+    pub fn wording(&self) -> Wording {
+        (self.file.clone(), without_spaces(&self.text))
     }
 
     /// Layout and headings aside.

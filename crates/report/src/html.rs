@@ -12,6 +12,8 @@ mod tree;
 mod values;
 mod words;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::Path;
 
 use casuist_analysis::{Assumed, Outcome};
@@ -21,7 +23,7 @@ use minijinja::{Environment, Value, context};
 
 use self::marks::{Mark, Marks};
 use self::words::Words;
-use crate::case::cause::fault_of;
+use crate::case::cause::{FileRange, fault_of};
 use crate::check::{Checked, Report, data::Standing};
 use crate::conditions::{fixed, fixes_input};
 use crate::entry::Entry;
@@ -31,12 +33,16 @@ use crate::{diff, tests, text};
 
 /// The cases of one suite that a page shows.
 pub const MOST_CASES: usize = 1000;
+/// The new failures that a page shows, and likewise the accepted ones. The law's text marks them all.
+const MOST_FAILURES: usize = 200;
 
 /// What every part of a page needs to know.
 struct Page<'a> {
     words: Words,
     entries: Vec<&'a Entry>,
     marks: Marks,
+    /// The exception trees that have been drawn, by entry and declaration.
+    trees: RefCell<HashMap<(*const Entry, FileRange), Option<Value>>>,
 }
 
 pub fn check(report: &Report) -> String {
@@ -50,15 +56,21 @@ pub fn check(report: &Report) -> String {
     }
     let (new, accepted): (Vec<_>, Vec<_>) =
         report.failures.iter().partition(|failure| !report.is_accepted(failure));
-    for (number, failure) in (1..).zip(new.iter().chain(&accepted)) {
+    let [(shown_new, more_new), (shown_accepted, more_accepted)] =
+        [&new, &accepted].map(|all| all.split_at(all.len().min(MOST_FAILURES)));
+    for (number, failure) in (1..).zip(shown_new.iter().chain(shown_accepted)) {
         page.marks.blame(report.fault(failure), Some(number));
     }
-    let mut findings = (1..).zip(new.iter().chain(&accepted)).map(|(number, failure)| {
-        let (entry, finding) = report.example(failure);
-        let breaks: Vec<&str> = report.broken_by(failure).iter().map(|it| it.name()).collect();
-        context! { number, breaks, ..findings::finding(&page, entry, finding) }
-    });
-    let new_findings: Vec<Value> = findings.by_ref().take(new.len()).collect();
+    for failure in more_new.iter().chain(more_accepted) {
+        page.marks.blame(report.fault(failure), None);
+    }
+    let mut findings =
+        (1..).zip(shown_new.iter().chain(shown_accepted)).map(|(number, failure)| {
+            let (entry, finding) = report.example(failure);
+            let breaks: Vec<&str> = report.broken_by(failure).iter().map(|it| it.name()).collect();
+            context! { number, breaks, ..findings::finding(&page, entry, finding) }
+        });
+    let new_findings: Vec<Value> = findings.by_ref().take(shown_new.len()).collect();
 
     let is_bounded =
         report.checked.iter().any(|it| !it.result.outcome.conditions().bounds.is_empty());
@@ -91,6 +103,8 @@ pub fn check(report: &Report) -> String {
     let parts = context! {
         findings => new_findings,
         accepted => findings.collect::<Value>(),
+        more_new => more_new.len(),
+        more_accepted => more_accepted.len(),
         gone => gone.collect::<Value>(),
         passed_tests => report.checked.len() - entries.len(),
         entries,
@@ -164,7 +178,12 @@ fn tone(exit: Exit) -> &'static str {
 impl<'a> Page<'a> {
     fn new(entries: Vec<&'a Entry>) -> Page<'a> {
         let files: Vec<&str> = entries.iter().map(|it| it.file.path.as_str()).collect();
-        Page { words: Words::for_files(&files), marks: Marks::new(&entries), entries }
+        Page {
+            words: Words::for_files(&files),
+            marks: Marks::new(&entries),
+            entries,
+            trees: RefCell::default(),
+        }
     }
 
     /// An entry's verdict, with what it rests on.

@@ -21,6 +21,9 @@ use crate::text;
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
+/// GitHub shows no more, and refuses a file that has five times as many.
+const MOST_FAILURES: usize = 5000;
+
 const FINGERPRINT: &str = "casuistFinding/v1";
 
 const ESCAPED_IN_PATHS: &AsciiSet =
@@ -64,7 +67,7 @@ pub fn render(report: &Report) -> String {
         (result["ruleId"], result["level"]) = (rule.0.into(), rule.2.into());
         results.push(result);
     };
-    for failure in report.new_failures() {
+    for failure in report.new_failures().take(MOST_FAILURES) {
         let (kind, result) = (report.fault(failure).kind, result(report, failure));
         let identity = result["partialFingerprints"][FINGERPRINT].to_string();
         add((kind.name(), meaning(kind), "error", FAILURE_HELP), identity, result);
@@ -93,6 +96,8 @@ pub fn render(report: &Report) -> String {
     let is_old = report.baseline.as_ref().is_some_and(|it| it.needs_update);
     let notes = gone.chain(is_old.then(|| NEEDS_UPDATE.to_owned()));
     let notes = notes.map(|text| notice("note", &format!("the baseline {text}"), None));
+    let rest = text::more(report.new_failures().count(), MOST_FAILURES, "more failure");
+    let notes = notes.chain(rest.map(|text| notice("warning", text.trim_end(), None)));
     let log = json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [{
         "tool": {"driver": {
             "name": "Casuist",

@@ -3,14 +3,14 @@
 pub mod flags;
 mod update;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use casuist_analysis::{AcceptedInputs, Judgement};
 use casuist_core::files::{FileSystem, relative};
 use casuist_core::text::as_spelt_on_disk;
 use casuist_report::baseline::{
-    Accepted, Edit, Inputs, Key, Quotation, Stored, VERSION, without_spaces,
+    Accepted, Edit, Inputs, Key, Quotation, Stored, VERSION, Wording, without_spaces,
 };
 use casuist_report::check::Report;
 use casuist_report::json::EntryName;
@@ -24,8 +24,10 @@ pub struct Baseline {
     pub items: Vec<Accepted>,
     /// Those of this run.
     flags: Flags,
-    /// The files that it quotes, without their spaces. One that cannot be read is left out.
-    texts: HashMap<String, String>,
+    /// What it quotes, and its files no longer hold.
+    rewritten: HashSet<Wording>,
+    /// The indices of the items, by the rest of what each quotes.
+    by_wording: HashMap<BTreeSet<Wording>, Vec<usize>>,
 }
 
 impl Baseline {
@@ -33,19 +35,48 @@ impl Baseline {
     pub fn open(path: &Path, flags: Flags, files: &dyn FileSystem) -> Result<Baseline> {
         let path = as_spelt_on_disk(path);
         let items = if path.exists() { read(&path)? } else { Vec::new() };
-        let (mut baseline, mut texts) =
-            (Baseline { path, items, flags, texts: HashMap::new() }, HashMap::new());
-        for file in baseline.items.iter().flat_map(|it| &it.key.places).flat_map(|it| &it.file) {
-            let path = baseline.path_of(file);
-            if !texts.contains_key(file)
-                && let Some(text) =
-                    if path.exists() { files.read(&path).ok() } else { Some(String::new()) }
-            {
-                texts.insert(file.clone(), without_spaces(&text));
+        let (rewritten, by_wording) = Default::default();
+        let mut baseline = Baseline { path, items, flags, rewritten, by_wording };
+        baseline.rewritten = baseline.wordings_that_are_gone(files);
+        for (index, item) in baseline.items.iter().enumerate() {
+            let wordings = item.key.places.iter().map(Quotation::wording);
+            let standing = wordings.filter(|it| !baseline.rewritten.contains(it)).collect();
+            baseline.by_wording.entry(standing).or_default().push(index);
+        }
+        Ok(baseline)
+    }
+
+    /// Nothing is gone from a file that is there and cannot be read.
+    fn wordings_that_are_gone(&self, files: &dyn FileSystem) -> HashSet<Wording> {
+        let places = self.items.iter().flat_map(|it| &it.key.places);
+        let mut wordings: HashSet<Wording> = places.map(Quotation::wording).collect();
+        let mut texts = HashMap::new();
+        let read = |file: &String| match self.path_of(file) {
+            path if path.exists() => files.read(&path).ok().map(|text| without_spaces(&text)),
+            _ => Some(String::new()),
+        };
+        wordings.retain(|(file, quoted)| {
+            let text =
+                file.clone().and_then(|it| texts.entry(it).or_insert_with_key(read).as_ref());
+            text.is_some_and(|text| !text.contains(quoted))
+        });
+        wordings
+    }
+
+    /// The items that may stand for a finding, by their indices and in order.
+    fn alike(&self, key: &Key) -> Vec<(usize, Edit)> {
+        let mut subsets = BTreeSet::from([BTreeSet::new()]);
+        for place in &key.places {
+            for mut subset in subsets.clone() {
+                subset.insert(place.wording());
+                subsets.insert(subset);
             }
         }
-        baseline.texts = texts;
-        Ok(baseline)
+        let indices = subsets.iter().filter_map(|it| self.by_wording.get(it)).flatten();
+        let edit = |&index: &usize| Some((index, self.edit(&self.items[index], key)?));
+        let mut alike: Vec<_> = indices.filter_map(edit).collect();
+        alike.sort_unstable();
+        alike
     }
 
     pub fn folder(&self) -> &Path {
@@ -54,9 +85,8 @@ impl Baseline {
 
     /// The inputs of an entry for which a finding is accepted.
     pub fn accepted_inputs(&self, entry: &Entry, key: &Key) -> Vec<AcceptedInputs> {
-        let name = self.name_of(entry);
-        let alike = self.items.iter().filter(|item| self.edit(item, key).is_some());
-        let own = alike.flat_map(|item| &item.entries).filter(|it| it.name == name);
+        let alike = self.alike(key).into_iter().flat_map(|(index, _)| &self.items[index].entries);
+        let own = alike.filter(|it| it.name == self.name_of(entry));
         let inputs =
             |Inputs { condition, given, digests, .. }| AcceptedInputs { condition, given, digests };
         own.filter(|it| !it.digests.is_empty()).cloned().map(inputs).collect()
@@ -64,8 +94,8 @@ impl Baseline {
 
     /// How many findings that read so it accepts for any input.
     pub fn count_for_any_input(&self, key: &Key) -> usize {
-        let is_same = |item: &&Accepted| self.edit(item, key) == Some(Edit::None);
-        self.items.iter().filter(|item| item.is_for_any_input()).filter(is_same).count()
+        let same = self.alike(key).into_iter().filter(|&(_, edit)| edit == Edit::None);
+        same.filter(|&(index, _)| self.items[index].is_for_any_input()).count()
     }
 
     /// Accepts those of the last entry's findings that a finding of version 1 stands for.
@@ -91,8 +121,7 @@ impl Baseline {
     }
 
     fn is_rewritten(&self, place: &Quotation) -> bool {
-        let text = place.file.as_ref().and_then(|file| self.texts.get(file));
-        text.is_some_and(|text| !place.occurs_in(text))
+        self.rewritten.contains(&place.wording())
     }
 
     fn name_of(&self, entry: &Entry) -> EntryName {

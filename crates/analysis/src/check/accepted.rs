@@ -6,6 +6,8 @@ mod dependencies;
 mod expression;
 mod roots;
 
+use std::cell::OnceCell;
+
 use casuist_machine::Hazard;
 use casuist_search::merge::{Decision, Encoding, Encodings, Event, Example, ListBound};
 use casuist_search::{Evidence, Problem};
@@ -46,8 +48,13 @@ pub(crate) fn accept(
     findings: &[Finding],
 ) -> Result<Vec<AcceptedInputs>, Error> {
     let problem = question.problem;
-    let mut all = Vec::new();
+    let (mut all, of_all_code) = (Vec::new(), OnceCell::new());
     for key in findings.iter().map(key_of) {
+        if problem.must_stop() {
+            let digests = of_all_code.get_or_init(|| dependencies::digests(&problem, None)).clone();
+            all.push(AcceptedInputs { digests, ..AcceptedInputs::default() });
+            continue;
+        }
         let write = |encodings: &mut Encodings| {
             [ListBound::Any, ListBound::Full].into_iter().find_map(|bound| {
                 let encoding = encodings.get(bound).ok()?;
@@ -55,10 +62,10 @@ pub(crate) fn accept(
                 expression::write(encoding, problem.program, guard)
             })
         };
-        let can_write = !problem.program.kind.is_dynamic() && !problem.must_stop();
+        let can_write = !problem.program.kind.is_dynamic();
         let written = if can_write { question.with_encodings(write)? } else { None };
         let (condition, given) = written.unzip();
-        let digests = dependencies::digests(&problem, key);
+        let digests = dependencies::digests(&problem, Some(key));
         all.push(AcceptedInputs { condition, given: given.unwrap_or_default(), digests });
     }
     Ok(all)
@@ -72,10 +79,10 @@ pub(crate) fn judge(
 ) -> Result<Vec<Judgement>, Error> {
     let problem = question.problem;
     let (mut evidence, mut judgements) = (report.outcome.clone().into_evidence(), Vec::new());
+    let of_all_code = OnceCell::new();
     for (finding, accepted) in report.findings.iter_mut().zip(accepted) {
         let key = key_of(finding);
-        let is_unchanged = || {
-            let digests = dependencies::digests(&problem, key);
+        let is_unchanged = |digests: &[String]| {
             // A further precondition only takes inputs away.
             accepted.iter().any(|it| {
                 it.digests.first() == digests.first()
@@ -84,7 +91,12 @@ pub(crate) fn judge(
         };
         judgements.push(if accepted.is_empty() {
             Judgement::New
-        } else if is_unchanged() {
+        } else if is_unchanged(of_all_code.get_or_init(|| dependencies::digests(&problem, None))) {
+            Judgement::Accepted
+        } else if problem.must_stop() {
+            evidence = evidence.and(unjudged(&problem, key, problem.stop_reason()));
+            Judgement::Accepted
+        } else if is_unchanged(&dependencies::digests(&problem, Some(key))) {
             Judgement::Accepted
         } else if problem.program.kind.is_dynamic() {
             Judgement::Changed
@@ -190,12 +202,11 @@ impl Outside<'_> {
     }
 
     fn open(&self, why: String) -> Answer {
-        let program = self.problem.program;
-        let reason = format!("whether only accepted inputs fail here is not known: {why}");
-        Answer::NotFound(Evidence::open(
-            &self.problem,
-            self.key.site(program).span(program),
-            reason,
-        ))
+        Answer::NotFound(unjudged(&self.problem, self.key, &why))
     }
+}
+
+fn unjudged(problem: &Problem, key: FindingKey, why: &str) -> Evidence {
+    let reason = format!("whether only accepted inputs fail here is not known: {why}");
+    Evidence::open(problem, key.site(problem.program).span(problem.program), reason)
 }

@@ -181,6 +181,25 @@ fn an_amendment_that_the_solver_cannot_judge_does_not_pass() {
 }
 
 #[test]
+fn a_place_that_takes_all_the_time_hides_no_other() {
+    let law = |least: u32| {
+        scope(
+            "  input x content integer\n  input y content integer\n  \
+             output a content integer\n  output z content integer",
+            &format!(
+                "  definition a under condition y > {least} consequence equals 1\n  \
+                 definition z equals if x * x = 2 * y * y then impossible else a"
+            ),
+        )
+    };
+    let project = Project::of(&law(0));
+    let flags = "--solver 'sleep 100' --timeout 2 --jobs 1";
+    project.run(&format!("{UPDATE} {flags}")).exits(3).prints(&["1 added"]);
+    project.write("law.catala_en", law(1));
+    project.run(&format!("{CHECK} {flags}")).exits(1);
+}
+
+#[test]
 fn an_update_keeps_what_other_flags_found_and_notes_through_a_new_title() {
     let project = accepting(TAX, "");
     let noted = project.read("known.json").replace(r#""kind""#, r#""note": "Agreed.", "kind""#);

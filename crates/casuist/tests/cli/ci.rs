@@ -104,3 +104,15 @@ fn an_ambiguous_amount_or_date_is_refused_with_its_readings() {
     run("30.00", "0015-03-04").exits(0);
     run("30000.000", "2024-03-04").exits(0);
 }
+
+#[test]
+fn a_page_counts_the_failures_that_it_leaves_out_and_a_baseline_holds_them_all() {
+    let rule = |n| format!("  definition y under condition x > 0 consequence equals {n}\n");
+    let rules = (0..21).map(rule).collect::<String>() + "  assertion x > 0";
+    let project =
+        Project::of(&scope("  input x content integer\n  output y content integer", &rules));
+    project.run("check --report r.html").exits(1).prints(&["210 failures"]);
+    assert!(project.read("r.html").contains("10 more findings are not shown"));
+    project.run("check --baseline known.json --update-baseline").prints(&["210 added"]);
+    project.run("check --baseline known.json").exits(0).prints(&["accepts 210 failures"]);
+}

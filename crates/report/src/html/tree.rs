@@ -9,6 +9,7 @@ use minijinja::{Value, context};
 use super::Page;
 use super::marks::{self, Mark};
 use super::words::plain;
+use crate::case::cause::site;
 use crate::entry::Entry;
 use crate::{text, wording};
 
@@ -36,9 +37,12 @@ pub fn all(page: &Page) -> Value {
 }
 
 pub fn of_variable(page: &Page, entry: &Entry, declared: &Location) -> Option<Value> {
-    let mut trees = exception_trees(&entry.program).into_iter();
-    let tree = trees.find(|tree| page.marks.key(&tree.declared) == page.marks.key(declared))?;
-    Some(picture(page, &tree))
+    let draw = || {
+        let mut trees = exception_trees(&entry.program).into_iter();
+        let tree = trees.find(|tree| page.marks.key(&tree.declared) == page.marks.key(declared))?;
+        Some(picture(page, &tree))
+    };
+    page.trees.borrow_mut().entry((entry, site(declared))).or_insert_with(draw).clone()
 }
 
 #[derive(Default)]

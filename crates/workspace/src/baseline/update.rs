@@ -44,11 +44,12 @@ impl Baseline {
         let Pairing { items, unused } = latest.pair(report, |_| true);
         let (gone, unconfirmed): (Vec<_>, Vec<_>) =
             unused.into_iter().cloned().partition(|item| latest.is_gone(item, report));
+        let noted: Vec<&Accepted> = gone.iter().filter(|it| it.note.is_some()).collect();
         let found = report.failures.iter().zip(items);
         let found = found.map(|(failure, old)| {
             let item = latest.item(report, failure, old, inputs);
-            let renamed = gone.iter().filter(|it| it.key.quotes_the_same(&item.key));
-            let inherited = renamed.filter_map(|it| it.note.clone()).next();
+            let renamed = noted.iter().find(|it| it.key.quotes_the_same(&item.key));
+            let inherited = renamed.and_then(|it| it.note.clone());
             Accepted { note: item.note.or(inherited), ..item }
         });
         let kept = unconfirmed.iter().cloned().map(|mut item| {
@@ -70,18 +71,19 @@ impl Baseline {
 
     /// The closest pairs first. A rewritten item is paired only with a failure that `may_inherit`.
     fn pair(&self, report: &Report, may_inherit: impl Fn(&Failure) -> bool) -> Pairing<'_> {
-        let keys: Vec<Key> =
-            report.failures.iter().map(|it| report.key(it, self.folder())).collect();
-        let (mut items, mut unused) = (vec![None; keys.len()], Vec::from_iter(&self.items));
+        let alike = |failure| self.alike(&report.key(failure, self.folder()));
+        let alike: Vec<_> = report.failures.iter().map(alike).collect();
+        let mut items = vec![None; alike.len()];
+        let mut unused: Vec<Option<&Accepted>> = self.items.iter().map(Some).collect();
         for edit in [Edit::None, Edit::Retitled, Edit::Rewritten] {
-            for ((failure, key), item) in report.failures.iter().zip(&keys).zip(&mut items) {
+            for ((failure, alike), item) in report.failures.iter().zip(&alike).zip(&mut items) {
                 if item.is_none() && (edit < Edit::Rewritten || may_inherit(failure)) {
-                    let index = unused.iter().position(|it| self.edit(it, key) == Some(edit));
-                    *item = index.map(|index| unused.remove(index));
+                    let mut close = alike.iter().filter(|(_, own)| *own == edit);
+                    *item = close.find_map(|&(index, _)| unused[index].take());
                 }
             }
         }
-        Pairing { items, unused }
+        Pairing { items, unused: unused.into_iter().flatten().collect() }
     }
 
     fn item(

@@ -42,8 +42,9 @@ impl JsonInput {
         })
     }
 
+    /// For a file that Casuist wrote, which may be long.
     pub(crate) fn read_file(path: &Path) -> Result<JsonInput> {
-        Ok(JsonInput::parse(&read_up_to(&super::TextInput::File(path.into()), MAX_VALUE_BYTES)?)?)
+        Ok(JsonInput::parse(&super::TextInput::File(path.into()).read_long()?)?)
     }
 
     fn parse(source: &Arc<Source>) -> Result<JsonInput, Diagnostic> {

@@ -1,9 +1,9 @@
 //! `check`, on a file or on a whole project.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use casuist_analysis::{AcceptedInputs, Analysis, Finding, Judgement, Share};
+use casuist_analysis::{self as analysis, AcceptedInputs, Analysis, Finding, Judgement, Share};
 use casuist_core::Diagnostic;
 use casuist_core::frontend::Framing;
 use casuist_core::text::as_spelt_on_disk;
@@ -22,6 +22,9 @@ use crate::output::Writable;
 use crate::project::{Job, Project};
 use crate::search::{Plan, Planner};
 use crate::workspace::{STACK_BYTES, Workspace};
+
+/// One place that takes all the time must not keep the other findings from being judged.
+const LEAST_FOR_BASELINE: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
 pub struct Check {
@@ -202,13 +205,17 @@ impl Checker<'_> {
             let accepted =
                 result.findings.iter().map(|it| baseline.accepted_inputs(&entry, &key(it)));
             let accepted: Vec<_> = accepted.collect();
+            let options = || {
+                let options = plan.options_after(started);
+                analysis::Options { timeout: options.timeout.max(LEAST_FOR_BASELINE), ..options }
+            };
             if self.options.update_baseline {
-                inputs = analysis.accept(&result, &plan.options_after(started))?;
+                inputs = analysis.accept(&result, &options())?;
             }
             // An update accepts the findings as they are, and judges them only to count the new.
             let mut copy = self.options.update_baseline.then(|| result.clone());
             let judged = copy.as_mut().unwrap_or(&mut result);
-            judgements = analysis.judge(judged, &accepted, &plan.options_after(started))?;
+            judgements = analysis.judge(judged, &accepted, &options())?;
         }
         let sample =
             self.options.with_samples.then(|| plan.sample(analysis, started)).transpose()?;

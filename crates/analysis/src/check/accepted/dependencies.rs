@@ -11,8 +11,9 @@ use twox_hash::XxHash64;
 
 use crate::sites::FindingKey;
 
-/// That of the site, then those of the preconditions and of the fixed inputs.
-pub(super) fn digests(problem: &Problem, key: FindingKey) -> Vec<String> {
+/// That of the site, then those of the preconditions and of the fixed inputs. With no site,
+/// the first is of all the code, and serves for any.
+pub(super) fn digests(problem: &Problem, key: Option<FindingKey>) -> Vec<String> {
     let program = problem.program;
     let (functions, globals, preconditions, has_met_site, site_escapes) = Default::default();
     let mut walk =
@@ -69,7 +70,7 @@ struct Code {
 
 struct Walk<'a> {
     program: &'a Program,
-    key: FindingKey,
+    key: Option<FindingKey>,
     functions: FxHashMap<FunctionId, Code>,
     /// In a dynamic program, the order in which they were met.
     globals: FxHashMap<u32, u64>,
@@ -221,11 +222,13 @@ impl Walk<'_> {
         let rivals: Vec<u64> =
             blocks.iter().filter(|it| it.has_rule).map(|it| it.result.applies).collect();
         let own = match (self.key, op) {
-            (FindingKey::Gap(wanted), Op::Require { variable, .. }) if wanted == *variable => {
+            (Some(FindingKey::Gap(wanted)), Op::Require { variable, .. })
+                if wanted == *variable =>
+            {
                 Some(join("gap", &[operands[0].applies]))
             }
             (_, Op::Compete(_)) if rivals.len() > 1 => Some(join("conflict", &rivals)),
-            (FindingKey::Operation(_, span), _) if span == point.span => Some(all),
+            (Some(FindingKey::Operation(_, span)), _) if span == point.span => Some(all),
             _ => None,
         };
         self.has_met_site |= own.is_some();
@@ -234,7 +237,7 @@ impl Walk<'_> {
     }
 
     fn is_rival(&self, op: &Op) -> bool {
-        matches!((self.key, op), (FindingKey::Conflict(a, b), Op::Rule { rule, .. }) if [a, b].contains(rule))
+        matches!((self.key, op), (Some(FindingKey::Conflict(a, b)), Op::Rule { rule, .. }) if [a, b].contains(rule))
     }
 
     /// All of an operation but its operands and blocks, with no index into the program's tables.
