@@ -232,7 +232,7 @@ impl Analysis<'_> {
         while let Some((test, holds)) = tests.pop() {
             match *layout.step(test) {
                 Instruction::Is(wanted, it) if it == of => {
-                    kinds = kinds & if holds { wanted } else { !wanted }
+                    kinds &= if holds { wanted } else { !wanted }
                 }
                 Instruction::IsData(tag, it) if it == of => {
                     tags.retain(|&own| layout.program.descends(own, tag) == holds);

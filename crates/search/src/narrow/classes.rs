@@ -177,7 +177,7 @@ impl Classes {
                 continue;
             }
             if is_all_of_them {
-                class.whole_kinds = class.whole_kinds | kinds;
+                class.whole_kinds |= kinds;
             }
             class.members.push(member.clone());
             pending.extend(&class.supersets);
