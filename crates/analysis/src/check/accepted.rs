@@ -80,11 +80,13 @@ pub(crate) fn judge(
     let problem = question.problem;
     let (mut evidence, mut judgements) = (report.outcome.clone().into_evidence(), Vec::new());
     let of_all_code = OnceCell::new();
+    // No digest covers what a command answers, so a condition is asked wherever there is one.
+    let has_commands = problem.program.externals.iter().any(|it| it.answerer.is_some());
     for (finding, accepted) in report.findings.iter_mut().zip(accepted) {
         let key = key_of(finding);
         let is_unchanged = |digests: &[String]| {
             // A further precondition only takes inputs away.
-            accepted.iter().any(|it| {
+            accepted.iter().filter(|it| !has_commands || it.condition.is_none()).any(|it| {
                 it.digests.first() == digests.first()
                     && it.digests.iter().all(|digest| digests.contains(digest))
             })

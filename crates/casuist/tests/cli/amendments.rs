@@ -151,6 +151,28 @@ fn a_note_follows_its_law_to_another_name() {
     assert_eq!(findings(&project)[0]["note"], "Agreed.");
 }
 
+#[cfg(unix)]
+#[test]
+fn another_answer_of_a_command_is_an_amendment() {
+    let law = scope(
+        "  input x content integer\n  output y content integer",
+        "  definition y under condition x > Rates.limit of 2025 consequence equals 1",
+    );
+    let module = "> Module Rates external\n```catala-metadata\n\
+                  declaration limit content integer depends on x content integer\n```\n";
+    let answering =
+        |limit: u32| format!(r#"while read line; do echo '{{"result": {limit}}}'; done"#);
+    let project = Project::of(&format!("> Using Rates\n{law}"))
+        .with("rates.catala_en", module)
+        .with("casuist.toml", "[external.Rates]\ncommand = ['sh', 'rates.sh']")
+        .with("rates.sh", answering(5));
+    project.run(&format!("{UPDATE} --allow-commands")).exits(0);
+    for (limit, code) in [(5, 0), (4, 0), (6, 1)] {
+        project.write("rates.sh", answering(limit));
+        project.run(&format!("{CHECK} --allow-commands")).exits(code);
+    }
+}
+
 #[test]
 fn a_racket_failure_is_judged_again_when_its_module_changes() {
     let module = |divisor: &str| {
