@@ -102,11 +102,13 @@ fn compare(old: &Oracle, new: &Oracle, report: &Report, tally: &mut Tally) {
         let before = Runner::new(&old.real).run(&case.inputs, &calls).unwrap();
         let was_the_same =
             before.fault().is_some_and(|it| place(it).is_superset(&place(case.fault().unwrap())));
+        // A condition accepts nothing past the bounds of its run, on inputs or on computed lists.
         let is_long = |it: &_| matches!(it, casuist_core::Datum::List(it) if it.len() > 5);
         assert!(
             !was_the_same
                 || !run_with(&old.real, inputs, &calls)[0].is_accepted
-                || case.inputs.iter().any(is_long),
+                || case.inputs.iter().any(is_long)
+                || old.law.text.contains("List.sequence"),
             "{:?} failed in the same way before:\n{amended}",
             case.inputs
         );
