@@ -1,5 +1,6 @@
 //! `cargo xtask bench`.
 
+pub mod editor;
 pub mod inverse;
 
 use std::collections::HashSet;
@@ -20,10 +21,14 @@ use crate::usage;
 const AMOUNTS: [&str; 3] =
     ["loyer_principal#base", "ressources_ménage_arrondies", "réduction_loyer_solidarité"];
 
-pub fn bench(binary: &Binary, corpus: &Corpus, cases: u64) -> Result<bool> {
+pub fn bench(binary: &Binary, corpus: &Corpus, cases: u64, is_editor_only: bool) -> Result<bool> {
     binary.install_solver()?;
+    if is_editor_only {
+        return Ok(editor::bench(binary, corpus)?.print());
+    }
     let bench = Bench { binary, corpus, cases, suite: corpus.temporary("paths.jsonl") };
     let is_fast = load_time(binary, corpus)?.print() & inverse::times(binary, corpus)?.print();
+    let is_fast = is_fast & editor::bench(binary, corpus)?.print();
     Ok(is_fast & bench.speed()?.print() & bench.amounts()?.print())
 }
 

@@ -42,13 +42,16 @@ enum Task {
         #[arg(long, value_name = "TEXT", default_value = "")]
         matching: String,
     },
-    /// Measure the speed, memory and inputs of a large path suite, and the time to load
+    /// Measure the speed, memory and inputs of a large path suite, and the times to load and to edit
     Bench {
         /// The folder that holds catala-examples
         corpus: PathBuf,
         /// The size of each suite
         #[arg(long, value_name = "N", default_value_t = 186_390)]
         cases: u64,
+        /// Measure only the language server
+        #[arg(long)]
+        editor: bool,
     },
     /// Compare with brute force, Catala, Racket and Z3, on generated programs; needs `racket`
     Differential {
@@ -71,9 +74,9 @@ fn main() -> Result<ExitCode> {
             let corpus = Corpus::stage(corpus)?;
             score::score(&Binary::find(cli.binary)?, &corpus, cases, only, matching)?
         }
-        Task::Bench { corpus, cases } => {
+        Task::Bench { corpus, cases, editor } => {
             let corpus = Corpus::stage(corpus)?;
-            bench::bench(&Binary::find(cli.binary)?, &corpus, *cases)?
+            bench::bench(&Binary::find(cli.binary)?, &corpus, *cases, *editor)?
         }
         Task::Differential { programs, seed, only } => {
             differential::run(&Binary::find(cli.binary)?, *programs, *seed, only)?

@@ -60,6 +60,9 @@ pub enum Command {
     /// Join the results of all the shards of a run
     #[command(after_help = "Example:\n  casuist combine shard-*.jsonl -o suite.jsonl")]
     Combine(Combine),
+    /// Show findings in an editor, as a language server on standard input and output
+    #[command(after_help = "Example:\n  casuist lsp --baseline known.json")]
+    Lsp(Lsp),
     /// Write a commented casuist.toml for a project
     #[command(after_help = "Example:\n  casuist init")]
     Init(Folder),
@@ -139,6 +142,19 @@ pub struct Reports {
 pub struct Folder {
     /// The project [default: the current folder]
     pub folder: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Lsp {
+    /// The file of accepted findings: the nearest of this name above a law [default: known.json]
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// The time allowed for each entry [default: the project's, or else 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Many clients add this.
+    #[arg(long, hide = true)]
+    stdio: bool,
 }
 
 #[derive(Args)]

@@ -15,9 +15,9 @@ use casuist_workspace::{
 
 use crate::cli::{self, Cli, Command, Format, read_json};
 use crate::console::{self, Console};
-use crate::manual;
 use crate::process::{OnInterrupt, catch_signals};
 use crate::reports::{Reports, of_check};
+use crate::{lsp, manual};
 
 /// Tells a supervisor that a signal ended the search, where the exit code is that of a time limit.
 const INTERRUPTED: &str = "stopped by a signal";
@@ -30,6 +30,9 @@ struct Invocation {
 }
 
 pub fn execute(Cli { command, shared }: &Cli, cancel: Cancel) -> Result<Exit> {
+    if let Command::Lsp(flags) = command {
+        return lsp::serve(flags, shared.options(command));
+    }
     let reports = Reports::new(command, shared.format)?;
     let console = Arc::new(Console::new(shared, command));
     let action =
@@ -120,6 +123,7 @@ impl Invocation {
             }
             Command::Sources(flags) => console
                 .report(&workspace.sources(flags.folder.as_deref().unwrap_or(Path::new(".")))?),
+            Command::Lsp(_) => unreachable!("the server has workspaces of its own"),
             Command::Setup => console.report(&workspace.setup()?),
             Command::Completions(flags) => {
                 console.print_raw(&manual::completions(flags.shell));

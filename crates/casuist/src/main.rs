@@ -3,6 +3,7 @@
 mod cli;
 mod commands;
 mod console;
+mod lsp;
 mod manual;
 mod process;
 mod reports;
@@ -21,7 +22,10 @@ fn main() -> ExitCode {
     let (cli, started, cancel) = (cli::Cli::parse(), Instant::now(), Cancel::default());
     console::set_colour(cli.shared.color);
     let execute = || {
-        process::limit_memory(cancel.clone())?;
+        // A server stops the search that takes too much, and goes on.
+        if !matches!(cli.command, cli::Command::Lsp(_)) {
+            process::limit_memory(cancel.clone())?;
+        }
         casuist_core::with_stack(STACK_BYTES, || commands::execute(&cli, cancel))
     };
     let Ok(result) = catch_unwind(AssertUnwindSafe(execute)) else {

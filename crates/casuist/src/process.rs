@@ -10,7 +10,7 @@ use casuist_core::Diagnostic;
 use casuist_report::Error;
 use casuist_workspace::{Cancel, STACK_BYTES};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::console;
 
@@ -90,20 +90,40 @@ fn address_space() -> u64 {
 /// Gives the bytes that are in use by then.
 fn wait_for_memory_limit() -> Option<u64> {
     thread::sleep(INTERVAL);
-    let (mut system, id) = (System::new(), sysinfo::get_current_pid().ok()?);
-    system.refresh_memory();
-    let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    let resident = group_limit(&groups, Path::new("/sys/fs/cgroup")).min(system.total_memory());
-    let address_space = address_space();
+    let mut memory = Memory::new()?;
     loop {
-        let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, memory);
-        let (used, mapped) = system.process(id).map(|it| (it.memory(), it.virtual_memory()))?;
-        // An array that doubles needs room all at once.
-        if used > resident / 4 * 3 || mapped + used / 2 > address_space {
-            return Some(used);
+        match memory.excess() {
+            None => thread::sleep(INTERVAL),
+            used => return used,
         }
-        thread::sleep(INTERVAL);
+    }
+}
+
+/// The process's memory, and the limits on it.
+pub struct Memory {
+    system: System,
+    id: Pid,
+    resident: u64,
+    address_space: u64,
+}
+
+impl Memory {
+    pub fn new() -> Option<Memory> {
+        let (mut system, id) = (System::new(), sysinfo::get_current_pid().ok()?);
+        system.refresh_memory();
+        let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+        let resident = group_limit(&groups, Path::new("/sys/fs/cgroup")).min(system.total_memory());
+        Some(Memory { system, id, resident, address_space: address_space() })
+    }
+
+    /// The bytes in use, if they are too near a limit.
+    pub fn excess(&mut self) -> Option<u64> {
+        let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
+        self.system.refresh_processes_specifics(ProcessesToUpdate::Some(&[self.id]), false, memory);
+        let process = self.system.process(self.id)?;
+        let (used, mapped) = (process.memory(), process.virtual_memory());
+        // An array that doubles needs room all at once.
+        (used > self.resident / 4 * 3 || mapped + used / 2 > self.address_space).then_some(used)
     }
 }
 

@@ -20,7 +20,7 @@ use casuist_core::condition::Condition;
 use casuist_core::files::FileSystem;
 use casuist_core::frontend::*;
 use casuist_core::ir::{Program, Signature};
-use casuist_core::{Datum, Diagnostic, Shape, with_stack};
+use casuist_core::{Datum, Diagnostic, Location, Shape, with_stack};
 use serde_json::Value as Json;
 
 use dialect::Dialect;
@@ -83,6 +83,11 @@ impl Unit for Law {
         &self.entries
     }
 
+    fn blocks(&self, entry: usize) -> Vec<Location> {
+        let blocks = self.world[self.scopes[entry]].blocks.iter();
+        blocks.map(|&name| self.world.sources.locate(name)).collect()
+    }
+
     fn lower(&self, entry: usize, framing: &Framing) -> Result<Program, Vec<Diagnostic>> {
         with_stack(STACK_BYTES, || lower::entry(&self.world, self.scopes[entry], framing))
     }
@@ -123,5 +128,15 @@ impl Unit for Law {
         destination: Option<&Path>,
     ) -> Result<String, Diagnostic> {
         notation::test_file(&self.world, self.scopes[entry], tests, destination, &self.options)
+    }
+
+    fn write_inline_test(
+        &self,
+        entry: usize,
+        inputs: &[Datum],
+        purpose: &str,
+        file: &Path,
+    ) -> Option<String> {
+        notation::inline_test(&self.world, self.scopes[entry], inputs, purpose, file)
     }
 }

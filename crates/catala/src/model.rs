@@ -120,6 +120,8 @@ pub struct Scope {
     pub name: Name,
     pub module: ModuleId,
     pub is_test: bool,
+    /// Its name at the head of each block that defines a part of it.
+    pub blocks: Vec<Span>,
     pub output: TypeId,
     pub rounding: DateRounding,
     /// One for each state of each variable, and for each sub-scope, as they are declared.

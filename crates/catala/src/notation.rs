@@ -13,10 +13,12 @@ pub use conditions::show_condition;
 pub use json_reader::JsonReader;
 pub use json_writer::JsonWriter;
 pub use printer::Printer;
-pub use test_file::test_file;
+pub use test_file::{inline_test, test_file};
 
 /// How JSON names the parts of a duration.
 const DURATION_KEYS: [&str; 3] = ["years", "months", "days"];
+/// The start of the name of a function that a test declares.
+const TABLE: &str = "casuist_table_";
 const FUNCTION: &str = "<function>";
 
 /// A result in a function's table. None where an override leaves the call to the scope.

@@ -102,6 +102,11 @@ pub trait Unit: Send + Sync {
         None
     }
 
+    /// Where an entry is defined in blocks apart from its declaration: its name at the head of each.
+    fn blocks(&self, _entry: usize) -> Vec<Location> {
+        Vec::new()
+    }
+
     /// Translates one of [`Unit::entries`], with all that it reaches.
     fn lower(&self, entry: usize, framing: &Framing) -> Result<Program, Vec<Diagnostic>>;
 
@@ -147,6 +152,18 @@ pub trait Unit: Send + Sync {
         tests: &[TestCase],
         destination: Option<&Path>,
     ) -> Result<String, Diagnostic>;
+
+    /// Lines to add to `file`, one of the unit's own, that run the entry on these inputs as a test.
+    /// `None` if the language cannot write that.
+    fn write_inline_test(
+        &self,
+        _entry: usize,
+        _inputs: &[Datum],
+        _purpose: &str,
+        _file: &Path,
+    ) -> Option<String> {
+        None
+    }
 }
 
 #[derive(Clone, Debug)]

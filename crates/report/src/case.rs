@@ -4,12 +4,12 @@ pub mod cause;
 pub mod data;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Message};
-use casuist_analysis::{Call, Case, Fault, Finding, When};
+use casuist_analysis::{Call, Case, Fault, Finding, Judgement, When};
 use casuist_core::{Datum, FailureKind, Shape};
 
 use crate::entry::{Entry, Loading};
 use crate::json::Point;
-use crate::text::{count, draw, excerpt, field};
+use crate::text::{count, draw, excerpt, field, lines};
 
 /// What a compiler would print about a failure: what went wrong, and the source that did it.
 pub fn fault(fault: &Fault) -> Group<'_> {
@@ -53,29 +53,44 @@ pub fn finding(entry: &Entry, finding: &Finding, notes: Vec<(&'static str, Strin
     draw(group) + "\n"
 }
 
-pub fn when<'a>(entry: &Entry, when: Option<&When>, name: &'a str) -> Option<Message<'a>> {
-    let text = match when?.condition() {
-        always if always.is_empty() => "always".to_owned(),
-        condition => entry.show_condition(condition),
-    };
-    Some(field(name, text))
+/// Why a baseline that knows a finding does not accept it.
+pub fn baseline_note(judgement: Judgement) -> Option<&'static str> {
+    match judgement {
+        Judgement::Wider => Some("it accepts this failure, but not for this input"),
+        Judgement::Changed => Some("the code has changed since it accepted this failure"),
+        Judgement::New | Judgement::Accepted => None,
+    }
 }
 
-/// The inputs at these indices, with a count of the others.
+pub fn when<'a>(entry: &Entry, when: Option<&When>, name: &'a str) -> Option<Message<'a>> {
+    Some(field(name, condition(entry, when?)))
+}
+
+pub fn condition(entry: &Entry, when: &When) -> String {
+    match when.condition() {
+        always if always.is_empty() => "always".to_owned(),
+        condition => entry.show_condition(condition),
+    }
+}
+
 pub fn inputs_that_matter(
     entry: &Entry,
     case: &Case,
     matter: &[usize],
 ) -> Option<Message<'static>> {
+    lines("input", lines_of_inputs(entry, case, matter))
+}
+
+/// The inputs at these indices, with a count of the others.
+pub fn lines_of_inputs(entry: &Entry, case: &Case, matter: &[usize]) -> Vec<String> {
     let mut lines: Vec<String> =
         matter.iter().map(|&index| input(entry, &case.inputs, index)).collect();
     match (case.inputs.len(), case.inputs.len().saturating_sub(matter.len())) {
-        (0, _) => return None,
         (_, 0) => {}
         (all, others) if others == all => lines.push("any".to_owned()),
         (_, others) => lines.push(format!("({} not shown)", count(others, "other input"))),
     }
-    Some(field("input", lines.join("\n")))
+    lines
 }
 
 pub fn inputs(entry: &Entry, case: &Case) -> Vec<String> {

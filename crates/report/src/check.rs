@@ -8,11 +8,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use casuist_analysis::{CheckReport, Fault, Finding, Judgement, exception_trees};
-use casuist_core::{Diagnostic, FailureKind, Location};
+use casuist_core::{Diagnostic, Location};
 
 use self::data::{Data, Standing, Verdict};
 use crate::baseline::{self, Accepted, Key};
-use crate::case::cause::{self, FileRange, fault_of, site};
+use crate::case::cause::{self, Cause, FileRange, fault_of, site};
 use crate::conditions::{StatedBounds, exit_of_bounds, fixes_input};
 use crate::entry::Entry;
 use crate::error::Error;
@@ -32,7 +32,7 @@ pub struct Report {
     pub failures: Vec<Failure>,
     pub baseline: Option<baseline::Summary>,
     pub stamp: Option<Stamp>,
-    by_cause: HashMap<(FailureKind, Option<String>, Vec<FileRange>), usize>,
+    by_cause: HashMap<Cause, usize>,
 }
 
 pub struct Checked {
@@ -66,10 +66,7 @@ impl Report {
 
     pub fn add(&mut self, checked: Checked) {
         for (index, finding) in checked.result.findings.iter().enumerate() {
-            let fault = fault_of(finding);
-            let mut sites: Vec<FileRange> = cause::causes(fault).into_iter().map(site).collect();
-            sites.sort();
-            let cause = (fault.kind, cause::owner(&checked.entry, fault), sites);
+            let cause = cause::of(&checked.entry, fault_of(finding));
             let failure = *self.by_cause.entry(cause).or_insert_with(|| {
                 self.failures.push(Failure { found: Vec::new() });
                 self.failures.len() - 1
@@ -77,6 +74,11 @@ impl Report {
             self.failures[failure].found.push((self.checked.len(), index));
         }
         self.checked.push(checked);
+    }
+
+    /// Its index in [`Report::failures`].
+    pub fn failure_of(&self, cause: &Cause) -> Option<usize> {
+        self.by_cause.get(cause).copied()
     }
 
     pub fn new_failures(&self) -> impl Iterator<Item = &Failure> {

@@ -61,7 +61,7 @@ impl Report {
         }
     }
 
-    fn arrivals(&self) -> &[Arrival] {
+    pub fn arrivals(&self) -> &[Arrival] {
         self.result.as_ref().map_or(&[], |result| &result.arrivals)
     }
 
@@ -69,7 +69,7 @@ impl Report {
         self.verdict() != Verdict::Unknown && self.result.iter().all(|it| it.outcome.is_complete())
     }
 
-    fn conditions(&self, view: View) -> Conditions {
+    pub fn conditions(&self, view: View) -> Conditions {
         let mut conditions = match &self.result {
             Some(result) => Conditions::new(&self.entry, &result.outcome, view),
             None => Conditions::none(&self.entry),

@@ -39,6 +39,10 @@ impl Files {
         lock(&self.overlays).remove(&canonical(path));
     }
 
+    pub fn is_overlaid(&self, path: &Path) -> bool {
+        self.overlay(path).is_some()
+    }
+
     pub(crate) fn overlay(&self, path: &Path) -> Option<Arc<[u8]>> {
         let overlays = lock(&self.overlays);
         (!overlays.is_empty()).then(|| overlays.get(&canonical(path)).cloned())?

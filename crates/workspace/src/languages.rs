@@ -15,6 +15,10 @@ pub fn language_of(path: &Path) -> Option<&'static dyn Language> {
     LANGUAGES.iter().copied().find(|language| language.claims(path))
 }
 
+pub fn is_source(path: &Path) -> bool {
+    language_of(path).is_some()
+}
+
 /// Also with an extension in capitals, or one of Catala's that names no dialect.
 pub fn is_like_a_source(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();

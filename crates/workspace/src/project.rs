@@ -20,6 +20,7 @@ use crate::context::Context;
 use crate::loaded::Loaded;
 
 /// One entry to check, through the main file that gives it all its rules.
+#[derive(Clone)]
 pub struct Job {
     pub loaded: Loaded,
     pub index: usize,
@@ -106,7 +107,7 @@ pub fn outside(link: &Path) -> Error {
 }
 
 /// Several main files may include one declaration. It is one job, unless they define it differently.
-fn distinct_jobs(files: &[Loaded], own: &BTreeSet<PathBuf>, folder: &Path) -> Vec<Job> {
+pub fn distinct_jobs(files: &[Loaded], own: &BTreeSet<PathBuf>, folder: &Path) -> Vec<Job> {
     let mut by_declaration: HashMap<(PathBuf, u32), Vec<(&Loaded, usize)>> = HashMap::new();
     for loaded in files.iter() {
         let is_inside = own.contains(&canonical(Path::new(&loaded.file.path)));

@@ -15,6 +15,8 @@ use crate::languages::is_like_a_source;
 pub struct Walk<'a> {
     pub boundary: &'a Boundary,
     pub excluded: &'a [PathBuf],
+    /// Otherwise a folder that cannot be read is an error.
+    pub skips_unreadable: bool,
 }
 
 #[derive(Default)]
@@ -26,7 +28,7 @@ pub struct Found {
 
 impl Walk<'_> {
     pub fn new(boundary: &Boundary) -> Walk<'_> {
-        Walk { boundary, excluded: &[] }
+        Walk { boundary, excluded: &[], skips_unreadable: false }
     }
 
     /// With those that cannot be loaded: a misspelt extension, or a broken link to one or to a folder.
@@ -80,6 +82,7 @@ impl Walk<'_> {
                         continue;
                     }
                     (link, _) if link.is_symlink() && !link.exists() => link.to_owned(),
+                    _ if self.skips_unreadable => continue,
                     (path, Some(cause)) => return Err(Error::io("read", path, cause)),
                 },
             };

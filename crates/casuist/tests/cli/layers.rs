@@ -36,7 +36,7 @@ fn only_the_command_parses_flags_prints_or_exits() {
 
 #[test]
 fn no_import_cycle_joins_top_level_modules() {
-    for name in ["casuist", "workspace", "report"] {
+    for name in ["casuist", "lsp", "workspace", "report"] {
         let folder = repository().join("crates").join(name).join("src");
         let mut imports: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
         for (path, text) in code(&folder) {

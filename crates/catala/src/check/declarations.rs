@@ -60,6 +60,7 @@ impl Checker<'_> {
                     name: name.clone(),
                     module,
                     is_test: *is_test,
+                    blocks: Vec::new(),
                     output: id,
                     rounding: DateRounding::Ambiguous,
                     variables: Vec::new(),

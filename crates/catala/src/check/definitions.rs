@@ -25,6 +25,7 @@ impl Checker<'_> {
             let Item::ScopeBody { scope, condition, statements } = item else { continue };
             let name = Qualified { path: Vec::new(), name: scope.clone() };
             if let Some(id) = self.report(self.world.find_scope(self.module, &name)) {
+                self.world[id].blocks.push(scope.span);
                 blocks[id.0 - first].push((condition.as_ref(), statements));
             }
         }

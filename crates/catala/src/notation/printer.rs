@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use casuist_core::{Datum, FunctionShape, FunctionTable, Number, Shape, calendar};
 
-use super::{FUNCTION, given};
+use super::{FUNCTION, TABLE, given};
 use crate::dialect::{Builtin, Dialect, Keyword as K};
 use crate::model::{ModuleId, Role, TypeId, World};
 
@@ -144,7 +144,7 @@ impl<'a> Printer<'a> {
             [K::Declaration, K::Content, K::DependsOn, K::Equals].map(|k| self.word(k));
         let typed = |(n, shape)| format!("x{n} {content} {}", self.shape_name(shape));
         let parameters = (1..).zip(&shape.parameters).map(typed).collect::<Vec<_>>().join(", ");
-        let name = format!("casuist_table_{}", declarations.borrow().len() + 1);
+        let name = format!("{TABLE}{}", declarations.borrow().len() + 1);
         let result = self.shape_name(&shape.result);
         let declaration = format!("{declare} {name} {content} {result} {depends} {parameters}");
         declarations.borrow_mut().push(format!("{declaration}\n  {equals} {body}\n"));

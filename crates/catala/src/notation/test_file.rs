@@ -5,7 +5,7 @@ use std::path::Path;
 use casuist_core::frontend::{LoadOptions, TestCase};
 use casuist_core::{Datum, Diagnostic, FunctionShape, FunctionTable, Shape, with_stack};
 
-use super::{Printer, given};
+use super::{Printer, TABLE, given};
 use crate::dialect::{Dialect, Keyword as K};
 use crate::load;
 use crate::model::{Scope, ScopeId, Variable, World};
@@ -45,6 +45,42 @@ pub fn test_file(
         require_readable(world, &printer, &body, options)?;
     }
     Ok(header + &body)
+}
+
+/// For a file of the scope's own module. It asserts nothing, so it passes once the scope does not fail.
+pub fn inline_test(
+    world: &World,
+    id: ScopeId,
+    inputs: &[Datum],
+    purpose: &str,
+    file: &Path,
+) -> Option<String> {
+    let (scope, mut printer) = (&world[id], Printer::new(world, world[id].module));
+    printer.dialect = Dialect::of_path(file).unwrap_or(printer.dialect);
+    if given_inputs(&printer, scope, inputs)
+        .any(|(_, shape, value)| obstacle(&shape, value, true).is_some())
+    {
+        return None;
+    }
+    let last = |names: &mut dyn Iterator<Item = &str>, start: &str| {
+        let numbers = names.filter_map(|name| name.strip_prefix(start)?.parse::<u16>().ok());
+        usize::from(numbers.max().unwrap_or(0))
+    };
+    let number = 1 + last(
+        &mut world.scopes.iter().map(|it| &*it.name.text),
+        &format!("{}_case_", scope.name),
+    );
+    // New functions are numbered after those of earlier tests.
+    let taken = last(&mut world.globals.iter().map(|it| &*it.name.text), TABLE);
+    printer.declarations = Some(vec![String::new(); taken].into());
+    let test = TestCase {
+        inputs: inputs.to_vec(),
+        expected: Ok(Vec::new()),
+        purpose: vec![purpose.into()],
+    };
+    let case = case(&printer, scope, number, &test);
+    let tables = printer.declarations.take()?.into_inner()[taken..].join("\n");
+    Some(if tables.is_empty() { case } else { format!("{case}\n```catala\n{tables}```\n") })
 }
 
 /// In another dialect, a name may be a keyword, and an included law loses its standard library.

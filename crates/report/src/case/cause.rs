@@ -19,6 +19,15 @@ pub fn site(at: &Location) -> FileRange {
     (file, at.start, at.end)
 }
 
+/// Equal for two faults that are one failure, in whatever entries.
+pub type Cause = (FailureKind, Option<String>, Vec<FileRange>);
+
+pub fn of(entry: &Entry, fault: &Fault) -> Cause {
+    let mut sites: Vec<FileRange> = causes(fault).into_iter().map(site).collect();
+    sites.sort();
+    (fault.kind, owner(entry, fault), sites)
+}
+
 /// What identifies a failure: both rules, the variable, or the operation.
 pub fn causes(fault: &Fault) -> Vec<&Location> {
     match (fault.kind, &fault.variable) {

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use casuist_analysis::Judgement;
-
 use super::data::{Data, EntryResult, Standing, Verdict};
 use super::{Checked, Failure, Report};
 use crate::case;
@@ -31,16 +29,12 @@ impl Checked {
     }
 
     /// Unless the entry is broken anyway.
-    pub(crate) fn accepting_line(&self) -> Option<String> {
+    pub fn accepting_line(&self) -> Option<String> {
         accepting_line(&self.accept_with()).filter(|_| self.exit() != Exit::Found)
     }
 
     fn finding_text(&self, index: usize, breaks: Option<String>) -> String {
-        let baseline = match self.judgements[index] {
-            Judgement::Wider => Some("it accepts this failure, but not for this input"),
-            Judgement::Changed => Some("the code has changed since it accepted this failure"),
-            Judgement::New | Judgement::Accepted => None,
-        };
+        let baseline = case::baseline_note(self.judgements[index]);
         let breaks = breaks.map(|names| ("breaks", names));
         let notes = breaks.into_iter().chain(baseline.map(|it| ("baseline", it.to_owned())));
         case::finding(&self.entry, &self.result.findings[index], notes.collect())

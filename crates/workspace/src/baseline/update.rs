@@ -57,16 +57,58 @@ impl Baseline {
             item.entries.retain(|it| !latest.is_settled(&key, it, report));
             item
         });
-        let mut findings: Vec<Accepted> = found.chain(kept).collect();
-        findings.sort_by(|a, b| (&a.key.places, a).cmp(&(&b.key.places, b)));
+        let findings: Vec<Accepted> = found.chain(kept).collect();
         let needs_update = findings.iter().any(Accepted::is_for_any_input);
-        let text = serde_json::to_string_pretty(&Stored { version: VERSION, findings });
-        destination.save(&(text.expect("a baseline is plain data") + "\n"))?;
+        save(destination, findings)?;
 
         let update = Some(Update { added: report.new_failures().count(), dropped: gone.len() });
         report.checked.iter_mut().for_each(|it| it.judgements.fill(Judgement::Accepted));
         let (file, accepted) = (latest.path.display().to_string(), report.failures.len());
         Ok(Summary { file, accepted, unconfirmed, needs_update, update, ..Summary::default() })
+    }
+
+    /// Saves a baseline that accepts one failure of the report too, and is otherwise as it was.
+    pub fn accept(
+        self,
+        path: &Writable,
+        report: &Report,
+        failure: usize,
+        inputs: &[Vec<AcceptedInputs>],
+        files: &dyn FileSystem,
+    ) -> Result<()> {
+        let destination = Destination::exclusive(path)?;
+        let latest = Baseline::open(&self.path, self.flags, files)?;
+        let wanted = &report.failures[failure];
+        let old = latest.pair_by_inputs(report, failure, inputs);
+        let others = latest.items.iter().filter(|&it| old.is_none_or(|old| !std::ptr::eq(it, old)));
+        save(
+            destination,
+            others.cloned().chain([latest.item(report, wanted, old, inputs)]).collect(),
+        )
+    }
+
+    /// The item for one failure. Of those that read alike, it takes none that another failure needs.
+    fn pair_by_inputs(
+        &self,
+        report: &Report,
+        failure: usize,
+        inputs: &[Vec<AcceptedInputs>],
+    ) -> Option<&Accepted> {
+        let key = report.key(&report.failures[failure], self.folder());
+        let mut others = report.failures.iter().enumerate().filter(|(index, _)| *index != failure);
+        let has_twin =
+            others.any(|(_, it)| report.key(it, self.folder()).fingerprint() == key.fingerprint());
+        if !has_twin {
+            return self.pair(report, |_| true).items[failure];
+        }
+        let found =
+            report.failures[failure].found.iter().map(|&(entry, finding)| &inputs[entry][finding]);
+        let is_own = |item: &&Accepted| {
+            let mut own = item.entries.iter();
+            self.edit(item, &key).is_some()
+                && own.any(|it| found.clone().any(|new| new.digests == it.digests))
+        };
+        self.items.iter().find(is_own)
     }
 
     /// The closest pairs first. A rewritten item is paired only with a failure that `may_inherit`.
@@ -183,4 +225,10 @@ impl Baseline {
         });
         is_whole && is_asked && flags::covers(&self.flags, &Flags::new(), idle)
     }
+}
+
+fn save(destination: Destination, mut findings: Vec<Accepted>) -> Result<()> {
+    findings.sort_by(|a, b| (&a.key.places, a).cmp(&(&b.key.places, b)));
+    let text = serde_json::to_string_pretty(&Stored { version: VERSION, findings });
+    destination.save(&(text.expect("a baseline is plain data") + "\n"))
 }

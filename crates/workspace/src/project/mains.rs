@@ -22,7 +22,7 @@ pub struct Mains {
 
 /// A file outside the folder counts if it includes one inside.
 pub fn main_files(cx: &Context, folder: &Path, config: &Config) -> Result<Mains> {
-    let walk = Walk { boundary: &cx.boundary, excluded: &config.not_to_check() };
+    let walk = Walk { excluded: &config.not_to_check(), ..Walk::new(&cx.boundary) };
     let (inside, reader) = (canonical(folder), cx.reader());
     let Found { paths: mut sources, outside: unread } = walk.sources(folder)?;
     sources.sort_by_cached_key(|path| path.ancestors().any(Path::is_symlink));

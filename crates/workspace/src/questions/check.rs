@@ -1,5 +1,7 @@
 //! `check`, on a file or on a whole project.
 
+mod entry;
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 

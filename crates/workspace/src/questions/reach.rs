@@ -1,5 +1,6 @@
 //! `reach`.
 
+pub mod rule;
 pub mod target;
 
 use std::path::PathBuf;
