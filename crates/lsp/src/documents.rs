@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use casuist_report::wording;
-use lsp_types::{Range, TextDocumentContentChangeEvent, TextDocumentItem, Uri};
+use lsp_types::{Position, Range, TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use crate::place::{offset_of, position_after};
 use crate::uri;
@@ -26,6 +26,8 @@ pub struct Document {
     pub alias: Option<PathBuf>,
     /// What the last change wrote.
     pub edited: Option<Range>,
+    /// Where actions were last asked for, which many clients do at each move of the cursor.
+    pub cursor: Option<Position>,
 }
 
 impl Document {
@@ -105,11 +107,15 @@ impl Documents {
             casuist_workspace::is_source(&path) && wording::extension(&name) == *extension
         };
         let alias = extension.filter(|it| !is_named_so(it)).map(|it| format!("{name}.{it}").into());
-        Some(Document { uri, version, text, path, alias, edited: None })
+        Some(Document { uri, version, text, path, alias, edited: None, cursor: None })
     }
 
     pub fn put_first(&mut self, document: Document) {
         self.open.insert(0, document);
+    }
+
+    pub fn move_cursor(&mut self, uri: &Uri, position: Position) {
+        self.open.iter_mut().filter(|it| it.uri == *uri).for_each(|it| it.cursor = Some(position));
     }
 
     pub fn take(&mut self, uri: &Uri) -> Option<Document> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use casuist_workspace::Stamp;
+use lsp_types::Position;
 
 use crate::documents::Documents;
 use crate::outline::{Entry, Outline};
@@ -34,6 +35,7 @@ pub struct Failure<'a> {
 pub enum Interest {
     /// The last edit ends in it.
     Edited,
+    AtCursor,
     /// The last edit touches it, or it was broken before.
     Affected,
     InCurrentFile,
@@ -81,20 +83,24 @@ impl Program {
         were_broken: &BTreeSet<String>,
     ) -> Vec<Interest> {
         let current = documents.iter().next();
-        let edit = current.and_then(|it| Some((it, it.edited?)));
-        let [at_start, at_end] = [false, true].map(|is_end| -> Vec<usize> {
-            let Some((document, edit)) = edit else { return Vec::new() };
-            let position = if is_end { edit.end } else { edit.start };
+        let edit = current.and_then(|it| it.edited);
+        let entries_at = |position: Option<Position>| -> Vec<usize> {
+            let Some((document, position)) = current.zip(position) else { return Vec::new() };
             document.paths().flat_map(|path| self.outline.entries_at(path, position)).collect()
-        });
+        };
+        let [at_start, at_end, at_cursor] =
+            [edit.map(|it| it.start), edit.map(|it| it.end), current.and_then(|it| it.cursor)]
+                .map(entries_at);
         let interest = |(index, entry): (usize, &Entry)| {
             let mut here =
                 entry.heads().filter(|head| current.is_some_and(|it| it.is_at(&head.path)));
             if at_end.contains(&index) {
                 Interest::Edited
+            } else if at_cursor.contains(&index) {
+                Interest::AtCursor
             } else if at_start.contains(&index)
                 || were_broken.contains(entry.job.name())
-                || edit.is_some_and(|(_, edit)| here.clone().any(|it| it.shares_a_line_with(edit)))
+                || edit.is_some_and(|edit| here.clone().any(|it| it.shares_a_line_with(edit)))
             {
                 Interest::Affected
             } else if here.next().is_some() {

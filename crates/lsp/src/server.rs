@@ -66,6 +66,7 @@ struct Server {
     programs_loaded: u64,
     were_broken: BTreeSet<String>,
     next_look_at_disk: Instant,
+    next_look_at_folders: Instant,
 
     loader: Worker<Event>,
     is_loading: bool,
@@ -131,7 +132,7 @@ impl Server {
         options: &Options,
         settings: Settings,
     ) -> Result<(Server, Receiver<Event>)> {
-        let (files, (sender, events)) = (Arc::default(), unbounded());
+        let (files, (sender, events)) = (Arc::new(Files::without_pipes()), unbounded());
         let notes = sender.clone();
         let observer: Observer = Arc::new(move |event| match event {
             workspace::Event::Installing(why) => drop(notes.send(Event::Installing(why.into()))),
@@ -150,6 +151,7 @@ impl Server {
             programs_loaded: 0,
             were_broken: BTreeSet::new(),
             next_look_at_disk: Instant::now(),
+            next_look_at_folders: Instant::now(),
             loader: worker()?,
             is_loading: false,
             checker: worker()?,

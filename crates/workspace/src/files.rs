@@ -16,6 +16,7 @@ use crate::sync::lock;
 pub struct Files {
     /// By canonical path.
     overlays: Mutex<HashMap<PathBuf, Arc<[u8]>>>,
+    refuses_pipes: bool,
 }
 
 /// Differs whenever a file's text does.
@@ -30,6 +31,11 @@ pub enum Version {
 pub type Versions = BTreeMap<PathBuf, Version>;
 
 impl Files {
+    /// For a server, which must not wait for ever on a pipe or a device.
+    pub fn without_pipes() -> Files {
+        Files { refuses_pipes: true, ..Files::default() }
+    }
+
     /// Later questions read this text in place of the file's.
     pub fn set_overlay(&self, path: &Path, text: &str) {
         lock(&self.overlays).insert(canonical(path), text.as_bytes().into());
@@ -61,6 +67,9 @@ impl FileSystem for Files {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
         match self.overlay(path) {
             Some(text) => Ok(Box::new(Cursor::new(text))),
+            None if self.refuses_pipes && path.exists() && !path.is_file() => {
+                Err(io::Error::other("it is not a regular file"))
+            }
             None => Disk.open(path),
         }
     }

@@ -81,6 +81,8 @@ impl Workspace {
         let shown = path.display();
         if !folder.is_dir() {
             return Err(Error::new(format!("there is no folder for the baseline `{shown}`")));
+        } else if path.exists() && !path.is_file() {
+            return Err(Error::new(format!("the baseline `{shown}` is not a regular file")));
         } else if !self.cx.boundary.holds(if path.exists() { &path } else { folder }) {
             return Err(Error::new(format!("cannot use the baseline `{shown}`: {OUTSIDE}")));
         }

@@ -162,6 +162,18 @@ fn the_open_files_entries_come_first_and_the_edited_one_before_them() {
 }
 
 #[test]
+fn the_scope_at_the_cursor_comes_before_the_others_of_its_file() {
+    let project = Project::of(&(["A", "B", "C"].map(cubes).concat() + TAX));
+    let mut editor = Editor::on(&project);
+    editor.open(LAW);
+    editor.actions(LAW, "15%");
+    editor.shows(LAW, CONFLICT);
+    let id = editor.send("textDocument/hover", editor.at(LAW, "C:"));
+    editor.notify("$/cancelRequest", json!({ "id": id }));
+    assert_eq!(editor.response(id).unwrap_err().code, -32800, "`C` has been checked");
+}
+
+#[test]
 fn an_endless_search_does_not_hold_up_the_next_entry() {
     let project =
         Project::of(&(cubes("Cubes") + TAX)).with("casuist.toml", "[defaults]\ntimeout = 100000");

@@ -105,6 +105,18 @@ fn nothing_outside_the_project_is_read() {
 }
 
 #[test]
+fn a_pipe_is_not_waited_on() {
+    let project = Project::of("> Include: pipe.catala_en\n");
+    let pipes = ["pipe.catala_en", "known.json"].map(|name| project.path(name));
+    assert!(std::process::Command::new("mkfifo").args(pipes).status().unwrap().success());
+    let mut editor = Editor::on(&project);
+    editor.open(LAW);
+    for shown in editor.shows(LAW, &["not_checked", "warning"]) {
+        holds(text(&shown["message"]), &["not a regular file"]);
+    }
+}
+
+#[test]
 fn bad_messages_are_refused_one_by_one() {
     let project = Project::of(TAX);
     let mut editor = Editor::on(&project);

@@ -18,8 +18,8 @@ use crate::settings::SECTION;
 
 /// Not every client watches files, and a network mount sends no notifications.
 const DISK_INTERVAL: Duration = Duration::from_millis(500);
-/// In a large folder, looking takes no more than one part in this many of the time.
-const DISK_SHARE: u32 = 100;
+/// In a large folder, looking for new files takes no more than one part in this many of the time.
+const DISK_SHARE: u32 = 50;
 
 fn read<N: it::Notification>(params: Json) -> serde_json::Result<N::Params> {
     serde_json::from_value(params)
@@ -135,10 +135,15 @@ impl Server {
         let (started, files) = (Instant::now(), self.files.clone());
         let count = self.programs.len();
         self.drop_programs(|_, program| !program.stamp.is_current(&files));
-        if self.programs.len() < count || !self.index.is_current(&files) {
+        let mut is_changed = self.programs.len() < count;
+        if started >= self.next_look_at_folders {
+            is_changed |= !self.index.is_current(&files);
+            self.next_look_at_folders = started + started.elapsed() * DISK_SHARE;
+        }
+        if is_changed {
             self.survey = Survey::OfDisk;
         }
-        self.next_look_at_disk = Instant::now() + DISK_INTERVAL.max(started.elapsed() * DISK_SHARE);
+        self.next_look_at_disk = Instant::now() + DISK_INTERVAL;
     }
 
     /// With their results, and the work on them.

@@ -98,6 +98,7 @@ impl Server {
                     (&request.params["textDocument"]["uri"], &request.params["range"]);
                 let (uri, range) = serde_json::from_value::<(Uri, Range)>(json!([uri, range]))
                     .map_err(|error| Refusal(ErrorCode::InvalidParams, error.to_string()))?;
+                self.documents.move_cursor(&uri, range.start);
                 Progress::Done(json!(self.actions(&uri, range)))
             }
             it::ExecuteCommand::METHOD => {
