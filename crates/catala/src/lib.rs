@@ -49,7 +49,9 @@ impl Language for Catala {
             location: world.sources.locate(world[id].name.span),
             is_test: world[id].is_test,
         });
-        let (entries, options) = (entries.collect(), options.clone());
+        // What is loaded later sees the folders as they are then.
+        let options = LoadOptions { listings: Default::default(), ..options.clone() };
+        let entries = entries.collect();
         Ok(Box::new(Law { entries, world, root, scopes, warnings, options }))
     }
 

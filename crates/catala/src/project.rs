@@ -1,8 +1,9 @@
 //! Finds a module's file: beside its user, or through `clerk.toml`.
 
-use std::cell::OnceCell;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
+use casuist_core::files::{Listing, Listings};
 use casuist_core::frontend::LoadOptions;
 use casuist_core::text::as_spelt_on_disk;
 use casuist_core::{Diagnostic, Location, Source, SourceKind};
@@ -14,22 +15,20 @@ use crate::dialect::Dialect;
 
 const FILE_NAME: &str = "clerk.toml";
 
-/// Catala files, each after the [`module_key`] of its name.
-type Listing = Vec<(String, PathBuf)>;
-
 #[derive(Default)]
 pub struct Project {
-    /// The files directly in the include folders, as Catala 1.2 looks.
-    included: Listing,
+    /// Catala 1.2 looks directly in these.
+    folders: Vec<PathBuf>,
     /// Catala 1.3 also looks below them, and by default below the root.
     trees: Vec<PathBuf>,
     excluded: Vec<PathBuf>,
-    below: OnceCell<Listing>,
+    listings: Listings,
 }
 
 impl Project {
     pub fn around(file: &Path, options: &LoadOptions) -> Result<Project, Diagnostic> {
-        let (mut project, mut folders) = (Project::default(), options.include_dirs.clone());
+        let (folders, listings) = (options.include_dirs.clone(), options.listings.clone());
+        let mut project = Project { folders, listings, ..Project::default() };
         if let Some(root) = root_above(file) {
             let settings = read_settings(&root.join(FILE_NAME), options)?;
             let paths = |key, default: &[&str]| -> Vec<PathBuf> {
@@ -45,30 +44,40 @@ impl Project {
             project.trees = paths("include_dirs", &["."]);
             let built = [paths("build_dir", &["_build"]), paths("target_dir", &["_targets"])];
             project.excluded = [built.concat(), paths("exclude_dirs", &[])].concat();
-            folders.extend(project.trees.iter().cloned());
+            project.folders.extend(project.trees.iter().cloned());
         }
-        project.included = folders.iter().flat_map(|folder| project.listing(folder, 1)).collect();
         Ok(project)
     }
 
     /// The files that may be the module, from the nearest place that has any.
     pub fn find(&self, module: &str, user: &Path, is_fit: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let key = module_key(module);
-        let matching = |listing: &Listing| {
-            let named = listing.iter().filter(|(known, path)| *known == key && is_fit(path));
-            let mut paths: Vec<PathBuf> = named.map(|(_, path)| path.clone()).collect();
+        let matching = |folders: &[PathBuf], depth| {
+            let named = self.listing(folders, depth).get(&key).cloned();
+            let mut paths: Vec<PathBuf> = named.unwrap_or_default();
+            paths.retain(|path| is_fit(path));
             paths.sort_by_cached_key(|path| path.canonicalize().ok());
             paths.dedup_by_key(|path| path.canonicalize().ok());
             Some(paths).filter(|paths| !paths.is_empty())
         };
-        let below = || self.trees.iter().flat_map(|tree| self.listing(tree, usize::MAX)).collect();
-        matching(&self.listing(folder_of(user), 1))
-            .or_else(|| matching(&self.included))
-            .or_else(|| matching(self.below.get_or_init(below)))
+        matching(&[folder_of(user).to_owned()], 1)
+            .or_else(|| matching(&self.folders, 1))
+            .or_else(|| matching(&self.trees, usize::MAX))
             .unwrap_or_default()
     }
 
-    fn listing(&self, folder: &Path, depth: usize) -> Listing {
+    fn listing(&self, folders: &[PathBuf], depth: usize) -> Arc<Listing> {
+        self.listings.get((folders, depth, &self.excluded), || {
+            let mut listing = Listing::new();
+            for (key, path) in folders.iter().flat_map(|folder| self.files(folder, depth)) {
+                listing.entry(key).or_default().push(path);
+            }
+            listing
+        })
+    }
+
+    /// Catala files, each after the [`module_key`] of its name.
+    fn files(&self, folder: &Path, depth: usize) -> Vec<(String, PathBuf)> {
         let walk = WalkDir::new(Path::new(".").join(folder)).min_depth(1).max_depth(depth);
         let wanted = walk.into_iter().filter_entry(|entry| {
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");

@@ -1,9 +1,11 @@
 //! Reading files, and comparing paths.
 
+use std::collections::HashMap;
 use std::fmt::{Debug, Display};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::{Diagnostic, text};
 
@@ -33,6 +35,21 @@ pub struct Disk;
 impl FileSystem for Disk {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
         Ok(Box::new(File::open(path)?))
+    }
+}
+
+/// The files of some folders, by the name of the module that each may hold.
+pub type Listing = HashMap<String, Vec<PathBuf>>;
+
+/// The folders that have been listed. Loads that share these see no file that is made meanwhile.
+#[derive(Clone, Debug, Default)]
+pub struct Listings(Arc<Mutex<HashMap<String, Arc<Listing>>>>);
+
+impl Listings {
+    /// `key` holds all that `list` depends on.
+    pub fn get(&self, key: impl Debug, list: impl FnOnce() -> Listing) -> Arc<Listing> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(format!("{key:?}")).or_insert_with(|| list().into()).clone()
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use crate::condition::Condition;
-use crate::files::{Disk, FileSystem};
+use crate::files::{Disk, FileSystem, Listings};
 use crate::ir::{Program, Signature};
 use crate::{Datum, Diagnostic, Location, Shape};
 
@@ -53,6 +53,7 @@ pub struct LoadOptions {
     pub externals: BTreeMap<String, ExternalModule>,
     /// Without this, a module's command is not run: its functions are unknown, with a warning.
     pub allow_commands: bool,
+    pub listings: Listings,
 }
 
 impl Default for LoadOptions {
@@ -62,6 +63,7 @@ impl Default for LoadOptions {
             include_dirs: Vec::new(),
             externals: BTreeMap::new(),
             allow_commands: false,
+            listings: Listings::default(),
         }
     }
 }

@@ -1,12 +1,12 @@
 //! The part of a workspace that its worker threads share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use casuist_analysis::{Monitor, Solvers};
 use casuist_core::Diagnostic;
-use casuist_core::files::canonical;
+use casuist_core::files::{Listings, canonical};
 use casuist_core::frontend::Rejection;
 use casuist_core::text::as_spelt_on_disk;
 use casuist_report::{Loading, Result};
@@ -65,6 +65,11 @@ impl Context {
 
     /// Reads the file again only if something that it was read from has changed.
     pub fn load(&self, path: &Path) -> Result<Loaded, Rejection> {
+        self.load_among(path, &Listings::default())
+    }
+
+    /// As [`Context::load`], for one of many files that share their listings of folders.
+    pub fn load_among(&self, path: &Path, listings: &Listings) -> Result<Loaded, Rejection> {
         let path = match self.files.overlay(path) {
             Some(_) => path.to_owned(),
             None => input::existing_file(path)?,
@@ -76,7 +81,7 @@ impl Context {
         }
         origin::of(&path).iter().for_each(|program| self.boundary.admit_file(program));
         let (read, loading) = (Arc::new(self.reader()), &self.options.loading);
-        let result = Loaded::read(&path, loading, read.clone());
+        let result = Loaded::read(&path, loading, read.clone(), listings.clone());
         // An external module's command stays running, and its script may have changed.
         let loaded = result.as_ref().ok().filter(|_| !loading.allow_commands).cloned();
         lock(&self.loads).insert(path, Load { read, loaded });
@@ -87,9 +92,13 @@ impl Context {
         lock(&self.loads).clear();
     }
 
-    pub fn is_read_by_another(&self, path: &Path) -> bool {
-        let (real, loads) = (canonical(path), lock(&self.loads));
-        loads.iter().any(|(main, load)| main != path && load.read.versions().contains_key(&real))
+    /// The canonical paths of the files that the load of some other file has read.
+    pub fn read_by_others(&self) -> HashSet<PathBuf> {
+        let others = |(main, load): (&PathBuf, &Load)| {
+            let own = canonical(main);
+            load.read.versions().into_keys().filter(move |path| *path != own)
+        };
+        lock(&self.loads).iter().flat_map(others).collect()
     }
 
     /// Every file that a load read, as it was then.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, Weak};
 
-use casuist_core::files::FileSystem;
+use casuist_core::files::{FileSystem, Listings};
 use casuist_core::frontend::{AssertionPolicy, EntryInfo, Framing, LoadOptions, Rejection};
 use casuist_core::ir::Program;
 use casuist_core::text::{as_spelt_on_disk, composed};
@@ -28,6 +28,7 @@ impl Loaded {
         path: &Path,
         loading: &Loading,
         files: Arc<dyn FileSystem>,
+        listings: Listings,
     ) -> Result<Loaded, Rejection> {
         let language = language_of(path).ok_or_else(|| {
             let message = format!("cannot tell the language of `{}`", path.display());
@@ -40,8 +41,8 @@ impl Loaded {
         }
         let config = Config::around(path, loading.config.as_deref(), &*files)?;
         let (externals, allow_commands) = (config.externals.clone(), loading.allow_commands);
-        let unit =
-            language.load(path, &LoadOptions { files, include_dirs, externals, allow_commands })?;
+        let options = LoadOptions { files, include_dirs, externals, allow_commands, listings };
+        let unit = language.load(path, &options)?;
         let file = File { path: path.display().to_string(), unit, loading: loading.clone() };
         Ok(Loaded { file: file.into(), config: config.into(), programs: Arc::default() })
     }

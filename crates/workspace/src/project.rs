@@ -2,11 +2,12 @@
 
 mod mains;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use casuist_core::Diagnostic;
-use casuist_core::files::{FileSystem, canonical};
+use casuist_core::files::{FileSystem, Listings, canonical};
 use casuist_core::frontend::Framing;
 use casuist_core::ir::Program;
 use casuist_core::text::composed;
@@ -52,9 +53,9 @@ impl Project {
         let problem =
             |path: &Path, error| Problem { file: path.display().to_string(), entry: None, error };
         let mut problems: Vec<Problem> = unread.iter().map(|it| problem(it, outside(it))).collect();
-        let mut files = Vec::new();
+        let (mut files, listings) = (Vec::new(), Listings::default());
         for path in paths {
-            match cx.load(&path) {
+            match cx.load_among(&path, &listings) {
                 Ok(_) if cx.reader().read(&path).is_ok_and(|text| text.trim().is_empty()) => {
                     let help = "restore it, delete it, or name it under `exclude` in casuist.toml";
                     let error = Error::with_help(format!("`{}` is empty", path.display()), help);
@@ -89,7 +90,9 @@ impl Project {
     /// The files that have no entry, and that no other file uses.
     pub fn unused(&self, cx: &Context) -> Vec<Diagnostic> {
         let idle = self.files.iter().filter(|it| it.entries().is_empty());
-        let unused = idle.map(|it| &it.file.path).filter(|it| !cx.is_read_by_another(it.as_ref()));
+        let read = LazyCell::new(|| cx.read_by_others());
+        let unused =
+            idle.map(|it| &it.file.path).filter(|it| !read.contains(&canonical(it.as_ref())));
         unused.map(|path| Diagnostic::new(format!("`{path}` declares nothing to check"))).collect()
     }
 

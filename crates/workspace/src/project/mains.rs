@@ -43,26 +43,34 @@ pub fn main_files(cx: &Context, folder: &Path, config: &Config) -> Result<Mains>
         (path.clone(), parts.into_iter().flatten().map(|part| canonical(&part)).collect())
     };
     let includes: BTreeMap<PathBuf, Vec<PathBuf>> = files.keys().map(parts_of).collect();
-    let reached: BTreeMap<&PathBuf, BTreeSet<&PathBuf>> =
-        files.keys().map(|path| (path, reached_from(path, &includes))).collect();
+    let mut includers: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+    for (path, part) in
+        includes.iter().flat_map(|(path, parts)| parts.iter().map(move |it| (path, it)))
+    {
+        includers.entry(part.clone()).or_default().push(path.clone());
+    }
+    let below_mains =
+        reached_from(files.keys().filter(|it| !includers.contains_key(*it)), &includes);
     // Files that include each other in a ring stay, so that loading them reports it.
     let is_part = |path: &PathBuf| {
-        reached.iter().any(|(other, parts)| parts.contains(path) && !reached[path].contains(other))
+        below_mains.contains(path)
+            || !reached_from([path], &includers).is_subset(&reached_from([path], &includes))
     };
-    let is_relevant = |path: &PathBuf| {
-        own.contains(path) || reached[path].iter().any(|part| part.starts_with(&inside))
-    };
-    let mains = files.iter().filter(|(path, _)| is_relevant(path) && !is_part(path));
+    let reaching = reached_from(includers.keys().filter(|it| it.starts_with(&inside)), &includers);
+    let is_relevant = |path: &PathBuf| own.contains(path) || reaching.contains(path);
+    let mains = files
+        .iter()
+        .filter(|(path, _)| is_relevant(path) && !(includers.contains_key(*path) && is_part(path)));
     let mut paths: Vec<PathBuf> = mains.map(|(_, spelt)| spelt.clone()).collect();
     paths.sort();
     Ok(Mains { paths, own, unread })
 }
 
 fn reached_from<'a>(
-    path: &'a PathBuf,
+    paths: impl IntoIterator<Item = &'a PathBuf>,
     includes: &'a BTreeMap<PathBuf, Vec<PathBuf>>,
 ) -> BTreeSet<&'a PathBuf> {
-    let (mut reached, mut pending) = (BTreeSet::new(), vec![path]);
+    let (mut reached, mut pending) = (BTreeSet::new(), Vec::from_iter(paths));
     while let Some(next) = pending.pop() {
         pending.extend(includes.get(next).into_iter().flatten().filter(|&p| reached.insert(p)));
     }
