@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use casuist_report::{Error, Result};
 use casuist_workspace::{Cancel, Files, Observer, Options, Workspace};
@@ -10,6 +11,9 @@ use crossbeam_channel::{Sender, unbounded};
 
 /// Half of what a command has, since there are four of these.
 const STACK_BYTES: usize = casuist_workspace::STACK_BYTES / 2;
+
+/// After such jobs on the housing benefits, idle solvers held 360 MB.
+const LONG_JOB: Duration = Duration::from_millis(500);
 
 type Job<E> = Box<dyn FnOnce(&mut Workspace) -> E + Send>;
 
@@ -31,7 +35,13 @@ impl<E: Send + 'static> Worker<E> {
         let work = move || match Workspace::new(options, files, observer) {
             Ok(mut workspace) => {
                 drop(ready);
-                queue.iter().for_each(|job| drop(events.send(job(&mut workspace))));
+                for job in queue {
+                    let started = Instant::now();
+                    let _ = events.send(job(&mut workspace));
+                    if started.elapsed() > LONG_JOB {
+                        workspace.end_solvers();
+                    }
+                }
             }
             Err(error) => drop(ready.send(error)),
         };

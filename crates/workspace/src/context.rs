@@ -116,6 +116,13 @@ impl Context {
         self.solvers.get_or_init(find).clone()
     }
 
+    /// A solver that could not be found is not looked for again.
+    pub fn end_solvers(&mut self) {
+        if let Some(Ok(_)) = self.solvers.get() {
+            self.solvers.take();
+        }
+    }
+
     pub fn tell(&self, event: Event) {
         (self.observer)(event);
     }

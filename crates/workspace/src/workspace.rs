@@ -90,6 +90,11 @@ impl Workspace {
         self.cx.forget_loads();
     }
 
+    /// An idle solver keeps the memory of its largest query. The next search starts new ones.
+    pub fn end_solvers(&mut self) {
+        self.cx.end_solvers();
+    }
+
     /// Installs the pinned solver, unless there is a usable one.
     pub fn find_solver(&self) -> Result<()> {
         self.cx.solvers().map(drop)

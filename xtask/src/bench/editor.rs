@@ -57,7 +57,7 @@ pub fn bench(binary: &Binary, corpus: &Corpus) -> Result<Section> {
         section.target(
             &format!("{what}: median, 99th percentile, longest"),
             result,
-            "0.5 s",
+            "0.5 s at the 99th percentile",
             high <= 0.5,
         );
     }
