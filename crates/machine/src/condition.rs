@@ -65,20 +65,19 @@ impl Reader<'_> {
             (Clause::Element(_, index, inner), list) => {
                 let is_there = self.cx.less(&i64::from(*index).into(), &list.length());
                 let element = match list {
-                    Value::List(list) => list.items.get(*index as usize).cloned(),
-                    summary => Some(self.cx.arbitrary_member(summary)),
+                    Value::List(list) => list.items.get(*index as usize).map(|it| it.value.clone()),
+                    summary => {
+                        let index = self.cx.terms.number(i64::from(*index).into());
+                        Some(self.cx.element_at(summary, index))
+                    }
                 };
-                self.within(is_there, element.as_ref().map(|item| &item.value), inner)
+                self.within(is_there, element.as_ref(), inner)
             }
-            (Clause::Exists(_, inner), Value::List(list)) => {
-                let items = list.items.iter();
-                let each: Vec<Term> =
-                    items.map(|item| self.within(item.present, Some(&item.value), inner)).collect();
-                self.cx.terms.any(&each)
-            }
-            (Clause::Exists(_, inner), summary) => {
-                let member = self.cx.arbitrary_member(summary);
-                self.within(member.present, Some(&member.value), inner)
+            (Clause::Exists(_, inner), list) => {
+                let Reader { signature, inputs, if_left_out, .. } = *self;
+                self.cx.exists(list, |cx, element| {
+                    Reader { cx, signature, inputs, if_left_out }.all(inner, element)
+                })
             }
             _ => self.if_left_out.into(),
         }

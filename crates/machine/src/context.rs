@@ -7,6 +7,7 @@ use casuist_core::ir::External;
 use casuist_smt::{Domain, Term, Terms, Unknown};
 use rustc_hash::FxHashMap;
 
+use crate::summary::Aggregates;
 use crate::value::UnknownFunction;
 use crate::{ListBounds, Scalar};
 
@@ -22,6 +23,7 @@ pub struct TermContext {
     /// The index of the next unknown.
     pub next_unknown: u32,
     pub guesses: Guesses,
+    pub(crate) aggregates: Aggregates,
     /// The external functions met so far, which are the same in every program.
     externals: Vec<Rc<UnknownFunction>>,
 }
@@ -52,7 +54,15 @@ impl TermContext {
         })
     }
 
+    /// Within a loop over a summary, it may have another value at each index.
     pub fn fresh(&mut self, domain: Domain) -> Term {
+        if self.aggregates.open.is_empty() {
+            return self.plain_unknown(domain);
+        }
+        self.fresh_function(domain, self.aggregates.open.clone())
+    }
+
+    pub(crate) fn plain_unknown(&mut self, domain: Domain) -> Term {
         self.next_unknown += 1;
         self.terms.unknown(Unknown { index: self.next_unknown - 1, domain })
     }

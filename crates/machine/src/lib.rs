@@ -37,6 +37,7 @@ pub use reify::Reifier;
 pub use reshape::{Overlap, common_shape};
 pub use scalar::Scalar;
 pub use state::{Application, State};
+pub use summary::Summary;
 pub use surroundings::{Listener, Surroundings};
 pub use unknown::ListBounds;
-pub use value::{Item, List, Summary, Value, Variant};
+pub use value::{Item, List, Value, Variant};

@@ -9,6 +9,7 @@ mod rules;
 mod solver_aided;
 mod solver_aided_branches;
 mod solver_aided_operations;
+mod summary_loops;
 mod unfolding;
 
 use std::rc::Rc;

@@ -26,8 +26,7 @@ impl TermContext {
             (Value::Variant(a), Value::Variant(b)) => self.merge_variants(condition, a, b),
             (Value::List(a), Value::List(b)) => self.merge_lists(condition, a, b),
             (Value::List(_) | Value::Summary(_), Value::List(_) | Value::Summary(_)) => {
-                let length = self.choose(condition, &then.length(), &otherwise.length());
-                self.summarise(length, &[(condition, then), (!condition, otherwise)])
+                self.merge_summaries(condition, then, otherwise)
             }
             (Value::Closure(f, Some(a)), Value::Closure(g, Some(b))) if f == g => {
                 Value::Closure(*f, Some(Rc::new(self.merge_each(condition, a, b).collect())))

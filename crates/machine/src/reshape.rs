@@ -153,9 +153,11 @@ impl TermContext {
                 }))
             }
             (Value::Summary(summary), Shape::List(from), Shape::List(to)) => {
-                let member =
-                    Item { value: self.reshape(&summary.member.value, from, to), ..summary.member };
-                Value::Summary(Rc::new(Summary { member, ..(**summary).clone() }))
+                let mut segments = summary.segments.clone();
+                segments
+                    .iter_mut()
+                    .for_each(|it| it.item.value = self.reshape(&it.item.value, from, to));
+                Value::Summary(Rc::new(Summary { length: summary.length.clone(), segments }))
             }
             _ => value.clone(),
         }

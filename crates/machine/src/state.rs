@@ -7,7 +7,8 @@ use casuist_core::{Datum, Number, Span};
 use casuist_smt::Term;
 use smallvec::SmallVec;
 
-use crate::value::{Bound, UnknownFunction};
+use crate::summary::Segment;
+use crate::value::UnknownFunction;
 use crate::{Fault, Hazard, Heap, Item, OutputCall, Value};
 
 #[derive(Clone, Debug, Default)]
@@ -190,12 +191,22 @@ pub(crate) struct Looping {
     /// How many items have been begun, and the last of them.
     pub begun: usize,
     pub item: Item,
-    /// For a summary, where the building of its member began.
-    pub member: Option<Bound>,
+    /// For a summary: the segment that the body is running on.
+    pub segment: Option<Box<OpenSegment>>,
+    /// For a summary: the mapped or kept segments so far.
+    pub segments: Vec<Segment>,
     pub accumulator: Value,
     /// The mapped, kept or found items so far.
     pub items: Vec<Item>,
     pub found: Term,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct OpenSegment {
+    pub segment: Segment,
+    /// The accumulator before the segment, and before the step at its index.
+    pub first: Value,
+    pub before: Value,
 }
 
 impl State {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use casuist_core::Shape;
-use casuist_smt::{Domain, Term};
+use casuist_smt::Domain;
 
 use crate::value::{UnknownFunction, Variant};
 use crate::{Item, List, Scalar, TermContext, Value};
@@ -114,16 +114,15 @@ impl TermContext {
     fn unknown_list(&mut self, element: &Shape, name: &str, role: Role) -> Value {
         let bound = self.bound_list(name);
         let length = self.fresh_number(Domain::Length(bound));
-        if bound.is_none() {
-            self.list_names.insert(self.next_unknown - 1, name.into());
-        }
+        let list_name = name;
         let name = &element.name_as_element_of(name);
         let Some(bound) = bound else {
-            let begun = self.begin_member();
+            if let Scalar::Term(term) = length {
+                let length = self.terms.as_unknown(term);
+                self.list_names.extend(length.map(|it| (it.index, list_name.into())));
+            }
             let role = if role == Role::Input { Role::InputMember } else { role };
-            let value = self.nested_unknown(element, name, role);
-            let member = Item { present: Term::TRUE, value };
-            return self.end_member(begun, length, member);
+            return self.tabulate(length, |cx, _| cx.nested_unknown(element, name, role));
         };
         let item = |position: u32| Item {
             present: self.less(&Scalar::from(i64::from(position)), &length),

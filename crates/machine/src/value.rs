@@ -8,7 +8,7 @@ use casuist_core::{FunctionShape, Span};
 use casuist_smt::Term;
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Fault, Instance, Scalar};
+use crate::{Fault, Instance, Scalar, Summary};
 
 #[derive(Clone, Debug, Default)]
 pub enum Value {
@@ -73,25 +73,6 @@ pub struct List {
 pub struct Item {
     pub present: Term,
     pub value: Value,
-}
-
-/// A list of any length, known by one arbitrary member.
-///
-/// Every element of the real list is `member.value`, with `member.present` true, for some values
-/// of the `bound` unknowns. `member.present` is false if the list is empty.
-#[derive(Clone, Debug)]
-pub struct Summary {
-    pub length: Scalar,
-    pub member: Item,
-    pub bound: Bound,
-}
-
-/// The unknowns that were made while a member was built.
-#[derive(Clone, Debug)]
-pub struct Bound {
-    pub indices: std::ops::Range<u32>,
-    /// No earlier term names any of them.
-    pub first_term: usize,
 }
 
 #[derive(Debug)]

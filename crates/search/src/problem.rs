@@ -226,8 +226,7 @@ fn assign(terms: &Terms, model: &mut Model, value: &Value, datum: &Datum) {
             list.items.iter().map(|item| &item.value).zip(data).collect()
         }
         (Value::Summary(summary), Datum::List(data)) => {
-            set_scalar(&summary.length, (data.len() as i64).into());
-            data.first().map(|first| (&summary.member.value, first)).into_iter().collect()
+            return set_scalar(&summary.length, (data.len() as i64).into());
         }
         _ => return,
     };

@@ -1,15 +1,13 @@
-//! Loops over lists: item by item, or once for the arbitrary member of a summary.
+//! Loops over lists, item by item.
 
 use std::rc::Rc;
 
-use casuist_core::Shape;
 use casuist_core::ir::{LoopKind, Op, PointId};
-use casuist_smt::{Domain, Term};
+use casuist_smt::Term;
 
 use super::Machine;
 use crate::state::{Control, Frame, Looping, Task};
-use crate::value::Bound;
-use crate::{Hazard, Item, List, State, Value};
+use crate::{Item, List, State, Value};
 
 impl<'p> Machine<'p> {
     pub(super) fn begin_loop(&mut self, state: &mut State, point: PointId) {
@@ -19,7 +17,8 @@ impl<'p> Machine<'p> {
             list: self.atom(state, *list),
             begun: 0,
             item: Item { present: Term::FALSE, value: Value::Nothing },
-            member: None,
+            segment: None,
+            segments: Vec::new(),
             accumulator: Value::Nothing,
             items: Vec::new(),
             found: Term::FALSE,
@@ -30,13 +29,8 @@ impl<'p> Machine<'p> {
         match looping.list {
             Value::List(_) => self.next_item(state, looping),
             Value::Summary(_) => {
-                looping.member = Some(self.cx.begin_member());
-                looping.item = self.cx.arbitrary_member(&looping.list);
-                if let LoopKind::Fold { shape, .. } = kind {
-                    looping.accumulator = self.any_accumulator(state, point, shape);
-                }
                 state.summary_depth += 1;
-                self.visit(state, looping);
+                self.next_segment(state, looping);
             }
             _ => self.refuse(state, point, "only a list can be looped over"),
         }
@@ -66,6 +60,9 @@ impl<'p> Machine<'p> {
         mut looping: Box<Looping>,
         result: Value,
     ) {
+        if let Some(open) = looping.segment.take() {
+            return self.end_segment(state, looping, *open, result);
+        }
         let Item { mut present, value } = looping.item.clone();
         let kind = self.loop_kind(looping.point);
         if state.guard.is_none() && !matches!(result, Value::Nothing) {
@@ -88,13 +85,10 @@ impl<'p> Machine<'p> {
                 looping.items.extend((present != Term::FALSE).then_some(Item { present, value }));
             }
         }
-        match looping.member.take() {
-            Some(member) => self.end_summarised_loop(state, *looping, member),
-            None => self.next_item(state, looping),
-        }
+        self.next_item(state, looping);
     }
 
-    fn loop_kind(&self, point: PointId) -> &'p LoopKind {
+    pub(super) fn loop_kind(&self, point: PointId) -> &'p LoopKind {
         let Op::Loop { kind, .. } = &self.program[point].op else { unreachable!("a loop") };
         kind
     }
@@ -126,7 +120,7 @@ impl<'p> Machine<'p> {
         });
     }
 
-    fn visit(&mut self, state: &mut State, looping: Box<Looping>) {
+    pub(super) fn visit(&mut self, state: &mut State, looping: Box<Looping>) {
         let condition = match looping.item.value {
             Value::Nothing => Term::FALSE,
             _ => self.cx.terms.and(looping.item.present, !looping.found),
@@ -134,40 +128,5 @@ impl<'p> Machine<'p> {
         let (point, skipped) = (looping.point, Task::Give(looping.accumulator.clone()));
         state.frames.push(Frame::Loop(looping));
         self.branch(state, condition, point, [Task::Iteration, skipped]);
-    }
-
-    fn end_summarised_loop(&mut self, state: &mut State, mut looping: Looping, bound: Bound) {
-        state.summary_depth -= 1;
-        let length = looping.list.length();
-        let member =
-            looping.items.pop().unwrap_or(Item { present: Term::FALSE, value: Value::Nothing });
-        let result = match self.loop_kind(looping.point) {
-            LoopKind::Map => self.cx.end_member(bound, length, member),
-            LoopKind::Filter => {
-                let kept = self.cx.end_member(bound, length.clone(), member);
-                let count = self.cx.fresh_number(Domain::Length(None));
-                let is_fewer = self.cx.less(&count, &length);
-                let count = self.cx.choose(is_fewer, &count, &length);
-                self.cx.summarise(count, &[(Term::TRUE, &kept)])
-            }
-            // The member may be chosen to be the deciding element, if there is one.
-            LoopKind::Any => Value::Bool(member.present),
-            LoopKind::Find => self.cx.optional(member.present, member.value),
-            LoopKind::Fold { initial, shape, .. } => {
-                let is_empty = self.cx.is_zero(&length);
-                let last = self.any_accumulator(state, looping.point, shape);
-                self.cx.merge(is_empty, &self.atom(state, *initial), &last)
-            }
-        };
-        state.control = Control::Return(result);
-    }
-
-    fn any_accumulator(&mut self, state: &mut State, point: PointId, shape: &Shape) -> Value {
-        // An unknown function never fails, so it cannot stand for one that the program makes.
-        if shape.holds(&|part| matches!(part, Shape::Any | Shape::Function(_))) {
-            let limit = self.limit(state, point, "this fold cannot be summarised".into());
-            self.raise(state, Term::TRUE, Hazard::TooLong(limit));
-        }
-        self.cx.unknown_result(shape, "")
     }
 }

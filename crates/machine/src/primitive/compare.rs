@@ -4,6 +4,7 @@ use casuist_core::FailureKind;
 use casuist_smt::{Domain, Term};
 
 use super::Operation;
+use crate::summary::Segment;
 use crate::{Item, List, Scalar, TermContext, Value, Variant};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -161,17 +162,51 @@ impl TermContext {
     }
 
     fn compare_summaries(&mut self, question: Question, a: &Value, b: &Value) -> Outcome {
-        let members = [a, b].map(|list| self.arbitrary_member(list));
-        let both = self.terms.and(members[0].present, members[1].present);
-        let of_members = self.compare(question, &members[0].value, &members[1].value);
-        let of_members = self.choose_outcome(both, of_members, EQUAL);
-        // Unequal lists of one length have a pair that differs, and the members may be that pair.
-        let same_length = self.equal(&a.length(), &b.length());
+        let (same_length, count) = (self.equal(&a.length(), &b.length()), self.term(&a.length()));
+        let range = self.open_range(count);
+        let [ours, theirs] = [a, b].map(|list| self.element_at(list, range.index));
+        let of_elements = self.compare(question, &ours, &theirs);
+        self.close_range();
+        let unequal = self.count_of(range, !of_elements.equal);
+        let all_equal = self.is_zero(&self.scalar(unequal));
+        let mut equal = self.terms.and(same_length, all_equal);
+        let can_fail = self.terms.or(of_elements.meets_function, of_elements.meets_mixed_durations);
+        if can_fail == Term::FALSE {
+            let is_alike = self.have_equal_segments(question, a, b);
+            equal = self.terms.or(equal, is_alike);
+        }
+        // The comparison may stop before it gets to that index.
+        let is_made = [self.is_within(range, range.index), self.fresh(Domain::Bool)];
+        let is_made = self.terms.all(&is_made);
         Outcome {
             less: self.fresh(Domain::Bool),
-            equal: self.terms.and(same_length, of_members.equal),
-            ..of_members
+            equal,
+            ..self.choose_outcome(is_made, of_elements, EQUAL)
         }
+    }
+
+    /// A reason for two lists to be equal that needs no position of an element in either.
+    fn have_equal_segments(&mut self, question: Question, a: &Value, b: &Value) -> Term {
+        let (ours, theirs) = (a.segments(), b.segments());
+        let counts = |segments: &[Segment]| {
+            segments.iter().map(|it| it.range.map(|it| it.count)).collect::<Vec<_>>()
+        };
+        if counts(&ours) != counts(&theirs) {
+            return Term::FALSE;
+        }
+        let mut differences = Vec::new();
+        for (ours, theirs) in ours.iter().zip(&theirs) {
+            let mut opened = self.open_segment(ours);
+            let other =
+                opened.range.map_or(theirs.item.clone(), |range| self.item_at(theirs, range.index));
+            let is_equal = self.compare(question, &opened.item.value, &other.value).equal;
+            self.close_segment(&opened);
+            let is_matched = self.terms.and(other.present, is_equal);
+            opened.item.present =
+                self.terms.choose(opened.item.present, !is_matched, other.present);
+            differences.push(self.has_elements(&opened));
+        }
+        !self.terms.any(&differences)
     }
 
     /// Compares parts in order, each only while those before it are equal.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use casuist_core::{FailureKind, Number};
-use casuist_smt::{Domain, Term};
+use casuist_smt::Term;
 
 use super::{Operation, Trouble};
 use crate::{Item, List, Scalar, TermContext, Value};
@@ -13,6 +13,9 @@ use crate::{Item, List, Scalar, TermContext, Value};
 pub const COMPUTED_SEQUENCE: &str = "a sequence of integers";
 
 const MAX_RANGE: i64 = 10_000_000;
+
+/// Where lists are summarised, so is a longer range, since loops over it may nest.
+const LONGEST_SPELT_OUT: i64 = 64;
 
 fn position(index: usize) -> Scalar {
     (index as i64).into()
@@ -87,6 +90,9 @@ impl Operation<'_> {
                 cx.terms.range(*size).high.clone().filter(|high| *high <= 32.into())
             }
         };
+        let is_summarised = cx.list_bounds.has_summaries();
+        let largest =
+            largest.filter(|largest| !is_summarised || *largest <= LONGEST_SPELT_OUT.into());
         let most = match largest.map(|largest| largest.to_i64().filter(|&n| n <= MAX_RANGE)) {
             Some(Some(most)) => most,
             Some(None) => {
@@ -99,12 +105,9 @@ impl Operation<'_> {
             None => match cx.bound_list(COMPUTED_SEQUENCE) {
                 Some(bound) => bound.into(),
                 None => {
-                    let bound = cx.begin_member();
-                    let value = cx.fresh_number(Domain::Integer);
-                    let inside = [cx.at_most(first, &value), cx.less(&value, end)];
-                    let member =
-                        Item { present: cx.terms.all(&inside), value: Value::Number(value) };
-                    return cx.end_member(bound, length, member);
+                    return cx.tabulate(length, |cx, index| {
+                        Value::Number(cx.add(first, &cx.scalar(index)))
+                    });
                 }
             },
         };
@@ -121,7 +124,7 @@ impl Operation<'_> {
     pub(super) fn append(&mut self, a: &Value, b: &Value) -> Value {
         let length = self.cx.add(&a.length(), &b.length());
         let (Value::List(a), Value::List(b)) = (a, b) else {
-            return self.cx.summarise(length, &[(Term::TRUE, a), (Term::TRUE, b)]);
+            return self.cx.summary(length, [a.segments(), b.segments()].concat());
         };
         if a.items.len() + b.items.len() > MAX_RANGE as usize {
             self.trouble_if(Term::TRUE, Trouble::Unknown("a list grows past ten million elements"));
@@ -148,15 +151,9 @@ impl Operation<'_> {
             _ => None,
         });
         let Some(columns) = packed.collect::<Option<Vec<_>>>() else {
-            let bound = cx.begin_member();
-            let (present, values): (Vec<Term>, Vec<Value>) = lists
-                .iter()
-                .map(|list| cx.arbitrary_member(list))
-                .map(|m| (m.present, m.value))
-                .unzip();
-            let member =
-                Item { present: cx.terms.all(&present), value: Value::Record(values.into()) };
-            return cx.end_member(bound, length, member);
+            return cx.tabulate(length, |cx, index| {
+                Value::Record(lists.iter().map(|list| cx.element_at(list, index)).collect())
+            });
         };
         let row = |index: usize| Item {
             present: columns[0][index].present,
@@ -169,7 +166,17 @@ impl Operation<'_> {
     }
 
     pub(super) fn reverse(&mut self, list: &Value) -> Value {
-        let Value::List(list) = list else { return self.rearranged(list, list.length()) };
+        let Value::List(list) = list else {
+            let (cx, mut segments) = (&mut *self.cx, list.segments());
+            segments.reverse();
+            for segment in &mut segments {
+                let Some(range) = segment.range else { continue };
+                let parts = [(Number::ONE, range.count), ((-1).into(), range.index)];
+                let mirrored = cx.terms.sum(&parts, (-1).into());
+                segment.item = cx.item_at(segment, mirrored);
+            }
+            return cx.summary(list.length(), segments);
+        };
         let is_dense = list.items.iter().all(|item| item.present == Term::TRUE);
         let items = list.items.iter().rev().cloned().collect();
         Value::List(Rc::new(List { items, length: list.length.clone(), is_dense }))
@@ -193,7 +200,11 @@ impl Operation<'_> {
                     (1..=items.len()).map(|i| cx.equal(wanted, &position(i))).collect();
                 cx.first_of(is_wanted.into_iter().zip(items.iter().map(|item| &item.value)))
             }
-            _ => cx.arbitrary_member(list).value,
+            _ => {
+                let index = cx.subtract(wanted, &Scalar::ONE);
+                let index = cx.term(&index);
+                cx.element_at(list, index)
+            }
         };
         cx.optional(is_inside, element)
     }
@@ -204,7 +215,15 @@ impl Operation<'_> {
             let is_inside = cx.between(&Scalar::ONE, removed, &list.length());
             let fewer = cx.indicator(is_inside);
             let length = cx.subtract(&list.length(), &fewer);
-            return self.rearranged(list, length);
+            let before = cx.subtract(removed, &Scalar::ONE);
+            return cx.tabulate(length, |cx, index| {
+                let is_after = [is_inside, cx.at_most(&before, &cx.scalar(index))];
+                let is_after = cx.terms.all(&is_after);
+                let shift = cx.indicator(is_after);
+                let from = cx.add(&cx.scalar(index), &shift);
+                let from = cx.term(&from);
+                cx.element_at(list, from)
+            });
         };
         let mut items = cx.packed(list).into_owned();
         for (index, item) in items.iter_mut().enumerate() {
@@ -217,12 +236,19 @@ impl Operation<'_> {
     pub(super) fn extremum(&mut self, pairs: &Value, is_largest: bool) -> Value {
         let is_empty = self.cx.is_zero(&pairs.length());
         self.fail_if(is_empty, FailureKind::EmptyList, "an empty list has no maximum or minimum");
-        let Value::List(list) = pairs else {
+        if let Value::Summary(_) = pairs {
             self.compare_any_two(pairs);
-            return split(&self.cx.arbitrary_member(pairs).value).1.clone();
-        };
+        }
         let mut best = Item { present: Term::FALSE, value: Value::Nothing };
-        for item in &list.items {
+        for segment in pairs.segments() {
+            let key = match split(&segment.item.value).0 {
+                Value::Number(key) if segment.range.is_some() => {
+                    let key = if is_largest { key.clone() } else { self.cx.negate(key) };
+                    Some(self.cx.term(&key))
+                }
+                _ => None,
+            };
+            let item = &self.cx.best_of(&segment, key);
             let (old, new) = (split(&best.value).0, split(&item.value).0);
             let both = self.cx.terms.and(best.present, item.present);
             let is_worse =
@@ -239,10 +265,9 @@ impl Operation<'_> {
     pub(super) fn sort(&mut self, pairs: &Value, descending: bool) -> Value {
         let Value::List(list) = pairs else {
             self.compare_any_two(pairs);
-            let bound = self.cx.begin_member();
-            let member = self.cx.arbitrary_member(pairs);
-            let member = Item { value: split(&member.value).1.clone(), ..member };
-            return self.cx.end_member(bound, pairs.length(), member);
+            return self
+                .cx
+                .tabulate(pairs.length(), |cx, _| split(&cx.any_element(pairs)).1.clone());
         };
         let keys: Vec<&Value> = list.items.iter().map(|item| split(&item.value).0).collect();
         let values =
@@ -279,15 +304,15 @@ impl Operation<'_> {
         dense(self.cx.by_rank(&values, &ranks), list.length.clone())
     }
 
-    /// A summary with the same members. It is a new value, since it need not be the same list.
-    fn rearranged(&mut self, summary: &Value, length: Scalar) -> Value {
-        self.cx.summarise(length, &[(Term::TRUE, summary)])
-    }
-
     fn compare_any_two(&mut self, pairs: &Value) {
-        let [a, b] = [(); 2].map(|()| self.cx.arbitrary_member(pairs));
-        let made = [a.present, b.present, self.any_truth()];
+        let is_number =
+            |it: &crate::summary::Segment| matches!(split(&it.item.value).0, Value::Number(_));
+        if pairs.segments().iter().all(is_number) {
+            return;
+        }
+        let [a, b] = [(); 2].map(|()| self.cx.any_element(pairs));
+        let made = [self.cx.less(&Scalar::ONE, &pairs.length()), self.any_truth()];
         let made = self.cx.terms.all(&made);
-        self.less(split(&a.value).0, split(&b.value).0, made);
+        self.less(split(&a).0, split(&b).0, made);
     }
 }

@@ -35,7 +35,7 @@ pub fn list_bounds(problem: &Problem, max_list: Option<u32>) -> ListBounds {
         for (count, constant) in
             formula.iter().flat_map(|formula| &formula.trace).filter_map(small_comparison)
         {
-            lists_counted(&cx, count).for_each(|name| raise(name, constant + 1));
+            lists_counted(&cx, count).iter().for_each(|name| raise(name, constant + 1));
         }
     }
     ListBounds { usual: Some(USUAL_BOUND), by_name }
@@ -68,26 +68,24 @@ fn small_comparison(observation: &Observation) -> Option<(Term, u32)> {
 }
 
 /// The lists whose lengths a number is a plain sum or choice of.
-fn lists_counted(cx: &TermContext, count: Term) -> impl Iterator<Item = &String> {
-    let (mut pending, mut seen) = (vec![count], FxHashSet::default());
-    std::iter::from_fn(move || {
-        while let Some(term) = pending.pop() {
-            match cx.terms.node(term) {
-                _ if !seen.insert(term) => {}
-                Node::Unknown(unknown) if cx.list_names.contains_key(&unknown.index) => {
-                    return cx.list_names.get(&unknown.index);
-                }
-                Node::Choose(_, a, b) => pending.extend([a, b]),
-                Node::Sum(parts, _) => {
-                    let is_plain =
-                        |(factor, _): &&(casuist_core::Number, Term)| factor.abs() <= 1.into();
-                    pending.extend(parts.iter().filter(is_plain).map(|(_, part)| part));
-                }
-                _ => {}
+fn lists_counted(cx: &TermContext, count: Term) -> Vec<String> {
+    let (mut pending, mut seen, mut names) = (vec![count], FxHashSet::default(), Vec::new());
+    while let Some(term) = pending.pop() {
+        match cx.terms.node(term) {
+            _ if !seen.insert(term) => {}
+            Node::Unknown(unknown) => {
+                names.extend(cx.list_names.get(&unknown.index).cloned());
+                pending.extend(cx.range_counted_by(term));
             }
+            Node::Choose(_, a, b) => pending.extend([a, b]),
+            Node::Sum(parts, _) => {
+                let plain = parts.iter().filter(|(factor, _)| factor.abs() <= 1.into());
+                pending.extend(plain.map(|(_, part)| part));
+            }
+            _ => {}
         }
-        None
-    })
+    }
+    names
 }
 
 fn each_list(shape: &Shape, datum: &Datum, name: &str, visit: &mut impl FnMut(&str, u32)) {

@@ -237,13 +237,21 @@ impl Encoding {
 
     /// Where a run takes one of the chances, with none of the hazards before it that stop it.
     pub fn takes(&mut self, chances: &[Chance], stops: fn(&Hazard) -> bool) -> Term {
-        let terms = &mut self.prover.cx.terms;
+        let (cx, hazards) = (&mut self.prover.cx, &self.formula.hazards);
         let each = |chance: &Chance| {
-            let is_stopped = self.formula.any_hazard(terms, chance.hazards_before, stops);
-            terms.and(chance.guard, !is_stopped)
+            let guard =
+                if cx.has_aggregates() { cx.at_some_index(chance.guard) } else { chance.guard };
+            // In a loop, a hazard that is written later may be met at an earlier index.
+            let before = if guard == chance.guard { chance.hazards_before } else { hazards.len() };
+            let stopping = hazards[..before].iter().enumerate().filter(|(at, it)| {
+                stops(&it.hazard) && (*at, it.condition) != (chance.hazards_before, chance.guard)
+            });
+            let is_stopped =
+                cx.terms.any(&stopping.map(|(_, it)| it.condition).collect::<Vec<_>>());
+            cx.terms.and(guard, !is_stopped)
         };
         let each: Vec<Term> = chances.iter().map(each).collect();
-        terms.any(&each)
+        cx.terms.any(&each)
     }
 
     /// Goes on under another time limit, at which more may be decided.

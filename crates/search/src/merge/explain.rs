@@ -180,7 +180,7 @@ impl Explainer<'_> {
         let chances = (self.event.chances)(encoding);
         let happens = encoding.takes(&chances, self.stops());
         let cx = &mut encoding.prover.cx;
-        let support = cx.terms.support(happens);
+        let support = cx.mentioned(&[happens]);
         let unknowns = support.iter().filter_map(|&term| cx.terms.as_unknown(term));
         unknowns.filter_map(|unknown| cx.list_names.get(&unknown.index)).cloned().collect()
     }

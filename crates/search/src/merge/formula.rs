@@ -70,6 +70,7 @@ impl Formula {
         state.recall(earlier);
         let formula = Formula::run(&mut machine, state, problem, unknowns);
         *cx = machine.cx;
+        cx.leave_loops();
         formula
     }
 

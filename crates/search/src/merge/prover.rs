@@ -9,6 +9,9 @@ use crate::{Problem, Unknowns};
 /// After so many rounds of ruling out the hazards that got in the way, all are ruled out at once.
 const LAZY_ROUNDS: usize = 6;
 
+/// How often a model of summarised lists is answered with facts that it breaks.
+const ROUNDS_OF_FACTS: usize = 14;
+
 pub struct Prover {
     pub cx: TermContext,
     /// Holds the model of the last answer that had one.
@@ -18,6 +21,8 @@ pub struct Prover {
     pub is_polished: bool,
     pub(super) solver: Solver,
     preconditions: Path,
+    /// The same, as they were given.
+    assumed: Vec<Term>,
     memory: PathMemory,
     /// Meets the preconditions.
     base: Model,
@@ -33,6 +38,7 @@ impl Prover {
             is_polished: true,
             solver: problem.new_solver(),
             preconditions: Path::default(),
+            assumed: Vec::new(),
             memory: PathMemory::default(),
         }
     }
@@ -48,7 +54,8 @@ impl Prover {
 
     /// Adds preconditions to every later query, if the answer is that they can hold.
     pub(super) fn restrict(&mut self, conditions: &[Term]) -> Answer {
-        let answer = self.find(conditions);
+        let answer = self.ask(conditions, &self.base.clone());
+        self.assumed.extend(conditions);
         if let Answer::Possible(model) = &answer {
             self.base = model.clone();
             let together = self.cx.terms.all(conditions);
@@ -66,6 +73,10 @@ impl Prover {
 
     /// As [`Prover::find`], starting from a model that meets the preconditions.
     pub fn find_near(&mut self, goals: &[Term], near: &Model) -> Answer {
+        self.find_avoiding_near(goals, &[], near)
+    }
+
+    fn ask(&mut self, goals: &[Term], near: &Model) -> Answer {
         let terms = &mut self.cx.terms;
         let reduce = |&goal: &Term| self.preconditions.reduce(terms, &mut self.memory, goal);
         let goals: Vec<Term> =
@@ -98,23 +109,31 @@ impl Prover {
         near: &Model,
     ) -> Answer {
         let (mut goals, mut near) = (goals.to_vec(), near.clone());
-        for round in 0.. {
-            let answer = self.find_near(&goals, &near);
+        let (mut hazard_rounds, mut fact_rounds) = (0, 0);
+        loop {
+            let answer = self.ask(&goals, &near);
             let Answer::Possible(model) = answer else { return answer };
             let conditions = hazards.iter().map(|guarded| guarded.condition);
-            let met: Vec<Term> = conditions.filter(|&condition| self.holds(condition)).collect();
+            let met: Vec<Term> =
+                conditions.clone().filter(|&condition| self.holds(condition)).collect();
             near = model;
-            if met.is_empty() {
-                break;
+            if !met.is_empty() {
+                hazard_rounds += 1;
+                let avoided = if hazard_rounds <= LAZY_ROUNDS { met } else { conditions.collect() };
+                goals.push(!self.cx.terms.any(&avoided));
+                continue;
             }
-            let avoided = if round < LAZY_ROUNDS {
-                met
-            } else {
-                hazards.iter().map(|g| g.condition).collect()
-            };
-            goals.push(!self.cx.terms.any(&avoided));
+            if !self.cx.has_aggregates() || fact_rounds == ROUNDS_OF_FACTS {
+                return Answer::Possible(near);
+            }
+            fact_rounds += 1;
+            let facts =
+                self.cx.facts_against(&[&goals[..], &self.assumed].concat(), &mut self.evaluator);
+            if facts.is_empty() {
+                return Answer::Possible(near);
+            }
+            goals.extend(facts);
         }
-        Answer::Possible(near)
     }
 
     /// Looks for such an input only by moving `near`, which proves nothing if it fails.
