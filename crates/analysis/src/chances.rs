@@ -1,5 +1,7 @@
 //! When a run covers each goal, in each encoding.
 
+use std::collections::BTreeMap;
+
 use casuist_search::Proof;
 use casuist_search::merge::{Chance, Decision, Encoding, Encodings, ListBound};
 use casuist_smt::{Effort, Term};
@@ -10,14 +12,14 @@ use crate::goals::Goals;
 pub(crate) struct GoalChances<'a> {
     goals: &'a Goals<'a>,
     /// By list bound, then by goal.
-    chances: [Option<Vec<Vec<Chance>>>; 3],
+    chances: BTreeMap<ListBound, Vec<Vec<Chance>>>,
     /// The goals that some model so far may cover.
     is_possible: Vec<bool>,
 }
 
 impl<'a> GoalChances<'a> {
     pub(crate) fn new(goals: &'a Goals<'a>) -> GoalChances<'a> {
-        GoalChances { goals, chances: [None, None, None], is_possible: vec![false; goals.len()] }
+        GoalChances { goals, chances: BTreeMap::new(), is_possible: vec![false; goals.len()] }
     }
 
     pub(crate) fn of(
@@ -26,7 +28,7 @@ impl<'a> GoalChances<'a> {
         bound: ListBound,
         goal: usize,
     ) -> &[Chance] {
-        let all = self.chances[bound as usize].get_or_insert_with(|| {
+        let all = self.chances.entry(bound).or_insert_with(|| {
             let mut chances = vec![Vec::<Chance>::new(); self.goals.len()];
             let Encoding { prover, formula, .. } = encoding;
             self.goals.scan(&mut prover.cx, &formula.trace, |goal, guard, observation| {
@@ -86,7 +88,7 @@ impl<'a> GoalChances<'a> {
     }
 
     fn strike_off(&mut self, short: &mut Encoding) {
-        let chances = self.chances[ListBound::Short as usize].iter().flatten();
+        let chances = self.chances.get(&ListBound::Short).into_iter().flatten();
         for (is_possible, chances) in self.is_possible.iter_mut().zip(chances) {
             *is_possible = *is_possible || chances.iter().any(|it| short.prover.holds(it.guard));
         }

@@ -193,8 +193,9 @@ impl Question<'_> {
         bounds: &ListBounds,
         job: impl FnOnce(&mut Encodings) -> T,
     ) -> Result<T, Error> {
-        let (answer, solver) = encoded(subject, bounds, &mut self.cache.encodings, job)
-            .map_err(|fault| Error::of_preconditions(self.problem.program, fault))?;
+        let (answer, solver) =
+            encoded(subject, (bounds, self.options), &mut self.cache.encodings, job)
+                .map_err(|fault| Error::of_preconditions(self.problem.program, fault))?;
         self.work.solver += solver;
         Ok(answer)
     }
@@ -205,10 +206,11 @@ impl Question<'_> {
         job: impl Fn(&mut Encodings) + Sync,
     ) -> Result<(), Error> {
         let (subject, bounds) = (Subject { problem: self.problem, old: None }, self.bounds());
+        let options = self.options;
         let results = beside_threads(
             self.problem.jobs - 1,
-            || encoded(subject, &bounds, &mut EncodingCache::default(), &job),
-            || encoded(subject, &bounds, &mut self.cache.encodings, &job),
+            || encoded(subject, (&bounds, options), &mut EncodingCache::default(), &job),
+            || encoded(subject, (&bounds, options), &mut self.cache.encodings, &job),
         );
         for result in results {
             let ((), solver) =
@@ -261,11 +263,12 @@ impl Question<'_> {
 
 fn encoded<T>(
     subject: Subject,
-    bounds: &ListBounds,
+    (bounds, options): (&ListBounds, &Options),
     cache: &mut EncodingCache,
     job: impl FnOnce(&mut Encodings) -> T,
 ) -> Result<(T, casuist_smt::SolverStats), BadPreconditions> {
     let mut encodings = Encodings::new(subject, bounds, std::mem::take(cache))?;
+    encodings.may_lengthen = options.max_list.is_none();
     let answer = job(&mut encodings);
     let (kept, solver) = encodings.finish();
     *cache = kept;

@@ -6,6 +6,7 @@ mod exact;
 mod floats;
 mod local_search;
 mod months;
+mod order;
 mod polish;
 mod pool;
 mod process;

@@ -139,7 +139,7 @@ impl Checker<'_> {
             Job::Try(_) if encodings.is_exact() => {
                 return Some(Job::Decide(site.clone(), Effort::Normal));
             }
-            Job::Try(_) => match self.prove_at_any_size(encodings, site) {
+            Job::Try(_) => match self.prove_at_any_size(encodings, site, Effort::Low) {
                 Some(proof) => proof.into(),
                 None => {
                     let _ = self.search(encodings, ListBound::Short, site, Effort::Normal);
@@ -148,9 +148,8 @@ impl Checker<'_> {
             },
             Job::Decide(_, effort) => match self.search(encodings, ListBound::Full, site, effort) {
                 _ if is_settled(self.findings, site) => return None,
-                // With its pairs found, a conflict may now be shown to have no other.
-                Ok(bounded) if !encodings.is_exact() && self.has_finding_at(site) => {
-                    self.prove_at_any_size(encodings, site).map_or(bounded, Evidence::from)
+                Ok(bounded) if !bounded.conditions().bounds.is_empty() => {
+                    self.beyond_bounds(encodings, site, bounded)
                 }
                 Ok(evidence) => evidence,
                 Err(Doubt::Solver(Undecided::GaveUp)) if effort < Effort::Maximal => {
@@ -169,8 +168,36 @@ impl Checker<'_> {
         None
     }
 
-    fn has_finding_at(&self, site: &SiteKey) -> bool {
-        self.findings.keys().into_iter().any(|key| key.site(self.problem.program) == *site)
+    /// Tries to do better than a claim for short lists: a proof for all, or a longer witness.
+    fn beyond_bounds(
+        &mut self,
+        encodings: &mut Encodings,
+        site: &SiteKey,
+        bounded: Evidence,
+    ) -> Evidence {
+        let mut tried = ListBound::Full;
+        loop {
+            // With further pairs found, a conflict may now be shown to have no other.
+            if let Some(proof) = self.prove_at_any_size(encodings, site, Effort::Normal) {
+                return proof.into();
+            }
+            let known = self.findings.keys().len();
+            while self.findings.keys().len() == known {
+                let ask = |encoding: &mut Encoding, goals: &[_]| {
+                    let news = self.news(encoding, site);
+                    encoding.decide_chances(&news, goals)
+                };
+                let Some(longer) = encodings.lengthen(tried, &ask) else { return bounded };
+                tried = longer;
+                match self.search(encodings, longer, site, Effort::Low) {
+                    Ok(evidence) if evidence.proof().is_some_and(|it| !it.is_bounded()) => {
+                        return evidence;
+                    }
+                    Ok(_) if !is_settled(self.findings, site) => {}
+                    _ => return bounded,
+                }
+            }
+        }
     }
 
     /// Where the site gives a finding that is not yet known.
@@ -179,10 +206,15 @@ impl Checker<'_> {
         chances(encoding, self.problem.program, site, |key| !known.contains(&key))
     }
 
-    fn prove_at_any_size(&self, encodings: &mut Encodings, site: &SiteKey) -> Option<Proof> {
+    fn prove_at_any_size(
+        &self,
+        encodings: &mut Encodings,
+        site: &SiteKey,
+        effort: Effort,
+    ) -> Option<Proof> {
         let summarised = encodings.get(ListBound::Any).ok()?;
         let news = self.news(summarised, site);
-        summarised.roughly(Effort::Normal, |it| it.decide_chances(&news, &[])).into_proof()
+        summarised.roughly(effort, |it| it.decide_chances(&news, &[])).into_proof()
     }
 
     /// Records every finding that the site has in one encoding.

@@ -49,7 +49,18 @@ pub(super) fn differences(
             return (Vec::new(), proof.into());
         }
     }
-    let evidence = differ.search(encodings, ListBound::Full);
+    let (evidence, mut tried) = (differ.search(encodings, ListBound::Full), ListBound::Full);
+    let ask = |encoding: &mut Encoding, goals: &[Term]| {
+        let goal = encoding.prover.cx.terms.all(goals);
+        encoding.decide_difference(&subject, goal)
+    };
+    while differ.differences.is_empty()
+        && evidence.proof().is_some_and(|proof| proof.is_bounded())
+        && let Some(longer) = encodings.lengthen(tried, &ask)
+        && differ.search(encodings, longer).is_proof()
+    {
+        tried = longer;
+    }
     (differ.differences, evidence)
 }
 

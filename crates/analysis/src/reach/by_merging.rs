@@ -48,7 +48,16 @@ pub(super) fn reach(
                 return Ok(proof.into());
             }
         }
-        finder.search(encodings, ListBound::Full, Effort::Maximal)
+        let (evidence, mut tried) =
+            (finder.search(encodings, ListBound::Full, Effort::Maximal)?, ListBound::Full);
+        while finder.arrivals.is_empty()
+            && let Some(longer) = encodings
+                .lengthen(tried, &|it, goals| it.decide_chances(&finder.chances(it), goals))
+            && finder.search(encodings, longer, Effort::Low).is_ok()
+        {
+            tried = longer;
+        }
+        Ok(evidence)
     })?;
     Ok((finder.arrivals, evidence.unwrap_or_else(|why| Evidence::open(&problem, target, why))))
 }

@@ -53,6 +53,16 @@ pub(super) fn solve(
         evidence = optimum::rule_out_at_any_size(encodings, |_| Ok(Term::TRUE))
             .map_or(evidence, Evidence::from);
     }
+    let mut tried = ListBound::Full;
+    while lister.solutions.is_empty()
+        && direction.is_none()
+        && evidence.proof().is_some_and(|proof| proof.is_bounded())
+        && let Some(longer) =
+            encodings.lengthen(tried, &|it, goals| it.decide(goals, it.formula.hazards.len()))
+        && lister.list(encodings, longer).is_ok()
+    {
+        tried = longer;
+    }
 
     let mut solutions = lister.solutions;
     let mut optimum = None;

@@ -1,7 +1,7 @@
 //! A program, or two versions of one, merged at one bound on lists. Its queries give evidence.
 
 use casuist_core::ir::{AssumptionId, Program};
-use casuist_machine::{Application, Hazard, ListBounds, TermContext};
+use casuist_machine::{Application, COMPUTED_SEQUENCE, Hazard, ListBounds, TermContext};
 use casuist_smt::{Answer, Effort, Model, Term, Undecided};
 use rustc_hash::FxHashMap;
 
@@ -27,6 +27,8 @@ pub struct Encoding {
     basis: Evidence,
     /// `basis` with that code, once it has been looked for.
     coverage: Option<Evidence>,
+    /// Whether some input makes a computed list longer than its bound, once that has been asked.
+    outgrows: Option<bool>,
 }
 
 pub struct OldVersion {
@@ -98,7 +100,15 @@ impl Encoding {
             basis = basis.but_for_functions_within(problem, &problem.program.signature.outputs);
             let accepted = formula.accepted.clone();
             let prover = Prover::new(cx, problem, &unknowns);
-            let encoding = Encoding { prover, formula, unknowns, old: None, basis, coverage: None };
+            let encoding = Encoding {
+                prover,
+                formula,
+                unknowns,
+                old: None,
+                basis,
+                coverage: None,
+                outgrows: None,
+            };
             return Ok((encoding, accepted));
         };
         let [old_unknowns, unknowns] = matching.unknowns(&mut cx, [old_problem, problem]);
@@ -123,7 +133,10 @@ impl Encoding {
         }
         basis = basis.but_for_functions_within(problem, &matching.compared_outputs());
         let prover = Prover::new(cx, problem, &unknowns);
-        Ok((Encoding { prover, formula, unknowns, old, basis, coverage: None }, accepted))
+        Ok((
+            Encoding { prover, formula, unknowns, old, basis, coverage: None, outgrows: None },
+            accepted,
+        ))
     }
 
     /// Looks for an input that meets the goals, and none of the first so many hazards.
@@ -156,9 +169,33 @@ impl Encoding {
     }
 
     /// That a run can fail only at the formula's hazards.
-    pub fn has_every_hazard(&self) -> Evidence {
+    pub fn has_every_hazard(&mut self) -> Evidence {
         // Each place where code is cut off is a hazard too, and is decided as one.
-        self.basis.clone().within_lists(&self.prover.cx.bounded_lists)
+        self.within_bounds(self.basis.clone())
+    }
+
+    /// A bound on computed lists that no input reaches is no bound.
+    fn within_bounds(&mut self, evidence: Evidence) -> Evidence {
+        let mut lists = self.prover.cx.bounded_lists.clone();
+        let outgrows = || {
+            let formulas = self.old.iter().map(|old| &old.formula).chain([&self.formula]);
+            formulas.into_iter().any(|formula| {
+                let is_too_long = |hazard: &Hazard| matches!(hazard, Hazard::TooLong(_));
+                let goal = formula.any_hazard(
+                    &mut self.prover.cx.terms,
+                    formula.hazards.len(),
+                    is_too_long,
+                );
+                !matches!(
+                    self.prover.roughly(Effort::Low, |it| it.find(&[goal])),
+                    Answer::Impossible
+                )
+            })
+        };
+        if lists.contains_key(COMPUTED_SEQUENCE) && !*self.outgrows.get_or_insert_with(outgrows) {
+            lists.remove(COMPUTED_SEQUENCE);
+        }
+        evidence.within_lists(&lists)
     }
 
     /// Where the two versions differ. It is larger than the term that is searched.
@@ -207,7 +244,7 @@ impl Encoding {
             divergence::cut(&mut self.prover, matching, programs, formulas, Term::TRUE);
         match self.prover.find_near(&[condition], &near) {
             Answer::Impossible => {
-                let evidence = self.has_every_hazard();
+                let evidence = self.basis.clone().within_lists(&self.prover.cx.bounded_lists);
                 Decision::Refuted(but_for_unknown_code(evidence, &mut self.prover, &formulas))
             }
             answer => self.decision(answer),
@@ -270,7 +307,8 @@ impl Encoding {
                     let formulas: Vec<&Formula> = old.chain([&self.formula]).collect();
                     but_for_unknown_code(self.basis.clone(), &mut self.prover, &formulas)
                 });
-                Decision::Refuted(coverage.clone().within_lists(&self.prover.cx.bounded_lists))
+                let coverage = coverage.clone();
+                Decision::Refuted(self.within_bounds(coverage))
             }
         }
     }

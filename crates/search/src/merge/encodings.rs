@@ -1,20 +1,33 @@
-//! One subject at up to three bounds on lists, each encoded when it is first needed.
+//! One subject at several bounds on lists, each encoded when it is first needed.
+
+use std::collections::BTreeMap;
 
 use casuist_core::ir::AssumptionId;
-use casuist_machine::ListBounds;
-use casuist_smt::SolverStats;
+use casuist_machine::{COMPUTED_SEQUENCE, ListBounds};
+use casuist_smt::{Comparison, Domain, Effort, SolverStats, Term, Unknown};
 
 use super::bounds::longest_at_start;
-use super::{Encoding, Subject, Unencodable};
+use super::explain::outer_lists;
+use super::{Decision, Encoding, Subject, Unencodable};
 
 /// Most witnesses need no longer list, and its formula is far smaller.
 const SHORT_LIST: u32 = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// No list is made longer, whatever a summary suggests.
+const LONGEST_LIST: u32 = 400;
+
+/// The most terms that an encoding with longer lists is expected to have: where a summary suggests
+/// that length, and where none does.
+const MAX_SUGGESTED_SIZE: usize = 2_000_000;
+const MAX_GUESSED_SIZE: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ListBound {
     Short,
     /// As long as the bounds allow.
     Full,
+    /// The outermost lists, and computed ones, up to this length. See [`Encodings::lengthen`].
+    Longer(u32),
     /// Any length, summarised: it can prove, but its models are no witnesses.
     Any,
 }
@@ -22,6 +35,8 @@ pub enum ListBound {
 pub struct Encodings<'a> {
     pub subject: Subject<'a>,
     bounds: &'a ListBounds,
+    /// Whether the bounds are Casuist's own, which it may go past.
+    pub may_lengthen: bool,
     cache: EncodingCache,
     /// Of the encodings that have been dropped.
     spent: SolverStats,
@@ -30,7 +45,7 @@ pub struct Encodings<'a> {
 /// Encodings between two questions. They fit only the subject and bounds that they were made for.
 #[derive(Default)]
 pub struct EncodingCache {
-    built: [Option<Result<Encoding, Unencodable>>; 3],
+    built: BTreeMap<ListBound, Result<Encoding, Unencodable>>,
     /// Whether no list has an unknown length, so that one encoding serves for every bound.
     is_exact: bool,
 }
@@ -47,8 +62,14 @@ impl<'a> Encodings<'a> {
         bounds: &'a ListBounds,
         mut cache: EncodingCache,
     ) -> Result<Encodings<'a>, BadPreconditions> {
-        cache.built.iter_mut().flatten().flatten().for_each(|it| it.resume(&subject.problem));
-        let mut this = Encodings { subject, bounds, cache, spent: SolverStats::default() };
+        cache.built.values_mut().flatten().for_each(|it| it.resume(&subject.problem));
+        let mut this = Encodings {
+            subject,
+            bounds,
+            may_lengthen: false,
+            cache,
+            spent: SolverStats::default(),
+        };
         let short = this.get(ListBound::Short).map(|it| it.prover.cx.bounded_lists.is_empty());
         this.cache.is_exact = matches!(short, Ok(true));
         let may_fail = subject.problem.program.assumptions.iter().any(|it| it.must_not_fail);
@@ -73,12 +94,23 @@ impl<'a> Encodings<'a> {
 
     pub fn get(&mut self, bound: ListBound) -> Result<&mut Encoding, Unencodable> {
         let bound = if self.is_exact() { ListBound::Short } else { bound };
-        let built = self.cache.built[bound as usize].get_or_insert_with(|| {
+        let built = self.cache.built.entry(bound).or_insert_with(|| {
             let bounds = match bound {
                 ListBound::Short if longest_at_start(&self.subject.problem) <= SHORT_LIST => {
                     ListBounds::at_most(self.bounds.usual.unwrap_or(SHORT_LIST).min(SHORT_LIST))
                 }
                 ListBound::Short | ListBound::Full => self.bounds.clone(),
+                ListBound::Longer(length) => {
+                    let mut bounds = self.bounds.clone();
+                    let lists = outer_lists(&self.subject.problem.program.signature.inputs);
+                    for name in
+                        lists.into_iter().map(|it| it.name).chain([COMPUTED_SEQUENCE.into()])
+                    {
+                        let bound = bounds.by_name.entry(name).or_default();
+                        *bound = length.max(*bound);
+                    }
+                    bounds
+                }
                 ListBound::Any => ListBounds::default(),
             };
             Encoding::new(&self.subject, bounds)
@@ -86,10 +118,34 @@ impl<'a> Encodings<'a> {
         built.as_mut().map_err(|why| why.clone())
     }
 
+    /// The bound to try once `tried` has given no witness, unless that would be dear. It is the
+    /// length at which `ask`, given further goals, finds a model of the summaries; or else double.
+    pub fn lengthen(
+        &mut self,
+        tried: ListBound,
+        ask: &dyn Fn(&mut Encoding, &[Term]) -> Decision,
+    ) -> Option<ListBound> {
+        if !self.may_lengthen || self.is_exact() || self.subject.problem.must_stop() {
+            return None;
+        }
+        let cx = &self.get(tried).ok()?.prover.cx;
+        let (size, shortest) = (cx.terms.size(), *cx.bounded_lists.values().min()?);
+        let length = if let ListBound::Longer(length) = tried { length } else { shortest };
+        let suggested =
+            self.get(ListBound::Any).ok().and_then(|it| suggested_length(it, length, ask));
+        let (longer, most) =
+            suggested.map_or((2 * length, MAX_GUESSED_SIZE), |it| (it, MAX_SUGGESTED_SIZE));
+        // Loops may nest, but seldom more than two deep.
+        let growth = (longer as usize).div_ceil(length.max(1) as usize);
+        let expected = size * growth * if suggested.is_some() { growth.min(8) } else { growth };
+        (length < longer && longer <= LONGEST_LIST && expected <= most)
+            .then_some(ListBound::Longer(longer))
+    }
+
     /// Drops the encodings if one has grown past so many terms.
     pub fn limit_size(&mut self, terms: usize) {
-        if self.cache.built.iter().flatten().flatten().any(|it| it.prover.cx.terms.size() > terms) {
-            for encoding in std::mem::take(&mut self.cache.built).into_iter().flatten().flatten() {
+        if self.cache.built.values().flatten().any(|it| it.prover.cx.terms.size() > terms) {
+            for encoding in std::mem::take(&mut self.cache.built).into_values().flatten() {
                 self.retire(encoding);
             }
         }
@@ -101,14 +157,44 @@ impl<'a> Encodings<'a> {
 
     /// Hands back the solver processes, and gives what the question cost.
     pub fn finish(mut self) -> (EncodingCache, SolverStats) {
-        for slot in &mut self.cache.built {
-            // The next question may have more time.
-            slot.take_if(|built| matches!(built, Err(Unencodable::Undecided(_))));
-            if let Some(Ok(encoding)) = slot {
-                self.spent += encoding.prover.stats();
-                encoding.prover.solver.suspend();
-            }
+        // The next question may have more time.
+        self.cache.built.retain(|_, built| !matches!(built, Err(Unencodable::Undecided(_))));
+        for encoding in self.cache.built.values_mut().flatten() {
+            self.spent += encoding.prover.stats();
+            encoding.prover.solver.suspend();
         }
         (self.cache, self.spent)
     }
+}
+
+/// The length of the longest list in a small model, unless one has no list longer than `tried`.
+fn suggested_length(
+    summarised: &mut Encoding,
+    tried: u32,
+    ask: &dyn Fn(&mut Encoding, &[Term]) -> Decision,
+) -> Option<u32> {
+    let cx = &mut summarised.prover.cx;
+    let mut indices: Vec<u32> = cx.list_names.keys().copied().collect();
+    indices.sort_unstable();
+    let length = |index| cx.terms.unknown(Unknown { index, domain: Domain::Length(None) });
+    let lengths: Vec<Term> = indices.into_iter().map(length).collect();
+    let doubled = |&limit: &u32| (limit < LONGEST_LIST).then(|| (limit * 2).clamp(1, LONGEST_LIST));
+    let mut limits = std::iter::successors(Some(tried), doubled);
+    limits.find_map(|limit| {
+        let terms = &mut summarised.prover.cx.terms;
+        let is_short =
+            |&length: &Term| terms.compare(Comparison::AtMost, length, &i64::from(limit).into());
+        let goals: Vec<Term> = lengths.iter().map(is_short).collect();
+        match summarised.roughly(Effort::Low, |it| ask(it, &goals)) {
+            Decision::Refuted(_) => None,
+            Decision::Undecided(_) => Some(None),
+            Decision::Found(_) => {
+                let prover = &mut summarised.prover;
+                let each = lengths
+                    .iter()
+                    .filter_map(|&it| prover.evaluator.number(&prover.cx.terms, it).to_i64());
+                Some(each.max().map(|longest| longest as u32).filter(|&longest| longest > tried))
+            }
+        }
+    })?
 }

@@ -65,8 +65,8 @@ pub struct Explanation {
 }
 
 /// An input list that lies within no other list and no variant.
-struct OuterList {
-    name: String,
+pub(super) struct OuterList {
+    pub name: String,
     path: InputPath,
 }
 
@@ -112,7 +112,7 @@ impl Explainer<'_> {
         if own.prover.cx.bounded_lists.keys().all(|name| name == COMPUTED_SEQUENCE) {
             return self.prove(own, condition);
         }
-        for bound in [self.example.bound, ListBound::Any, ListBound::Full] {
+        for bound in [self.example.bound, ListBound::Any, self.widest()] {
             let wider = match encodings.get(bound) {
                 _ if bound == self.example.bound => Some(condition.clone()),
                 Ok(encoding) => self.cube(encoding, false, Term::TRUE).and_then(|it| it.condition),
@@ -123,16 +123,21 @@ impl Explainer<'_> {
             if let Some(when) = summarised.and_then(|it| self.prove(it, wider.clone())) {
                 return Some(when);
             }
-            if bound == ListBound::Full {
+            if bound == self.widest() {
                 condition = wider;
             }
         }
         self.with_lengths(encodings, condition)
     }
 
+    /// The longest bounded encoding that has been searched.
+    fn widest(&self) -> ListBound {
+        self.example.bound.max(ListBound::Full)
+    }
+
     /// Proves the condition for short lists, and makes it say so.
     fn with_lengths(&self, encodings: &mut Encodings, condition: Condition) -> Option<When> {
-        let lengths = encodings.get(ListBound::Full).ok()?.prover.cx.bounded_lists.clone();
+        let lengths = encodings.get(self.widest()).ok()?.prover.cx.bounded_lists.clone();
         let mut lists = outer_lists(self.inputs);
         lists.retain(|list| lengths.contains_key(&list.name));
         let bounded = |lists: &[&OuterList]| {
@@ -171,7 +176,7 @@ impl Explainer<'_> {
             name == COMPUTED_SEQUENCE
                 || lists.iter().any(|it| it.name == *name && holds_no_list(it))
         };
-        let full = encodings.get(ListBound::Full).ok().filter(|_| lengths.keys().all(is_stated))?;
+        let full = encodings.get(self.widest()).ok().filter(|_| lengths.keys().all(is_stated))?;
         self.prove(full, bounded(&lists.iter().collect::<Vec<_>>()))
     }
 
@@ -252,7 +257,7 @@ impl Explainer<'_> {
     }
 }
 
-fn outer_lists(inputs: &[Input]) -> Vec<OuterList> {
+pub(super) fn outer_lists(inputs: &[Input]) -> Vec<OuterList> {
     let mut pending: Vec<OuterList> = Vec::new();
     for (index, input) in inputs.iter().enumerate().rev() {
         let (root, shape) = (Root::Input(index), input.shape.clone());

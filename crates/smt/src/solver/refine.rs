@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::repair::Repairer;
 use super::session::Allowance;
 use super::smtlib::{self, Assertion};
-use super::{Effort, Solver, Undecided, months};
+use super::{Effort, Solver, Undecided, months, order};
 use crate::{Comparison, Node, Range, Term, Terms};
 
 /// The solver decides a linear query of fewer nodes at once.
@@ -185,6 +185,8 @@ impl Solver {
                 .iter()
                 .filter(|&bound| bound.cmp(&a) != bound.cmp(&value(term)));
             let mut around: Vec<_> = bounds.map(|bound| (bound.clone(), Number::ZERO)).collect();
+            // A rate or a share is often at most one.
+            around.extend([(Number::ONE, Number::ZERO), (Number::ZERO, Number::ONE)]);
             around.extend([(a.clone(), Number::ZERO), (Number::ZERO, b.clone()), (a, b)]);
             Some(around.into_iter().map(move |(a, b)| Assertion::Tangent(term, a, b)))
         };
@@ -201,6 +203,10 @@ impl Solver {
             corrections
                 .extend((value(twin) != value(term)).then_some(Assertion::Congruent(twin, term)));
         }
+        let value =
+            |terms: &Terms, term| terms.as_number(term).unwrap_or_else(|| &values[&term]).clone();
+        corrections
+            .extend(order::corrections(terms, &used, &value).into_iter().map(Assertion::Holds));
         self.keep_days_of_the_month(terms, &used, &values);
         Ok(corrections)
     }
