@@ -7,6 +7,7 @@ mod causes;
 mod dynamic;
 mod findings;
 mod idle_rules;
+mod plain_inputs;
 
 use casuist_core::Location;
 use casuist_search::Proof;

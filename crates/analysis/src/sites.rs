@@ -1,5 +1,7 @@
 //! What counts as the same failure, and how a failure is put into words.
 
+use std::collections::BTreeSet;
+
 use casuist_core::ir::{Program, RuleId, VariableId};
 use casuist_core::{Cause, Failure, FailureKind, Span};
 use casuist_machine::{Hazard, Limit, Site, SiteCause};
@@ -7,10 +9,14 @@ use casuist_smt::{Term, Terms};
 
 use crate::Fault;
 
+/// The conflicts of a table of rules are decided in parts, so that no query grows with the table.
+const RULES_PER_SITE: u32 = 32;
+
 /// A place that `check` decides, however many times a run passes it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum SiteKey {
-    Conflict(VariableId),
+    /// The pairs whose earlier rule is in one run of [`RULES_PER_SITE`].
+    Conflict(VariableId, u32),
     Gap(VariableId),
     Operation(FailureKind, Span),
     Unknown(Limit),
@@ -26,25 +32,47 @@ pub(crate) enum FindingKey {
 }
 
 impl SiteKey {
-    /// `None` for the bound on lists, which is no site.
-    pub(crate) fn of(program: &Program, hazard: &Hazard) -> Option<SiteKey> {
-        Some(match hazard {
-            Hazard::TooLong(_) => return None,
+    /// None for the bound on lists, which is no site.
+    pub(crate) fn all_of(program: &Program, hazard: &Hazard) -> Vec<SiteKey> {
+        let site = match hazard {
+            Hazard::TooLong(_) => return Vec::new(),
             Hazard::MayFail(limit) | Hazard::Unknown(limit) => SiteKey::Unknown(limit.clone()),
             Hazard::Fails(Site { kind, span, cause }) => match cause {
                 SiteCause::Gap(variable) => SiteKey::Gap(*variable),
-                SiteCause::Conflict(competitors) => match competitors.iter().flatten().next() {
-                    Some((rule, _)) => SiteKey::Conflict(program[*rule].variable),
-                    None => SiteKey::Operation(*kind, *span),
-                },
+                SiteCause::Conflict(conflict) if conflict.is_between_rules() => {
+                    let keys = conflict.pairs().map(|[a, b]| FindingKey::pair(a.0, b.0));
+                    let sites: BTreeSet<SiteKey> = keys.map(|key| key.site(program)).collect();
+                    return sites.into_iter().collect();
+                }
                 _ => SiteKey::Operation(*kind, *span),
             },
-        })
+        };
+        vec![site]
+    }
+
+    /// For a conflict, whether the hazard is one of the same variable.
+    pub(crate) fn has(&self, program: &Program, hazard: &Hazard) -> bool {
+        match (self, hazard) {
+            (SiteKey::Unknown(own), Hazard::MayFail(limit) | Hazard::Unknown(limit)) => {
+                own == limit
+            }
+            (SiteKey::Gap(own), Hazard::Fails(Site { cause: SiteCause::Gap(variable), .. })) => {
+                own == variable
+            }
+            (
+                SiteKey::Conflict(own, _),
+                Hazard::Fails(Site { cause: SiteCause::Conflict(conflict), .. }),
+            ) => conflict.pairs().next().is_some_and(|[(it, _), _]| program[it].variable == *own),
+            (SiteKey::Operation(kind, span), Hazard::Fails(site)) => {
+                (*kind, *span) == (site.kind, site.span)
+            }
+            _ => false,
+        }
     }
 
     pub(crate) fn span(&self, program: &Program) -> Span {
         match self {
-            SiteKey::Conflict(variable) | SiteKey::Gap(variable) => program[*variable].span,
+            SiteKey::Conflict(variable, _) | SiteKey::Gap(variable) => program[*variable].span,
             SiteKey::Operation(_, span) | SiteKey::Unknown(Limit { span, .. }) => *span,
         }
     }
@@ -71,7 +99,9 @@ impl FindingKey {
 
     pub(crate) fn site(self, program: &Program) -> SiteKey {
         match self {
-            FindingKey::Conflict(rule, _) => SiteKey::Conflict(program[rule].variable),
+            FindingKey::Conflict(rule, _) => {
+                SiteKey::Conflict(program[rule].variable, rule.0 / RULES_PER_SITE)
+            }
             FindingKey::Gap(variable) => SiteKey::Gap(variable),
             FindingKey::Operation(kind, span) => SiteKey::Operation(kind, span),
         }
@@ -95,30 +125,22 @@ pub(crate) fn condition_for(
     wanted: impl Fn(FindingKey) -> bool,
 ) -> Term {
     let Hazard::Fails(site) = hazard else { return condition };
-    let competitors = match &site.cause {
-        SiteCause::Conflict(competitors)
-            if competitors.iter().filter(|rules| !rules.is_empty()).count() > 1 =>
-        {
-            competitors
-        }
+    let conflict = match &site.cause {
+        SiteCause::Conflict(conflict) if conflict.is_between_rules() => conflict,
+        SiteCause::Conflict(_) => return condition,
         _ if FindingKey::all_of(&site.failure(|_| false)).into_iter().all(&wanted) => {
             return condition;
         }
         _ => return Term::FALSE,
     };
-    let pairs = || {
-        competitors.iter().enumerate().flat_map(|(at, ours)| {
-            ours.iter()
-                .flat_map(move |a| competitors[at + 1..].iter().flatten().map(move |b| (*a, *b)))
-        })
-    };
-    let is_wanted = |(a, b): &((RuleId, Term), (RuleId, Term))| wanted(FindingKey::pair(a.0, b.0));
-    if pairs().all(|pair| is_wanted(&pair)) {
+    let is_wanted = |[a, b]: &[(RuleId, Term); 2]| wanted(FindingKey::pair(a.0, b.0));
+    if conflict.pairs().all(|pair| is_wanted(&pair)) {
         return condition;
     }
-    let clashes: Vec<Term> = pairs().filter(is_wanted).map(|(a, b)| terms.and(a.1, b.1)).collect();
+    let clashes = conflict.pairs().filter(is_wanted).map(|[a, b]| terms.and(a.1, b.1));
+    let clashes: Vec<Term> = clashes.collect();
     let clash = terms.any(&clashes);
-    terms.and(clash, condition)
+    terms.and(clash, conflict.guard)
 }
 
 pub(crate) fn fault(program: &Program, failure: &Failure) -> Fault {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::summary::Aggregates;
 use crate::value::UnknownFunction;
-use crate::{ListBounds, Scalar};
+use crate::{Limit, ListBounds, Scalar};
 
 #[derive(Default)]
 pub struct TermContext {
@@ -20,6 +20,8 @@ pub struct TermContext {
     pub bounded_lists: BTreeMap<String, u32>,
     /// For the index of each unknown that is the length of a summarised list, the list's name.
     pub list_names: FxHashMap<u32, String>,
+    /// The first loop that was summarised because it was too large to spell out.
+    pub summarised_loop: Option<Limit>,
     /// The index of the next unknown.
     pub next_unknown: u32,
     pub guesses: Guesses,

@@ -98,22 +98,47 @@ pub struct Site {
 
 #[derive(Clone, Debug)]
 pub enum SiteCause {
-    Conflict(Vec<Competitor>),
+    Conflict(Rc<Conflict>),
     Gap(VariableId),
     Operation(&'static str),
     External(String),
     Raised(Rc<str>),
 }
 
-/// The rules that may speak for one side of a conflict, each with when it does.
-pub type Competitor = Vec<(RuleId, Term)>;
+#[derive(Debug)]
+pub struct Conflict {
+    /// For each side, the rules that may speak for it, each with when it does.
+    pub(crate) competitors: Vec<Vec<(RuleId, Term)>>,
+    /// The pairs of sides that can apply together. `None` for all.
+    pub(crate) overlaps: Option<Vec<[usize; 2]>>,
+    /// Where the rules are tried.
+    pub guard: Term,
+}
+
+impl Conflict {
+    /// The pairs of rules that can apply together, each rule with when it does.
+    pub fn pairs(&self) -> impl Iterator<Item = [(RuleId, Term); 2]> {
+        let count = if self.overlaps.is_some() { 0 } else { self.competitors.len() };
+        let all = (0..count).flat_map(move |a| (a + 1..count).map(move |b| [a, b]));
+        self.overlaps.iter().flatten().copied().chain(all).flat_map(|[a, b]| {
+            let theirs = &self.competitors[b];
+            self.competitors[a].iter().flat_map(|&a| theirs.iter().map(move |&b| [a, b]))
+        })
+    }
+
+    /// False if a side has no written rule, so that no pair stands for the conflict.
+    pub fn is_between_rules(&self) -> bool {
+        self.competitors.iter().all(|rules| !rules.is_empty())
+    }
+}
 
 impl Site {
     /// The failure, given which terms hold.
     pub fn failure(&self, mut holds: impl FnMut(Term) -> bool) -> Failure {
         let cause = match &self.cause {
-            SiteCause::Conflict(competitors) => {
-                let speaking = competitors.iter().flatten().filter(|(_, speaks)| holds(*speaks));
+            SiteCause::Conflict(conflict) => {
+                let rules = conflict.competitors.iter().flatten();
+                let speaking = rules.filter(|(_, speaks)| holds(*speaks));
                 Cause::Rules(speaking.map(|(rule, _)| *rule).collect())
             }
             SiteCause::Gap(variable) => Cause::Variable(*variable),

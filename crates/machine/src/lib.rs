@@ -27,7 +27,7 @@ mod value;
 pub use choice::{Alternative, Purpose};
 pub use context::TermContext;
 pub use convert::Decoder;
-pub use event::{Competitor, Concern, Event, Hazard, Limit, Observation, Request, Site, SiteCause};
+pub use event::{Concern, Conflict, Event, Hazard, Limit, Observation, Request, Site, SiteCause};
 pub use heap::{Cell, Heap, Knowledge, Open};
 pub use instance::{Fault, Instance};
 pub use interpreter::{Interpreter, Stop};

@@ -3,7 +3,9 @@
 mod calls;
 mod dynamic;
 mod dynamic_calls;
+mod equal_calls;
 mod faults;
+mod growth;
 mod loops;
 mod rules;
 mod solver_aided;
@@ -85,6 +87,8 @@ pub struct Machine<'p> {
     trace_of_globals: Vec<Observation>,
     rule_orders: rustc_hash::FxHashMap<PointId, Box<[BlockId]>>,
     troubles: Vec<(Term, Trouble)>,
+    /// The calls of the run that is under way.
+    returns: equal_calls::Returns,
 }
 
 impl<'p> Machine<'p> {
@@ -109,6 +113,7 @@ impl<'p> Machine<'p> {
             trace_of_globals: Vec::new(),
             rule_orders: Default::default(),
             troubles: Vec::new(),
+            returns: Default::default(),
         };
         machine.precompute_globals();
         machine
@@ -121,13 +126,14 @@ impl<'p> Machine<'p> {
     /// From now on, each run leaves in [`Machine::trace`] what it observed.
     pub fn keep_trace(&mut self) {
         self.trace = Some(Vec::new());
-        (self.globals, self.trace_of_globals) = Default::default();
+        (self.globals, self.trace_of_globals, self.returns) = Default::default();
         self.precompute_globals();
     }
 
     /// A run of the entry, and then of the calls.
     pub fn start(&mut self, inputs: Rc<[Value]>, calls: Rc<[OutputCall]>) -> State {
         self.trace.iter_mut().for_each(|trace| trace.clone_from(&self.trace_of_globals));
+        self.returns.clear();
         let mut state = State {
             globals: self.globals.clone(),
             guard: (self.mode == Mode::Merge).then_some(Term::TRUE),
@@ -476,6 +482,7 @@ impl<'p> Machine<'p> {
             None => state.results.push(value),
             Some(Frame::Bind { block, point }) => self.bind(state, block, point, value),
             Some(Frame::Call { caller, .. }) => {
+                self.remember_call(state, &value);
                 state.slots.truncate(state.activation.base);
                 state.activation = caller;
                 state.control = Control::Return(value);

@@ -73,11 +73,12 @@ pub(crate) struct Activation {
     /// Where the running function's slots start.
     pub base: usize,
     pub captures: Option<Rc<Vec<Value>>>,
-    /// For a proof: the function, the state's decisions when it began, and how many calls of it
-    /// were under way.
     pub function: Option<FunctionId>,
+    /// For a proof: the state's decisions when it began, and how many calls of it were under way.
     pub decisions: u32,
     pub repeats: u32,
+    /// In a typed program, the machine's steps when it began.
+    pub began: u64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -199,6 +200,8 @@ pub(crate) struct Looping {
     /// The mapped, kept or found items so far.
     pub items: Vec<Item>,
     pub found: Term,
+    /// The machine's steps and the number of terms when it began.
+    pub began: (u64, usize),
 }
 
 #[derive(Clone, Debug)]

@@ -51,7 +51,8 @@ impl TermContext {
     /// How long a list of this name may be, noting that it was bounded; `None` for any length.
     pub(crate) fn bound_list(&mut self, name: &str) -> Option<u32> {
         let ListBounds { usual, by_name } = &self.list_bounds;
-        let bound = by_name.get(name).copied().or(*usual)?;
+        let bound = by_name.get(name).copied().or(*usual);
+        let bound = bound.filter(|_| self.aggregates.open.is_empty())?;
         if !self.bounded_lists.contains_key(name) {
             self.bounded_lists.insert(name.into(), bound);
         }

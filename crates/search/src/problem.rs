@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use casuist_core::ir::{Program, Signature};
 use casuist_core::{Datum, Field, FunctionShape, Number, Shape};
-use casuist_machine::{Application, Decoder, OutputCall, Scalar, TermContext, Value};
+use casuist_machine::{Application, Decoder, ListBounds, OutputCall, Scalar, TermContext, Value};
 use casuist_smt::{Domain, Evaluator, Model, Solver, SolverSetup, Solvers, Term, Terms};
 
 use crate::Monitor;
@@ -95,6 +95,25 @@ pub struct Candidate {
     pub inputs: Vec<Datum>,
     /// The fields that lead to a function output, and its arguments.
     pub calls: Vec<(Vec<usize>, Vec<Datum>)>,
+}
+
+impl Candidate {
+    /// The input to start from, with usual values elsewhere and empty lists; then, if it has lists,
+    /// the same with one element in each.
+    pub fn plain(problem: &Problem) -> Vec<Candidate> {
+        let mut cx = TermContext::new(ListBounds::at_most(1));
+        let unknowns = Unknowns::new(&mut cx, problem, true);
+        let mut model = unknowns.starting_model(problem, &cx.terms);
+        let mut models = vec![model.clone()];
+        if !cx.bounded_lists.is_empty() {
+            let lengths = cx.terms.unknowns().filter(|it| matches!(it.domain, Domain::Length(_)));
+            lengths.for_each(|length| model.set(length, Number::ONE));
+            models.push(model);
+        }
+        let decode =
+            |model| unknowns.candidate(problem, &cx.terms, &mut Evaluator::new(model), &[]);
+        models.into_iter().map(decode).collect()
+    }
 }
 
 impl Unknowns {

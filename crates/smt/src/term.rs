@@ -245,6 +245,11 @@ impl Terms {
         }
     }
 
+    /// Every unknown of the store.
+    pub fn unknowns(&self) -> impl Iterator<Item = Unknown> {
+        (0..self.size() as u32).filter_map(|index| self.as_unknown(Term(index << 1)))
+    }
+
     /// Bounds that a number always lies within.
     pub fn range(&self, term: Term) -> &Range {
         &self.traits[term.index()].range

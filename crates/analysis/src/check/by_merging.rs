@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, OnceLock};
 
 use casuist_core::ir::Program;
+use casuist_machine::Limit;
 use casuist_search::merge::{Chance, Decision, Encoding, Encodings, Guarded, ListBound};
 use casuist_search::{Evidence, Problem, Proof};
-use casuist_smt::{Effort, Undecided};
+use casuist_smt::{Effort, Model, Undecided};
 
 use super::causes::{self, Lead};
-use super::{Findings, IdleRules};
+use super::{Findings, IdleRules, plain_inputs};
 use crate::question::{Question, undecided};
 use crate::queue::{Queue, lock};
 use crate::replay::Replay;
@@ -52,6 +53,9 @@ pub(super) fn check(
     idle: Option<&IdleRules>,
 ) -> Result<Evidence, Error> {
     let (problem, shared) = (question.problem, Shared::default());
+    for (key, case) in plain_inputs::failures(problem, findings) {
+        shared.leads.push(Lead { key, case, bound: ListBound::Short, model: Model::default() });
+    }
     question.on_each_thread(|encodings| {
         let runner = Runner::screening(problem.program);
         let mut checker = Checker { problem, findings, shared: &shared, runner };
@@ -77,7 +81,7 @@ fn is_settled(findings: &Findings, site: &SiteKey) -> bool {
     match *site {
         SiteKey::Gap(variable) => findings.has(FindingKey::Gap(variable)),
         SiteKey::Operation(kind, span) => findings.has(FindingKey::Operation(kind, span)),
-        SiteKey::Conflict(_) | SiteKey::Unknown(_) => false,
+        SiteKey::Conflict(..) | SiteKey::Unknown(_) => false,
     }
 }
 
@@ -89,9 +93,10 @@ pub(super) fn chances(
     is_wanted: impl Fn(FindingKey) -> bool,
 ) -> Vec<Chance> {
     let hazards = encoding.formula.hazards.iter().enumerate();
-    let at_site = hazards.filter(|(_, it)| SiteKey::of(program, &it.hazard).as_ref() == Some(site));
+    let at_site = hazards.filter(|(_, it)| site.has(program, &it.hazard));
+    let is_wanted = |key: FindingKey| key.site(program) == *site && is_wanted(key);
     let chance = |(index, Guarded { condition, hazard, .. }): (usize, &Guarded)| Chance {
-        guard: condition_for(&mut encoding.prover.cx.terms, *condition, hazard, &is_wanted),
+        guard: condition_for(&mut encoding.prover.cx.terms, *condition, hazard, is_wanted),
         hazards_before: index,
     };
     at_site.map(chance).collect()
@@ -125,7 +130,7 @@ impl Checker<'_> {
         };
         let hazards = encodings.get(bound).into_iter().flat_map(|it| &it.formula.hazards);
         let mut seen = BTreeSet::new();
-        let sites = hazards.filter_map(|guarded| SiteKey::of(program, &guarded.hazard));
+        let sites = hazards.flat_map(|guarded| SiteKey::all_of(program, &guarded.hazard));
         (sites.filter(|site| seen.insert(site.clone())).collect(), evidence)
     }
 
@@ -160,7 +165,12 @@ impl Checker<'_> {
                         Doubt::Solver(why) => undecided(&self.problem, why),
                         Doubt::Other(why) => why,
                     };
-                    Evidence::open(&self.problem, site.span(self.problem.program), why)
+                    let own = Limit { span: site.span(self.problem.program), reason: why };
+                    let full = encodings.get(ListBound::Full).ok();
+                    let grown = full.and_then(|it| it.prover.cx.summarised_loop.clone());
+                    let is_named = matches!(site, SiteKey::Unknown(_)) || self.problem.must_stop();
+                    let Limit { span, reason } = grown.filter(|_| !is_named).unwrap_or(own);
+                    Evidence::open(&self.problem, span, reason)
                 }
             },
         };
@@ -202,8 +212,7 @@ impl Checker<'_> {
 
     /// Where the site gives a finding that is not yet known.
     fn news(&self, encoding: &mut Encoding, site: &SiteKey) -> Vec<Chance> {
-        let known = self.findings.keys();
-        chances(encoding, self.problem.program, site, |key| !known.contains(&key))
+        chances(encoding, self.problem.program, site, |key| !self.findings.has(key))
     }
 
     fn prove_at_any_size(

@@ -119,7 +119,10 @@ impl Machine<'_> {
         captures: Option<Rc<Vec<Value>>>,
         arguments: &[Value],
     ) {
-        let function = &self.program[function];
+        if let Some(result) = self.recall(state, function, arguments) {
+            return state.control = Control::Return(result);
+        }
+        let (id, function) = (function, &self.program[function]);
         if arguments.len() != function.arity as usize {
             return self.refuse(state, point, "the number of arguments is wrong");
         }
@@ -128,7 +131,13 @@ impl Machine<'_> {
         state.slots.resize(base + function.slots as usize, Value::Nothing);
         let caller = std::mem::replace(
             &mut state.activation,
-            Activation { base, captures, ..Activation::default() },
+            Activation {
+                base,
+                captures,
+                function: Some(id),
+                began: self.steps,
+                ..Activation::default()
+            },
         );
         state.frames.push(Frame::Call { caller, point });
         self.open(state, function.body);

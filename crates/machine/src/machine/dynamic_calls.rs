@@ -152,6 +152,7 @@ impl Machine<'_> {
             function: Some(function),
             decisions: state.decisions,
             repeats,
+            began: 0,
         };
         let is_full = state.frames.len() >= MAX_FRAMES;
         match state.frames.last_mut() {

@@ -5,16 +5,21 @@ use std::rc::Rc;
 use casuist_core::ir::{LoopKind, Op, PointId};
 use casuist_smt::Term;
 
-use super::Machine;
+use super::{Machine, Mode};
 use crate::state::{Control, Frame, Looping, Task};
 use crate::{Item, List, State, Value};
 
 impl<'p> Machine<'p> {
     pub(super) fn begin_loop(&mut self, state: &mut State, point: PointId) {
-        let Op::Loop { kind, list, .. } = &self.program[point].op else { unreachable!("a loop") };
+        let Op::Loop { list, .. } = &self.program[point].op else { unreachable!("a loop") };
+        self.loop_over(state, point, self.atom(state, *list));
+    }
+
+    pub(super) fn loop_over(&mut self, state: &mut State, point: PointId, list: Value) {
         let mut looping = Box::new(Looping {
             point,
-            list: self.atom(state, *list),
+            list,
+            began: (self.steps, self.cx.terms.size()),
             begun: 0,
             item: Item { present: Term::FALSE, value: Value::Nothing },
             segment: None,
@@ -23,7 +28,7 @@ impl<'p> Machine<'p> {
             items: Vec::new(),
             found: Term::FALSE,
         });
-        if let LoopKind::Fold { initial, .. } = kind {
+        if let LoopKind::Fold { initial, .. } = self.loop_kind(point) {
             looping.accumulator = self.atom(state, *initial);
         }
         match looping.list {
@@ -96,6 +101,9 @@ impl<'p> Machine<'p> {
     fn next_item(&mut self, state: &mut State, mut looping: Box<Looping>) {
         let Value::List(list) = &looping.list else { unreachable!("a list") };
         if let Some(item) = list.items.get(looping.begun).filter(|_| looping.found != Term::TRUE) {
+            if self.mode == Mode::Merge && state.guard.is_some() && self.is_too_large(&looping) {
+                return self.summarise_loop(state, &looping);
+            }
             looping.item = item.clone();
             looping.begun += 1;
             return self.visit(state, looping);

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::{Machine, Mode};
 use crate::state::{Control, Frame};
 use crate::value::Ruling;
-use crate::{Observation, SiteCause, State, Value};
+use crate::{Conflict, Observation, SiteCause, State, Value};
 
 /// Up to here a conflict is stated pair by pair, since most pairs simplify to false.
 const MAX_PAIRWISE: usize = 100;
@@ -74,15 +74,13 @@ impl Machine<'_> {
             )
             .collect();
         let applies: Vec<Term> = rulings.iter().map(|ruling| ruling.applies).collect();
-        let conflict = self.two_hold(&applies);
-        let competitors = rulings.iter().map(|ruling| ruling.origins.to_vec()).collect();
-        self.fail_if(
-            state,
-            conflict,
-            point,
-            FailureKind::Conflict,
-            SiteCause::Conflict(competitors),
-        );
+        let (condition, overlaps) = self.two_hold(&applies);
+        if condition != Term::FALSE {
+            let competitors = rulings.iter().map(|ruling| ruling.origins.to_vec()).collect();
+            let conflict = Rc::new(Conflict { competitors, overlaps, guard: state.guard() });
+            let cause = SiteCause::Conflict(conflict);
+            self.fail_if(state, condition, point, FailureKind::Conflict, cause);
+        }
         state.control = Control::Return(Value::Ruling(Rc::new(Ruling {
             applies: self.cx.terms.any(&applies),
             origins: rulings.iter().flat_map(|ruling| ruling.origins.iter().copied()).collect(),
@@ -90,19 +88,28 @@ impl Machine<'_> {
         })));
     }
 
-    fn two_hold(&mut self, conditions: &[Term]) -> Term {
-        let terms = &mut self.cx.terms;
-        let (mut clashes, mut any_before) = (Vec::new(), Term::FALSE);
-        for (index, &condition) in conditions.iter().enumerate() {
-            if conditions.len() <= MAX_PAIRWISE {
-                clashes
-                    .extend(conditions[..index].iter().map(|&before| terms.and(before, condition)));
-            } else {
+    /// Where two of the conditions hold, and the pairs that can if those are few.
+    fn two_hold(&mut self, conditions: &[Term]) -> (Term, Option<Vec<[usize; 2]>>) {
+        let (terms, count) = (&mut self.cx.terms, conditions.len());
+        let mut pairs = if count <= MAX_PAIRWISE {
+            Some((0..count).flat_map(|a| (a + 1..count).map(move |b| [a, b])).collect())
+        } else {
+            terms.overlapping(conditions, count * MAX_PAIRWISE / 2)
+        };
+        let mut clashes = Vec::new();
+        if let Some(pairs) = &mut pairs {
+            pairs.retain(|&[a, b]| {
+                clashes.push(terms.and(conditions[a], conditions[b]));
+                clashes.last() != Some(&Term::FALSE)
+            });
+        } else {
+            let mut any_before = Term::FALSE;
+            for &condition in conditions {
                 clashes.push(terms.and(any_before, condition));
                 any_before = terms.or(any_before, condition);
             }
         }
-        terms.any(&clashes)
+        (terms.any(&clashes), pairs)
     }
 }
 

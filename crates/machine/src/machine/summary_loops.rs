@@ -102,7 +102,9 @@ impl Machine<'_> {
         // An unknown function never fails, so it cannot stand for one that the program makes.
         if shape.holds(&|part| matches!(part, Shape::Any | Shape::Function(_))) {
             let limit = self.limit(state, point, "this fold cannot be summarised".into());
-            self.raise(state, Term::TRUE, Hazard::TooLong(limit));
+            let is_wanted = self.cx.list_bounds.has_summaries();
+            let hazard = if is_wanted { Hazard::TooLong(limit) } else { Hazard::Unknown(limit) };
+            self.raise(state, Term::TRUE, hazard);
         }
         self.cx.unknown_result(shape, "")
     }

@@ -13,13 +13,15 @@ use crate::TermContext;
 const MAX_AGGREGATES: usize = 120;
 /// Up to so many sums over one range are compared in pairs.
 const MAX_PAIRED: usize = 5;
+/// So few facts are given all at once, which saves the rounds in which each would be broken.
+const MAX_UNBROKEN_FACTS: usize = 150;
 
 /// An unknown that the model's truth rests on.
 type Read = (Term, Meaning);
 
 impl TermContext {
-    /// Facts that do not hold in the evaluator's model, in which `query` does. With none, there is
-    /// no more to say against that model.
+    /// Facts of which some do not hold in the evaluator's model, in which `query` does. With none,
+    /// there is no more to say against that model.
     pub fn facts_against(&mut self, query: &[Term], evaluator: &mut Evaluator) -> Vec<Term> {
         evaluator.set_model(evaluator.model().clone());
         query.iter().for_each(|&term| _ = evaluator.holds(&self.terms, term));
@@ -46,6 +48,15 @@ impl TermContext {
                         .filter_map(|&it| Some((it, self.meaning(it)?))),
                 );
             }
+            // The facts of a sum speak of its extremes, so those must be right as well.
+            if let Meaning::Sum { range, summand } = read[next].1 {
+                let picks = self.extreme_indices(range, summand).into_iter();
+                read.extend(
+                    picks
+                        .filter(|&it| seen.insert(it))
+                        .filter_map(|it| Some((it, self.meaning(it)?))),
+                );
+            }
             next += 1;
         }
         let mut aggregates = 0;
@@ -57,9 +68,12 @@ impl TermContext {
         let tiers = [Self::linear_facts, Self::combined_facts, Self::product_facts];
         for tier in tiers {
             let mut facts = tier(self, &read, &nodes);
-            facts.retain(|&fact| !evaluator.holds(&self.terms, fact));
-            if !facts.is_empty() {
-                return facts;
+            let mut known: FxHashSet<Term> = query.iter().copied().chain([Term::TRUE]).collect();
+            facts.retain(|&fact| known.insert(fact));
+            let mut broken = facts.clone();
+            broken.retain(|&fact| !evaluator.holds(&self.terms, fact));
+            if !broken.is_empty() {
+                return if facts.len() <= MAX_UNBROKEN_FACTS { facts } else { broken };
             }
         }
         Vec::new()
@@ -88,10 +102,14 @@ impl TermContext {
         facts
     }
 
-    /// The least and the greatest summand.
+    /// Those of the least and the greatest summand.
+    fn extreme_indices(&mut self, range: Range, summand: Term) -> [Term; 2] {
+        [self.terms.scale(summand, &(-1).into()), summand]
+            .map(|key| self.pick(range, Term::TRUE, key))
+    }
+
     fn extremes(&mut self, range: Range, summand: Term) -> [Term; 2] {
-        [self.terms.scale(summand, &(-1).into()), summand].map(|key| {
-            let index = self.pick(range, Term::TRUE, key);
+        self.extreme_indices(range, summand).map(|index| {
             self.substitute(summand, &mut Substitution::from_iter([(range.index, index)]))
         })
     }

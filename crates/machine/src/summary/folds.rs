@@ -28,6 +28,8 @@ struct Part {
     /// Before the step at the range's index, and after it.
     before: Term,
     after: Term,
+    /// Its last value, if that has a closed form.
+    last: Option<Term>,
 }
 
 impl TermContext {
@@ -42,14 +44,17 @@ impl TermContext {
     ) -> Value {
         let mut parts = Vec::new();
         let is_flat = self.collect_parts([first, before, after], &mut parts);
+        let unknowns = self.accumulator_unknowns(&parts, before);
+        for part in &mut parts {
+            part.last = self.closed_form(range, *part, &unknowns);
+        }
         let fold = Rc::new(Fold { outer: self.aggregates.open.clone(), range, parts });
         let mut map = Substitution::from_iter([(range.index, range.count)]);
-        let unknowns = self.accumulator_unknowns(&fold, before);
         for part in &fold.parts {
             if let Some(Meaning::Apply { function, .. }) = self.meaning(part.before) {
                 self.aggregates.folds.insert(function, fold.clone());
             }
-            map.extend(self.closed_form(range, *part, &unknowns).map(|last| (part.before, last)));
+            map.extend(part.last.map(|last| (part.before, last)));
         }
         if is_flat && fold.outer.is_empty() {
             let (key, own) = (self.key_of(&fold), fold.parts.iter().map(|it| it.before));
@@ -89,13 +94,13 @@ impl TermContext {
             }
             _ => return false,
         };
-        parts.push(Part { first, before, after });
+        parts.push(Part { first, before, after, last: None });
         true
     }
 
     /// The unknowns through which a step can read the accumulator. A list is read through its length.
-    fn accumulator_unknowns(&mut self, fold: &Fold, before: &Value) -> Vec<Term> {
-        let mut unknowns: Vec<Term> = fold.parts.iter().map(|part| part.before).collect();
+    fn accumulator_unknowns(&mut self, parts: &[Part], before: &Value) -> Vec<Term> {
+        let mut unknowns: Vec<Term> = parts.iter().map(|part| part.before).collect();
         let mut pending = vec![before.clone()];
         while let Some(value) = pending.pop() {
             match value {
@@ -208,7 +213,7 @@ impl TermContext {
         let part = |it: &Part| {
             let [first, before, after] =
                 [it.first, it.before, it.after].map(|term| self.substitute(term, &mut map));
-            Part { first, before, after }
+            Part { first, before, after, last: it.last.map(|term| self.substitute(term, &mut map)) }
         };
         let parts: Vec<Part> = fold.parts.iter().map(part).collect();
 
@@ -229,6 +234,7 @@ impl TermContext {
                 let after = self.substitute(part.after, &mut just_before);
                 let is_stepped = self.terms.equal(value, after);
                 facts.push(self.terms.or(is_first, is_stepped));
+                facts.extend(part.last.map(|last| self.terms.equal(value, last)));
             }
         }
         let is_reached = [self.terms.at_most(zero, at), self.terms.at_most(at, range.count)];

@@ -72,7 +72,8 @@ impl Encoding {
         let (mut encoding, accepted) = Encoding::unrestricted(subject, bounds)?;
         let prover = &mut encoding.prover;
         let is_summarised = prover.cx.list_bounds.has_summaries();
-        let failures = encoding.formula.assumption_failures.iter().filter(|_| !is_summarised);
+        let is_exact = !is_summarised && !prover.cx.has_aggregates();
+        let failures = encoding.formula.assumption_failures.iter().filter(|_| is_exact);
         for &(assumption, failure) in failures {
             if let Answer::Possible(_) = prover.roughly(Effort::Normal, |it| it.find(&[failure])) {
                 return Err(Unencodable::FailingAssumption(assumption));

@@ -9,8 +9,8 @@ use casuist_smt::{Term, Terms};
 
 use crate::{Problem, Unknowns};
 
-/// About a gigabyte.
-const MAX_TERMS: usize = 6_000_000;
+/// About 400 MB.
+const MAX_TERMS: usize = 2_500_000;
 const DYNAMIC: &str = "a dynamic program cannot be merged";
 
 /// All that a program does, as terms over its unknowns.
@@ -44,7 +44,8 @@ pub struct Guarded {
 }
 
 impl Formula {
-    /// Fails, with the reason, at the time limit or if the formula would not fit in memory.
+    /// Fails, with the reason, at the time limit. One that would not fit in memory ends early, in
+    /// a hazard at the expression that grows.
     pub fn new(
         cx: &mut TermContext,
         problem: &Problem,
@@ -82,13 +83,11 @@ impl Formula {
     ) -> Result<Formula, &'static str> {
         let (mut hazards, mut accepted, mut assumption_failures) =
             (Vec::<Guarded>::new(), Vec::new(), Vec::new());
+        let most_terms = machine.cx.terms.size() + MAX_TERMS;
         loop {
             let event = machine.run(&mut state);
             let terms = &mut machine.cx.terms;
             match event {
-                _ if terms.size() > MAX_TERMS => {
-                    return Err("the formula is too large; shorter lists would make it smaller");
-                }
                 Event::Hazard { condition, hazard } => {
                     let observed = machine.trace.as_ref().map_or(0, Vec::len);
                     hazards.push(Guarded { condition, hazard, observed });
@@ -109,6 +108,12 @@ impl Formula {
                 Event::Branch { .. } => unreachable!("a merge takes both sides"),
                 Event::Request(_) => return Err(DYNAMIC),
                 Event::Finished => break,
+            }
+            if machine.cx.terms.size() > most_terms {
+                let hazard = Hazard::Unknown(machine.growing_expression(&state));
+                let observed = machine.trace.as_ref().map_or(0, Vec::len);
+                hazards.push(Guarded { condition: Term::TRUE, hazard, observed });
+                break;
             }
         }
         Ok(Formula {

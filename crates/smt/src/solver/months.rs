@@ -87,10 +87,18 @@ fn spaced(
             "(and (= (>= {months} 1) (>= {days} {length})) (= (<= {months} 1) (<= {days} {length})))"
         ));
     }
-    let (fewest, most) = calendar::days_in_months(&count);
-    let is_broken = span < fewest || span > most;
-    let [count, fewest, most] = [count, fewest, most].map(|number| integer(&number));
-    is_broken.then(|| {
-        format!("(and (=> (>= {months} {count}) (>= {days} {fewest})) (=> (<= {months} {count}) (<= {days} {most})))")
+    let bounds = |days: &str, span: &Number, spanned: &Number| {
+        let (fewest, most) = calendar::days_in_months(spanned);
+        let is_broken = *span < fewest || *span > most;
+        let [count, fewest, most] = [&count, &fewest, &most].map(integer);
+        is_broken.then(|| {
+            format!("(and (=> (>= {months} {count}) (>= {days} {fewest})) (=> (<= {months} {count}) (<= {days} {most})))")
+        })
+    };
+    bounds(&days, &span, &count).or_else(|| {
+        // A long first month leaves no fewer days to the others.
+        let length = length.filter(|_| count > Number::ONE)?;
+        let days = format!("(- {days} {})", writer.whole(length));
+        bounds(&days, &(&span - &value(length)), &(&count - &Number::ONE))
     })
 }

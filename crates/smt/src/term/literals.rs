@@ -6,6 +6,9 @@ use smallvec::{SmallVec, smallvec};
 use super::Comparison::{AtMost, Below, Equal};
 use super::{Node, Term, Terms};
 
+/// Of the numbers that conditions test most often, so many are tried as the one to sort by.
+const MAX_SORTED_SUBJECTS: usize = 4;
+
 /// One end of an interval, and whether it is left out.
 type End = Option<(Number, bool)>;
 
@@ -59,6 +62,25 @@ impl Allowed {
             }
         }
     }
+}
+
+fn overlaps(intervals: &[Allowed], most: usize) -> Option<Vec<[usize; 2]>> {
+    let mut order: Vec<usize> = (0..intervals.len()).collect();
+    order.sort_by_key(|&index| &intervals[index].low);
+    let (mut pairs, mut open) = (Vec::new(), Vec::<usize>::new());
+    for index in order {
+        open.retain(|&other| {
+            let (low, high) = (intervals[index].low.clone(), intervals[other].high.clone());
+            !Allowed { low, high, excluded: smallvec![] }.is_empty()
+        });
+        pairs.extend(open.iter().map(|&other| [other.min(index), other.max(index)]));
+        if pairs.len() > most {
+            return None;
+        }
+        open.push(index);
+    }
+    pairs.sort_unstable();
+    Some(pairs)
 }
 
 impl Terms {
@@ -117,6 +139,25 @@ impl Terms {
             _ => !known.first()?.is_negated(),
         };
         Some(holds != literal.is_negated())
+    }
+
+    /// The pairs of conditions that the bounds on one number do not keep apart, found by sorting.
+    /// `None` if there are more than `most`.
+    pub fn overlapping(&self, conditions: &[Term], most: usize) -> Option<Vec<[usize; 2]>> {
+        let is_bound = |literal: &Term| matches!(self.node(*literal), Node::Compare(..));
+        let bounds = |&condition: &Term| self.conjuncts(condition).into_iter().filter(is_bound);
+        let bounds: Vec<Vec<Term>> = conditions.iter().map(|it| bounds(it).collect()).collect();
+        let mut subjects: Vec<Term> = bounds.iter().flatten().map(|&it| self.subject(it)).collect();
+        subjects.sort_unstable();
+        let mut groups: Vec<&[Term]> = subjects.chunk_by(|a, b| a == b).collect();
+        groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+        groups.iter().take(MAX_SORTED_SUBJECTS).find_map(|group| {
+            let interval = |literals: &Vec<Term>| {
+                let own = literals.iter().copied().filter(|&it| self.subject(it) == group[0]);
+                self.allowed(group[0], &own.collect::<Vec<_>>())
+            };
+            overlaps(&bounds.iter().map(interval).collect::<Vec<_>>(), most)
+        })
     }
 
     fn common_cases(&self, literals: &[Term]) -> u128 {
