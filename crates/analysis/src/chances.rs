@@ -84,7 +84,9 @@ impl<'a> GoalChances<'a> {
     ) -> Option<Decision> {
         let encoding = encodings.get(bound).ok()?;
         let guard = self.guard(encoding, bound, goal);
-        Some(encoding.roughly(Effort::Low, |encoding| encoding.decide(&[guard], 0)))
+        // A bounded encoding can still give the answer.
+        let effort = if bound == ListBound::Any { Effort::Brief } else { Effort::Low };
+        Some(encoding.roughly(effort, |encoding| encoding.decide(&[guard], 0)))
     }
 
     fn strike_off(&mut self, short: &mut Encoding) {

@@ -5,8 +5,10 @@ mod by_merging;
 mod by_paths;
 mod causes;
 mod dynamic;
+mod examples;
 mod findings;
 mod idle_rules;
+mod ordinary;
 mod plain_inputs;
 
 use casuist_core::Location;
@@ -19,6 +21,7 @@ use crate::sites::FindingKey;
 use crate::{Case, Error, Outcome, Strategy};
 use findings::Findings;
 use idle_rules::IdleRules;
+pub use ordinary::{OddFact, Oddity};
 
 #[derive(Clone, Debug)]
 pub struct CheckReport {
@@ -32,6 +35,8 @@ pub struct CheckReport {
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub witnesses: Vec<Witness>,
+    /// That no ordinary input has it.
+    pub needs_odd_fact: Option<Proof>,
     /// Only for a finding of `check`.
     key: Option<FindingKey>,
 }
@@ -44,6 +49,8 @@ pub struct Witness {
     pub when: Option<When>,
     /// The indices of the inputs, but for those of which every value is proved to do as well.
     pub inputs_that_matter: Vec<usize>,
+    /// What is odd about the case. Only `check` looks for that.
+    pub implausible: Vec<OddFact>,
 }
 
 /// A rule that can never apply.
@@ -64,14 +71,19 @@ pub struct RepeatedRule {
 impl Finding {
     /// Of a case that fails, and of which nothing more is claimed.
     pub fn unexplained(case: Case) -> Finding {
-        Finding { witnesses: vec![Witness::unexplained(case)], key: None }
+        Finding { witnesses: vec![Witness::unexplained(case)], needs_odd_fact: None, key: None }
     }
 }
 
 impl Witness {
     /// One of which nothing more is claimed.
     pub(crate) fn unexplained(case: Case) -> Witness {
-        Witness { inputs_that_matter: (0..case.inputs.len()).collect(), case, when: None }
+        Witness {
+            inputs_that_matter: (0..case.inputs.len()).collect(),
+            case,
+            when: None,
+            implausible: Vec::new(),
+        }
     }
 }
 

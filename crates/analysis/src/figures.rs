@@ -2,6 +2,7 @@
 
 use casuist_core::ir::Signature;
 use casuist_core::{Datum, Number, Shape};
+use casuist_machine::{Scalar, Value};
 
 /// A number or date within some values.
 #[derive(Clone, Debug)]
@@ -12,6 +13,58 @@ pub(crate) struct Figure {
     pub value: Number,
     /// The index of a value, then of a part at each level within it.
     pub path: Vec<usize>,
+}
+
+/// A number or date within the values of a run, which may be a term.
+pub(crate) struct Unknown {
+    /// As that of a [`Figure`].
+    pub name: String,
+    pub shape: Shape,
+    pub value: Scalar,
+    /// The index of the input that holds it.
+    pub input: usize,
+    /// Whether it lies within a list or a case.
+    pub is_nested: bool,
+}
+
+pub(crate) fn unknowns(signature: &Signature, inputs: &[Value]) -> Vec<Unknown> {
+    let mut found = Vec::new();
+    for (input, (declared, value)) in signature.inputs.iter().zip(inputs).enumerate() {
+        let mut pending = vec![(declared.name.clone(), declared.shape.clone(), value, false)];
+        while let Some((name, shape, value, is_nested)) = pending.pop() {
+            match (&shape, value) {
+                (_, Value::Number(value)) if is_figure(&shape) => {
+                    found.push(Unknown { name, shape, value: value.clone(), input, is_nested });
+                }
+                (Shape::List(element), Value::List(list)) => {
+                    let items = list.items.iter().rev();
+                    pending.extend(
+                        items.map(|it| (name.clone(), (**element).clone(), &it.value, true)),
+                    );
+                }
+                (_, Value::Variant(variant)) => {
+                    for (case, payload) in &variant.payloads {
+                        let name = match &shape {
+                            Shape::Variant(it) => {
+                                format!("{name}.{}", it.cases[*case as usize].name)
+                            }
+                            _ => name.clone(),
+                        };
+                        let own = shape.payloads().get(*case as usize).copied().flatten().cloned();
+                        pending.extend(own.map(|own| (name, own, payload, true)));
+                    }
+                }
+                (_, Value::Record(values)) => {
+                    let fields = shape.fields().into_iter().zip(values.iter()).rev();
+                    pending.extend(fields.map(|(it, value)| {
+                        (format!("{name}.{}", it.name), it.shape, value, is_nested)
+                    }));
+                }
+                _ => {}
+            }
+        }
+    }
+    found
 }
 
 fn is_figure(shape: &Shape) -> bool {

@@ -30,7 +30,7 @@ pub use casuist_search::merge::When;
 pub use casuist_search::{Assumed, Bound, Conditions, Monitor, Open, Progress, Proof};
 pub use casuist_smt::{Refutations, SolverSetup, Solvers};
 pub use check::accepted::{AcceptedInputs, Judgement};
-pub use check::{CheckReport, DeadRule, Finding, RepeatedRule, Witness};
+pub use check::{CheckReport, DeadRule, Finding, OddFact, Oddity, RepeatedRule, Witness};
 pub use derivation::{Applied, Derivation, Step, derive};
 pub use diff::{DiffReport, Difference, diff, diff_joined};
 pub use error::{Error, Remedy};

@@ -193,6 +193,7 @@ impl Invocation {
             update_baseline: flags.update_baseline,
             shard: flags.shard,
             with_samples: self.reports.wants_page(),
+            kept: flags.watch.then(workspace::Kept::default),
         };
         if !flags.watch {
             return self.check_once(path, &options);

@@ -4,6 +4,7 @@ mod conditions;
 mod json_reader;
 mod json_writer;
 mod printer;
+mod quantities;
 mod test_file;
 
 use casuist_core::{Datum, FunctionShape, Shape};

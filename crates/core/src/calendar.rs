@@ -2,6 +2,8 @@
 //!
 //! A *day* counts from 0000-01-01, and a *month* from January of the year 0.
 
+use std::sync::LazyLock;
+
 use crate::Number;
 
 /// The calendar repeats every 400 years.
@@ -26,8 +28,10 @@ pub fn month_length(month: &Number) -> Number {
 /// The fewest and the most days that so many months in a row can have.
 pub fn days_in_months(count: &Number) -> (Number, Number) {
     let (cycles, count) = split(count, MONTHS_PER_CYCLE);
-    let spans =
-        (0..MONTHS_PER_CYCLE).map(|m| start_within_cycle(m + count) - start_within_cycle(m));
+    static STARTS: LazyLock<Vec<i64>> =
+        LazyLock::new(|| (0..2 * MONTHS_PER_CYCLE).map(start_within_cycle).collect());
+    let (firsts, lasts) = (&STARTS[..MONTHS_PER_CYCLE as usize], &STARTS[count as usize..]);
+    let spans = firsts.iter().zip(lasts).map(|(first, last)| last - first);
     let (fewest, most) = spans.fold((i64::MAX, 0), |(low, high), it| (low.min(it), high.max(it)));
     let whole = &cycles * &DAYS_PER_CYCLE.into();
     (&whole + &fewest.into(), &whole + &most.into())

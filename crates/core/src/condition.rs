@@ -17,7 +17,9 @@ pub enum Clause {
     Element(InputPath, u32, Condition),
     /// Some element of a list, bound next, meets the condition.
     Exists(InputPath, Condition),
-    /// `left relation right + offset`, over numbers of one shape. Dates are offset by days.
+    /// At least one of the conditions holds.
+    Any(Vec<Condition>),
+    /// `left relation right + offset`. Amounts count in cents, and dates in days.
     Compare { left: Quantity, relation: Relation, right: Option<Quantity>, offset: Number },
 }
 
@@ -27,6 +29,57 @@ pub enum Quantity {
     Value(InputPath),
     /// The length of a list.
     Count(InputPath),
+    /// Of a date, from 1.
+    DayOfMonth(InputPath),
+    Month(InputPath),
+    /// Multiples of quantities, and a constant. None of them is a date.
+    Sum(Vec<(Number, Quantity)>, Number),
+    Product(Box<[Quantity; 2]>),
+    /// To the nearest integer, halves away from zero.
+    Rounded(Box<Quantity>),
+}
+
+impl Quantity {
+    /// The parts of the inputs that it is computed from.
+    pub fn paths(&self) -> Vec<&InputPath> {
+        match self {
+            Quantity::Value(path)
+            | Quantity::Count(path)
+            | Quantity::DayOfMonth(path)
+            | Quantity::Month(path) => vec![path],
+            Quantity::Sum(parts, _) => parts.iter().flat_map(|(_, part)| part.paths()).collect(),
+            Quantity::Product(factors) => factors.iter().flat_map(Quantity::paths).collect(),
+            Quantity::Rounded(inner) => inner.paths(),
+        }
+    }
+
+    pub fn has_amounts(&self) -> bool {
+        self.paths().iter().any(|path| path.shape == Shape::Money)
+    }
+}
+
+/// How many tests a reader has to follow.
+pub fn size_of(condition: &Condition) -> usize {
+    let size = |clause: &Clause| match clause {
+        Clause::Is(..) | Clause::Among(..) | Clause::Compare { .. } => 1,
+        Clause::Payload(_, _, inner) | Clause::Element(_, _, inner) | Clause::Exists(_, inner) => {
+            1 + size_of(inner)
+        }
+        Clause::Any(alternatives) => alternatives.iter().map(size_of).sum(),
+    };
+    condition.iter().map(size).sum()
+}
+
+/// That one of the conditions holds, with the clauses that all of them have stated once.
+pub fn union(conditions: &[&Condition]) -> Condition {
+    let is_common = |clause: &&Clause| conditions.iter().all(|other| other.contains(clause));
+    let mut common: Condition = conditions[0].iter().filter(is_common).cloned().collect();
+    let rest = |it: &&Condition| it.iter().filter(|it| !is_common(it)).cloned().collect();
+    let alternatives: Vec<Condition> = conditions.iter().map(rest).collect();
+    if alternatives.iter().all(|alternative| !alternative.is_empty()) {
+        common.push(Clause::Any(alternatives));
+    }
+    common
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

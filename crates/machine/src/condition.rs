@@ -47,6 +47,10 @@ impl Reader<'_> {
                 let right = self.cx.add(&right.unwrap_or(Scalar::ZERO), &offset.clone().into());
                 return self.compare(&left, *relation, &right);
             }
+            Clause::Any(alternatives) => {
+                let each: Vec<Term> = alternatives.iter().map(|it| self.all(it, bound)).collect();
+                return self.cx.terms.any(&each);
+            }
             Clause::Is(path, _)
             | Clause::Among(path, _)
             | Clause::Payload(path, ..)
@@ -100,7 +104,32 @@ impl Reader<'_> {
     }
 
     fn quantity(&mut self, quantity: &Quantity, bound: &Value, is_given: &mut Term) -> Scalar {
-        let (Quantity::Value(path) | Quantity::Count(path)) = quantity;
+        match quantity {
+            Quantity::Value(path) | Quantity::Count(path) => self.number(path, bound, is_given),
+            Quantity::DayOfMonth(path) | Quantity::Month(path) => {
+                let date = self.number(path, bound, is_given);
+                let [_, month, day] = self.cx.date_parts(&date);
+                if matches!(quantity, Quantity::Month(_)) { month } else { day }
+            }
+            Quantity::Sum(parts, constant) => {
+                parts.iter().fold(constant.clone().into(), |sum, (factor, part)| {
+                    let part = self.quantity(part, bound, is_given);
+                    let part = self.cx.multiply(&factor.clone().into(), &part);
+                    self.cx.add(&sum, &part)
+                })
+            }
+            Quantity::Product(factors) => {
+                let [a, b] = factors.each_ref().map(|it| self.quantity(it, bound, is_given));
+                self.cx.multiply(&a, &b)
+            }
+            Quantity::Rounded(inner) => {
+                let inner = self.quantity(inner, bound, is_given);
+                self.cx.round(&inner)
+            }
+        }
+    }
+
+    fn number(&mut self, path: &InputPath, bound: &Value, is_given: &mut Term) -> Scalar {
         match self.value(path, bound, is_given) {
             Value::Number(number) => number,
             Value::Duration(parts) => parts[2].clone(),

@@ -20,6 +20,8 @@ pub struct TermContext {
     pub bounded_lists: BTreeMap<String, u32>,
     /// For the index of each unknown that is the length of a summarised list, the list's name.
     pub list_names: FxHashMap<u32, String>,
+    /// Whether a long range is summarised even if its ends are known, as no concrete run may do.
+    pub(crate) summarises_ranges: bool,
     /// The first loop that was summarised because it was too large to spell out.
     pub summarised_loop: Option<Limit>,
     /// The index of the next unknown.
@@ -41,7 +43,8 @@ pub struct Guesses {
 
 impl TermContext {
     pub fn new(list_bounds: ListBounds) -> TermContext {
-        TermContext { list_bounds, ..TermContext::default() }
+        let summarises_ranges = list_bounds.has_summaries();
+        TermContext { list_bounds, summarises_ranges, ..TermContext::default() }
     }
 
     pub(crate) fn external(&mut self, external: &External) -> Rc<UnknownFunction> {

@@ -99,7 +99,7 @@ impl Operation<'_> {
             (P::DateFromParts, [N(year), N(month), N(day)]) => {
                 self.date_from_parts(year, month, day)
             }
-            (P::DateParts, [N(date)]) => self.date_parts(date),
+            (P::DateParts, [N(date)]) => Value::Record(cx.date_parts(date).map(N).into()),
 
             (P::List, elements) => Value::list(elements.iter().cloned()),
             (P::Range, [N(first), N(end)]) => self.range(first, end),

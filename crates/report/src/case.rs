@@ -4,7 +4,7 @@ pub mod cause;
 pub mod data;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Message};
-use casuist_analysis::{Call, Case, Fault, Finding, Judgement, When};
+use casuist_analysis::{Call, Case, Fault, Finding, Judgement, OddFact, Oddity, When, Witness};
 use casuist_core::{Datum, FailureKind, Shape};
 
 use crate::entry::{Entry, Loading};
@@ -47,6 +47,7 @@ pub fn finding(entry: &Entry, finding: &Finding, notes: Vec<(&'static str, Strin
         group = group
             .elements(when(entry, witness.when.as_ref(), name))
             .elements(inputs_that_matter(entry, &witness.case, &witness.inputs_that_matter))
+            .elements(implausible(finding, witness))
             .elements(failed_call.map(|call| field("call", application(entry, call))))
             .element(field("reproduce", command(entry, &witness.case)));
     }
@@ -59,6 +60,26 @@ pub fn baseline_note(judgement: Judgement) -> Option<&'static str> {
         Judgement::Wider => Some("it accepts this failure, but not for this input"),
         Judgement::Changed => Some("the code has changed since it accepted this failure"),
         Judgement::New | Judgement::Accepted => None,
+    }
+}
+
+fn implausible(finding: &Finding, witness: &Witness) -> Option<Message<'static>> {
+    let facts: Vec<String> = witness.implausible.iter().map(odd_fact).collect();
+    let standing = match &finding.needs_odd_fact {
+        Some(proof) if proof.is_bounded() => "no ordinary input with short lists fails here",
+        Some(_) => "no ordinary input fails here",
+        None => "no ordinary input was found that fails here",
+    };
+    (!facts.is_empty()).then(|| field("implausible", format!("{}; {standing}", facts.join(", "))))
+}
+
+pub fn odd_fact(OddFact { name, kind }: &OddFact) -> String {
+    match kind {
+        Oddity::Negative => format!("`{name}` is negative"),
+        Oddity::LongAgo => format!("`{name}` is more than a lifetime before the law"),
+        Oddity::FarAhead => format!("`{name}` is decades ahead"),
+        Oddity::BirthAfterToday => format!("`{name}` is after today"),
+        Oddity::BirthAfter(present) => format!("`{name}` is after `{present}`"),
     }
 }
 

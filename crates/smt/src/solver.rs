@@ -1,5 +1,6 @@
 //! The stack that a query goes down: a cache, nearby models, and only then the solver's process.
 
+mod answers;
 mod connection;
 mod cores;
 mod exact;
@@ -15,6 +16,7 @@ mod refutation;
 mod repair;
 mod session;
 mod smtlib;
+mod split;
 
 use std::fmt;
 use std::time::Duration;
@@ -72,7 +74,9 @@ pub enum Effort {
     Local,
     /// For a query that can be asked again later. Gives no less plausible model than the one at hand.
     Minimal,
-    /// For a query that no verdict depends on, such as one that shortens a condition.
+    /// For one of the many queries that shorten a condition, where only a refutation is of use.
+    Brief,
+    /// For a query that no verdict depends on.
     Low,
     Normal,
     /// For the queries that are still open when all others are answered.
@@ -82,17 +86,18 @@ pub enum Effort {
 impl Effort {
     /// How many times the solver's model is corrected before it is told the exact terms.
     fn refinements(self) -> usize {
-        if self <= Effort::Minimal { 1 } else { 12 }
+        [1, 1, 4, 12, 12, 12][self as usize]
     }
 
     /// How many evaluations of a query to spend on a walk once the solver has given up.
     fn last_walk(self) -> u64 {
-        [0, 0, 1000, 10_000, 50_000][self as usize]
+        [0, 0, 0, 1000, 10_000, 50_000][self as usize]
     }
 
     fn allowance(self) -> Allowance {
         let (steps, seconds) = match self {
             Effort::Local | Effort::Minimal => (5000, 1),
+            Effort::Brief => (50_000, 1),
             Effort::Low => (300_000, 1),
             Effort::Normal => (5_000_000, 5),
             Effort::Maximal => (100_000_000, 30),
@@ -129,6 +134,8 @@ type Solution = Option<Box<[(Unknown, Number)]>>;
 
 /// Answers queries over one term store. The process starts when a query first needs it.
 pub struct Solver {
+    /// For queries of a merged formula, which share little with the one before.
+    pub splits_queries: bool,
     session: Session,
     evaluator: Evaluator,
     cache: FxHashMap<Box<[Term]>, Solution>,
@@ -141,6 +148,7 @@ pub struct Solver {
 impl Solver {
     pub fn new(setup: SolverSetup) -> Solver {
         Solver {
+            splits_queries: false,
             session: Session::new(setup),
             evaluator: Evaluator::default(),
             cache: FxHashMap::default(),

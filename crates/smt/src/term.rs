@@ -9,6 +9,7 @@ mod logic;
 mod range;
 mod rewrite;
 mod theory;
+mod units;
 
 use std::ops::Not;
 use std::rc::Rc;

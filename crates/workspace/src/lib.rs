@@ -41,7 +41,7 @@ pub use loaded::Loaded;
 pub use opened::Opened;
 pub use options::{Options, Search, seconds};
 pub use project::Job;
-pub use questions::check::Check;
+pub use questions::check::{Check, Kept};
 pub use questions::diff::Diff;
 pub use questions::mutate::Mutate;
 pub use questions::reach::{Reach, rule::ReachedRule, target::Target};

@@ -106,7 +106,7 @@ pub(crate) fn judge(
             match question.with_encodings(|it| Outside { problem, key, accepted }.search(it))? {
                 Answer::NoCondition => Judgement::Changed,
                 Answer::Found(witness) => {
-                    finding.witnesses = vec![*witness];
+                    (finding.witnesses, finding.needs_odd_fact) = (vec![*witness], None);
                     Judgement::Wider
                 }
                 Answer::NotFound(more) => {

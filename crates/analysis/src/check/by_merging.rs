@@ -9,13 +9,17 @@ use casuist_search::merge::{Chance, Decision, Encoding, Encodings, Guarded, List
 use casuist_search::{Evidence, Problem, Proof};
 use casuist_smt::{Effort, Model, Undecided};
 
-use super::causes::{self, Lead};
+use super::causes;
+use super::examples::{Chooser, Lead};
 use super::{Findings, IdleRules, plain_inputs};
 use crate::question::{Question, undecided};
 use crate::queue::{Queue, lock};
 use crate::replay::Replay;
 use crate::sites::{FindingKey, SiteKey, condition_for};
 use crate::{Error, Runner};
+
+/// In nodes. Past this, a proof for all lengths or a longer list takes the solver seconds.
+const LARGE_GUARD: usize = 400;
 
 enum Job {
     /// The cheap attempts: a proof for any length, or a witness with short lists.
@@ -39,17 +43,17 @@ enum Doubt {
     Other(String),
 }
 
-struct Checker<'a> {
+struct Checker<'s, 'a> {
     problem: Problem<'a>,
-    findings: &'a Findings<'a>,
-    shared: &'a Shared,
+    findings: &'s Findings<'a>,
+    shared: &'s Shared,
     runner: Runner<'a>,
 }
 
 /// With `idle`, also explains the findings and looks for rules that never give a value.
-pub(super) fn check(
-    question: &mut Question,
-    findings: &Findings,
+pub(super) fn check<'a>(
+    question: &mut Question<'a>,
+    findings: &Findings<'a>,
     idle: Option<&IdleRules>,
 ) -> Result<Evidence, Error> {
     let (problem, shared) = (question.problem, Shared::default());
@@ -61,8 +65,15 @@ pub(super) fn check(
         let mut checker = Checker { problem, findings, shared: &shared, runner };
         checker.decide_sites(encodings);
         if let Some(idle) = idle {
+            let mut chooser =
+                Chooser { findings, norms: findings.norms.clone(), runner: &mut checker.runner };
+            encodings
+                .get(ListBound::Short)
+                .into_iter()
+                .for_each(|it| chooser.norms.heed_comparisons(it));
             while let Some(lead) = shared.leads.pop() {
-                causes::explain(encodings, findings, &mut checker.runner, lead);
+                encodings.events_to_explain = findings.count();
+                causes::explain(encodings, &mut chooser, lead);
             }
             idle.look(encodings);
         }
@@ -102,7 +113,7 @@ pub(super) fn chances(
     at_site.map(chance).collect()
 }
 
-impl Checker<'_> {
+impl Checker<'_, '_> {
     fn decide_sites(&mut self, encodings: &mut Encodings) {
         let (sites, _) = self.shared.sites.get_or_init(|| self.sites(encodings));
         self.shared.jobs.seed(|| {
@@ -144,13 +155,26 @@ impl Checker<'_> {
             Job::Try(_) if encodings.is_exact() => {
                 return Some(Job::Decide(site.clone(), Effort::Normal));
             }
-            Job::Try(_) => match self.prove_at_any_size(encodings, site, Effort::Low) {
-                Some(proof) => proof.into(),
-                None => {
-                    let _ = self.search(encodings, ListBound::Short, site, Effort::Normal);
-                    return Some(Job::Decide(site.clone(), Effort::Normal));
+            Job::Try(_) => {
+                // Most failures are a few steps from the usual input.
+                let _ = self.search(encodings, ListBound::Short, site, Effort::Local);
+                if is_settled(self.findings, site) {
+                    return None;
                 }
-            },
+                match self.prove_at_any_size(encodings, site, Effort::Brief) {
+                    Some(proof) => proof.into(),
+                    None => {
+                        let _ = self.search(encodings, ListBound::Short, site, Effort::Normal);
+                        // With its pairs found, a conflict may now be shown to have no other.
+                        let is_conflict = matches!(site, SiteKey::Conflict(..));
+                        let again = || self.prove_at_any_size(encodings, site, Effort::Brief);
+                        match is_conflict.then(again).flatten() {
+                            Some(proof) => proof.into(),
+                            None => return Some(Job::Decide(site.clone(), Effort::Normal)),
+                        }
+                    }
+                }
+            }
             Job::Decide(_, effort) => match self.search(encodings, ListBound::Full, site, effort) {
                 _ if is_settled(self.findings, site) => return None,
                 Ok(bounded) if !bounded.conditions().bounds.is_empty() => {
@@ -187,12 +211,16 @@ impl Checker<'_> {
     ) -> Evidence {
         let mut tried = ListBound::Full;
         loop {
+            // A broken entry gains little from a dear search about its other sites.
+            if self.findings.count() > 0 && self.size_of(encodings, site) > LARGE_GUARD {
+                return bounded;
+            }
             // With further pairs found, a conflict may now be shown to have no other.
             if let Some(proof) = self.prove_at_any_size(encodings, site, Effort::Normal) {
                 return proof.into();
             }
-            let known = self.findings.keys().len();
-            while self.findings.keys().len() == known {
+            let known = self.findings.count();
+            while self.findings.count() == known {
                 let ask = |encoding: &mut Encoding, goals: &[_]| {
                     let news = self.news(encoding, site);
                     encoding.decide_chances(&news, goals)
@@ -208,6 +236,12 @@ impl Checker<'_> {
                 }
             }
         }
+    }
+
+    fn size_of(&self, encodings: &mut Encodings, site: &SiteKey) -> usize {
+        let Ok(encoding) = encodings.get(ListBound::Full) else { return 0 };
+        let guards: Vec<_> = self.news(encoding, site).iter().map(|it| it.guard).collect();
+        encoding.prover.cx.terms.cone(&guards, |_| false).len()
     }
 
     /// Where the site gives a finding that is not yet known.

@@ -1,99 +1,78 @@
 //! The conditions under which a finding occurs.
 
-use casuist_search::merge::{Chance, Decision, Encoding, Encodings, Event, Example, ListBound};
-use casuist_smt::{Model, Term};
+use casuist_search::merge::{Encoding, Encodings, Event, Example};
+use casuist_smt::{Effort, Term};
 
-use super::Findings;
 use super::by_merging::chances;
-use crate::replay::Replay;
-use crate::sites::FindingKey;
-use crate::{Case, Runner, Witness};
+use super::examples::{Chooser, Lead};
+use crate::{Finding, Witness};
 
-const MAX_CAUSES: usize = 3;
-
-/// A finding to explain, with where its witness came from.
-pub(super) struct Lead {
-    pub key: FindingKey,
-    pub case: Case,
-    pub bound: ListBound,
-    pub model: Model,
-}
+/// So many are shown, and so many are looked for in case they make an exact condition together.
+const MAX_SHOWN_CAUSES: usize = 3;
+const MAX_JOINED_CAUSES: usize = 5;
 
 /// Gives the finding its condition, and further witnesses that this condition does not cover.
-pub(super) fn explain(
-    encodings: &mut Encodings,
-    findings: &Findings,
-    runner: &mut Runner,
-    lead: Lead,
-) {
-    let Lead { key, case, bound, model } = lead;
-    let program = findings.problem.program;
-    let chances =
-        |encoding: &mut Encoding| chances(encoding, program, &key.site(program), |it| it == key);
+pub(super) fn explain(encodings: &mut Encodings, chooser: &mut Chooser, mut first: Lead) {
+    let (key, problem) = (first.key, chooser.findings.problem);
+    let chances = |it: &mut Encoding| {
+        chances(it, problem.program, &key.site(problem.program), |it| it == key)
+    };
     let fails_there = |encoding: &mut Encoding| {
         let chances = chances(encoding);
         encoding.takes(&chances, |_| true)
     };
-    let (mut witnesses, mut named, mut elsewhere) = (Vec::new(), Vec::new(), Vec::new());
-    let mut next = Some((case, model));
-    while let Some((case, model)) = next.take().filter(|_| !findings.problem.must_stop()) {
-        let candidate = runner.candidate_of(&case);
-        let example = Example { bound, model: &model, candidate: &candidate, old_inputs: &[] };
-        let event = Event { chances: &chances, or_fails_first: true };
+    let event = Event { chances: &chances, or_fails_first: true };
+    let needs_odd_fact = chooser.make_ordinary(encodings, &mut first);
+
+    let (mut witnesses, mut whens) = (Vec::<Witness>::new(), Vec::new());
+    let (mut named, mut elsewhere) = (Vec::new(), Vec::new());
+    let mut next = Some(first.clone());
+    while let Some(mut lead) = next.take().filter(|_| !problem.must_stop()) {
+        let Ok(encoding) = encodings.get(lead.bound) else { break };
+        chooser.clear_unread(encoding, &mut lead, &elsewhere);
+        let candidate = chooser.runner.candidate_of(&lead.case);
+        let example = Example {
+            bound: lead.bound,
+            model: &lead.model,
+            candidate: &candidate,
+            old_inputs: &[],
+        };
         let explanation = encodings.explain(event, example, Term::TRUE);
         // Other values of the same inputs are one more example of a cause, not another cause.
         let is_repeat = explanation.is_by_example && named.contains(&explanation.named_inputs);
-        let is_stated = explanation.when.is_some();
-        if !witnesses.is_empty() && (is_repeat || !is_stated) {
+        if !witnesses.is_empty() && (is_repeat || explanation.when.is_none()) {
             break;
         }
         named.push(explanation.named_inputs.clone());
-        let inputs_that_matter =
-            encodings.inputs_that_matter(example, explanation.named_inputs, &fails_there);
         let is_whole = explanation.when.as_ref().is_none_or(|when| when.is_exact());
-        witnesses.push(Witness { case, when: explanation.when, inputs_that_matter });
-        if let Ok(encoding) = encodings.get(bound)
+        whens.extend(explanation.when.clone());
+        let implausible = chooser.odd_facts(&lead);
+        let is_shown = witnesses.first().is_none_or(|it| implausible.len() <= it.implausible.len());
+        if is_shown && witnesses.len() < MAX_SHOWN_CAUSES {
+            let inputs_that_matter =
+                encodings.inputs_that_matter(example, explanation.named_inputs, &fails_there);
+            let (case, when) = (lead.case.clone(), explanation.when);
+            witnesses.push(Witness { case, when, inputs_that_matter, implausible });
+        }
+        elsewhere.push(!explanation.region);
+        if let Ok(encoding) = encodings.get(lead.bound)
             && !is_whole
-            && witnesses.len() < MAX_CAUSES
+            && !explanation.is_large
+            && whens.len() <= MAX_JOINED_CAUSES
         {
-            elsewhere.push(!explanation.region);
-            let chances = chances(encoding);
-            next = another(encoding, findings, runner, key, &chances, &elsewhere);
+            match chooser.find(encoding, lead.clone(), &elsewhere, Effort::Low) {
+                Ok(another) => next = Some(another),
+                Err(_) if whens.len() < 2 => {}
+                Err(_) => {
+                    let union = encodings.exact_union(event, example, &whens);
+                    union.into_iter().for_each(|it| witnesses[0].when = Some(it));
+                }
+            }
         }
     }
-    if !witnesses.is_empty() {
-        findings.replace(key, witnesses);
+    if witnesses.is_empty() {
+        let implausible = chooser.odd_facts(&first);
+        witnesses.push(Witness { implausible, ..Witness::unexplained(first.case) });
     }
-}
-
-fn another(
-    encoding: &mut Encoding,
-    findings: &Findings,
-    runner: &mut Runner,
-    key: FindingKey,
-    chances: &[Chance],
-    goals: &[Term],
-) -> Option<(Case, Model)> {
-    let Decision::Found(model) = encoding.decide_chances(chances, goals) else { return None };
-    let Replay::Ran(case, Some(failure)) =
-        runner.replay(encoding.candidate(&findings.problem, None))
-    else {
-        return None;
-    };
-    if !FindingKey::all_of(&failure).contains(&key) {
-        return None;
-    }
-    // Preferred values may lead back to a cause that is already shown.
-    let (preferred, mut moved) = (findings.presented(key, &case, &failure), model.clone());
-    encoding.unknowns.assign(
-        &encoding.prover.cx.terms,
-        &mut moved,
-        &runner.candidate_of(&preferred),
-    );
-    encoding.prover.evaluator.set_model(moved);
-    let is_new = goals.iter().all(|&goal| encoding.prover.holds(goal));
-    Some((
-        if is_new { preferred } else { case.narrowed(findings.problem.program, key, &failure) },
-        model,
-    ))
+    chooser.findings.replace(Finding { witnesses, needs_odd_fact, key: Some(key) });
 }

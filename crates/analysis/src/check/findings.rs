@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use casuist_core::Failure;
 use casuist_search::Problem;
 
+use super::ordinary::Norms;
 use crate::prefer::Polisher;
 use crate::queue::lock;
 use crate::sites::FindingKey;
@@ -14,16 +15,26 @@ use crate::{Case, Finding, Preference, Witness};
 pub(super) struct Findings<'a> {
     pub problem: Problem<'a>,
     preferences: &'a [Preference],
+    pub norms: Norms<'a>,
     by_key: Mutex<BTreeMap<FindingKey, Finding>>,
 }
 
 impl<'a> Findings<'a> {
     pub(super) fn new(problem: Problem<'a>, preferences: &'a [Preference]) -> Findings<'a> {
-        Findings { problem, preferences, by_key: Mutex::default() }
+        Findings {
+            problem,
+            preferences,
+            norms: Norms::new(problem, preferences),
+            by_key: Mutex::default(),
+        }
     }
 
     pub(super) fn has(&self, key: FindingKey) -> bool {
         lock(&self.by_key).contains_key(&key)
+    }
+
+    pub(super) fn count(&self) -> usize {
+        lock(&self.by_key).len()
     }
 
     pub(super) fn keys(&self) -> BTreeSet<FindingKey> {
@@ -39,7 +50,9 @@ impl<'a> Findings<'a> {
                 let case = self.presented(key, case, failure);
                 self.problem.monitor.count_finding();
                 news.push((key, case.clone()));
-                Finding { witnesses: vec![Witness::unexplained(case)], key: Some(key) }
+                let implausible = self.norms.odd_facts(&case.inputs);
+                let witnesses = vec![Witness { implausible, ..Witness::unexplained(case) }];
+                Finding { witnesses, needs_odd_fact: None, key: Some(key) }
             });
         }
         news
@@ -53,17 +66,22 @@ impl<'a> Findings<'a> {
         case.narrowed(self.problem.program, key, &failure)
     }
 
-    pub(super) fn replace(&self, key: FindingKey, witnesses: Vec<Witness>) {
-        lock(&self.by_key).insert(key, Finding { witnesses, key: Some(key) });
+    pub(super) fn is_preferred(&self, name: &str) -> bool {
+        self.preferences.iter().any(|wish| wish.name == name)
     }
 
-    /// In the order of the source.
+    pub(super) fn replace(&self, finding: Finding) {
+        lock(&self.by_key).extend(finding.key.map(|key| (key, finding)));
+    }
+
+    /// In the order of the source, with those that need an odd fact last.
     pub(super) fn into_sorted(self) -> Vec<Finding> {
         let mut findings: Vec<Finding> =
             std::mem::take(&mut *lock(&self.by_key)).into_values().collect();
         findings.sort_by_cached_key(|finding| {
             let places = finding.witnesses[0].case.fault().into_iter().flat_map(|fault| &fault.at);
-            places.map(|at| (at.source.path.clone(), at.start)).collect::<Vec<_>>()
+            let places: Vec<_> = places.map(|at| (at.source.path.clone(), at.start)).collect();
+            (!finding.witnesses[0].implausible.is_empty(), places)
         });
         findings
     }

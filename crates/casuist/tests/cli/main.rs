@@ -9,10 +9,12 @@ mod ci;
 mod claims;
 mod config;
 mod contracts;
+mod decisions;
 mod diff;
 #[cfg(unix)]
 mod docs;
 mod examples;
+mod findings;
 mod formats;
 mod jay;
 mod laws;

@@ -101,6 +101,20 @@ fn a_watched_law_is_checked_again_when_it_is_saved() {
 }
 
 #[test]
+fn a_watched_project_searches_again_only_the_entries_that_an_edit_touches() {
+    let project = Project::of(TAX).with("estate.catala_en", crate::laws::SHARES);
+    let mut child = project.command("check . --watch").spawn().unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    notes.find(|line| line.starts_with("watching"));
+    project.write("law.catala_en", sound_tax());
+    let searched: Vec<String> =
+        notes.take_while(|it| !it.starts_with("watching")).filter(|it| it.contains(": ")).collect();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(searched, ["Tax: proved"]);
+}
+
+#[test]
 fn every_command_has_an_example_a_manual_section_and_completions() {
     let project = Project::new();
     let [help, manual, completions] =

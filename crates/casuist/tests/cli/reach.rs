@@ -104,12 +104,12 @@ fn equal_arms_are_told_apart_and_constants_have_lines() {
 }
 
 #[test]
-fn lists_are_as_long_as_needed_and_a_bound_is_named() {
+fn lists_are_as_long_as_needed_and_a_proof_is_for_every_length() {
     let (_, report) = reach(FEES, "number of parcels", "");
     assert_eq!(items(&report["cases"][0]["input"]["parcels"]).len(), 3);
     let (code, report) = reach(FEES, "sum integer", "");
-    assert_eq!((code, &report["verdict"]), (Some(1), &json!("bounded")));
-    assert_eq!(report["bounds"], json!(["`parcels` has at most 5 elements"]));
+    assert_eq!((code, &report["verdict"]), (Some(1), &json!("unreachable")));
+    assert_eq!(report["bounds"], json!([]));
 }
 
 #[test]

@@ -41,6 +41,7 @@ fn every_claim_holds_of_every_input() {
         ("check: repeated rule", 1),
         ("check: when", 25),
         ("check: exact when", 10),
+        ("check: needs an odd fact", 1),
         ("check: input does not matter", 20),
         ("diff: proved", 3),
         ("diff: found", 5),

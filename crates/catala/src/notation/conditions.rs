@@ -2,8 +2,9 @@
 
 use casuist_core::condition::*;
 use casuist_core::ir::Signature;
-use casuist_core::{Datum, Number, Shape};
+use casuist_core::{Number, Shape};
 
+use super::quantities::Arithmetic;
 use super::{Printer, stateless};
 use crate::dialect::{Builtin, Keyword as K};
 
@@ -74,6 +75,14 @@ impl Writer<'_> {
                     (self.place(place), self.binding(element_of(&place.shape), inner));
                 format!("({exists} {bound} {among} {list} {such} {that} {inner})")
             }
+            Clause::Any(alternatives) => {
+                let alternative = |it: &Condition| match it.len() {
+                    1 if !matches!(it[0], Clause::Among(..)) => self.conjunction(it),
+                    _ => format!("({})", self.conjunction(it)),
+                };
+                let alternatives: Vec<String> = alternatives.iter().map(alternative).collect();
+                format!("({})", alternatives.join(&format!(" {or} ")))
+            }
             Clause::Compare { left, relation, right, offset } => {
                 self.comparison(left, *relation, right.as_ref(), offset)
             }
@@ -87,7 +96,6 @@ impl Writer<'_> {
         right: Option<&Quantity>,
         offset: &Number,
     ) -> String {
-        let ((left, shape), printer) = (self.quantity(left), self.printer);
         let sign = match relation {
             Relation::Less => "<",
             Relation::AtMost => "<=",
@@ -96,34 +104,10 @@ impl Writer<'_> {
             Relation::AtLeast => ">=",
             Relation::Greater => ">",
         };
-        let show = |shape: &Shape, count: Number| match shape {
-            Shape::Duration => format!("{count} {}", printer.word(K::Day)),
-            _ => printer.operand(shape, &Datum::Number(count)),
-        };
-        let step = if shape == Shape::Date { &Shape::Duration } else { &shape };
-        let right = match right.map(|right| self.quantity(right).0) {
-            None => show(&shape, offset.clone()),
-            Some(right) if offset.is_zero() => right,
-            Some(right) => {
-                format!(
-                    "{right} {} {}",
-                    if offset.is_negative() { "-" } else { "+" },
-                    show(step, offset.abs())
-                )
-            }
-        };
+        let place = |path: &InputPath| self.place(path);
+        let [left, right] =
+            Arithmetic { printer: self.printer, place: &place }.sides(left, right, offset);
         format!("{left} {sign} {right}")
-    }
-
-    fn quantity(&self, quantity: &Quantity) -> (String, Shape) {
-        match quantity {
-            Quantity::Value(place) => (self.place(place), place.shape.clone()),
-            Quantity::Count(place) => {
-                let (count, of) =
-                    (Builtin::Number.spelt(self.printer.dialect), self.printer.word(K::Of));
-                (format!("{count} {of} {}", self.place(place)), Shape::Integer)
-            }
-        }
     }
 
     fn binding(&mut self, shape: Option<&Shape>, inner: &Condition) -> (String, String) {

@@ -25,6 +25,15 @@ impl TermContext {
         (month, self.subtract(date, &start))
     }
 
+    /// The year, month and day.
+    pub fn date_parts(&mut self, date: &Scalar) -> [Scalar; 3] {
+        let (months, offset) = self.split_date(date);
+        let years = self.divide(&months, &12.into());
+        let year = self.floor(&years);
+        let before_january = self.months(&year, &(-1).into());
+        [year, self.subtract(&months, &before_january), self.add(&offset, &Scalar::ONE)]
+    }
+
     /// The day so far into a month, the first day after that month, and whether it has no such day.
     fn day_of(&mut self, month: &Scalar, offset: &Scalar) -> (Scalar, Scalar, casuist_smt::Term) {
         let (start, length) = (self.month_start(month), self.month_length(month));
@@ -78,16 +87,6 @@ impl Operation<'_> {
         let is_valid = cx.terms.all(&valid);
         self.fail_if(!is_valid, FailureKind::Date, "the year, month and day do not make a date");
         Value::Number(date)
-    }
-
-    pub(super) fn date_parts(&mut self, date: &Scalar) -> Value {
-        let cx = &mut *self.cx;
-        let (months, offset) = cx.split_date(date);
-        let years = cx.divide(&months, &12.into());
-        let year = cx.floor(&years);
-        let before_january = cx.months(&year, &(-1).into());
-        let parts = [year, cx.subtract(&months, &before_january), cx.add(&offset, &Scalar::ONE)];
-        Value::Record(parts.map(Value::Number).into())
     }
 
     pub(super) fn divide_durations(&mut self, a: &[Scalar; 3], b: &[Scalar; 3]) -> Value {

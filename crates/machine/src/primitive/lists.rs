@@ -90,7 +90,7 @@ impl Operation<'_> {
                 cx.terms.range(*size).high.clone().filter(|high| *high <= 32.into())
             }
         };
-        let is_summarised = cx.list_bounds.has_summaries();
+        let is_summarised = cx.summarises_ranges;
         let largest =
             largest.filter(|largest| !is_summarised || *largest <= LONGEST_SPELT_OUT.into());
         let most = match largest.map(|largest| largest.to_i64().filter(|&n| n <= MAX_RANGE)) {

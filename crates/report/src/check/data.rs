@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Checked, Report};
 use crate::baseline;
 use crate::case::data::{Failure, Witness};
+use crate::case::odd_fact;
 use crate::conditions::{Conditions, exit_of_bounds};
 use crate::exit::{Exit, verdicts};
 use crate::json::{EntryName, Place, Rule, VERSION, Version, each};
@@ -55,6 +56,12 @@ pub struct Finding {
     first: Witness,
     /// Further cases that fail at the same site.
     causes: Vec<Witness>,
+    /// The odd facts of the input, such as a negative amount. Empty if it is ordinary.
+    #[serde(default)]
+    implausible: Vec<String>,
+    /// Whether it is proved, within the bounds on lists, that no ordinary input fails here.
+    #[serde(default)]
+    needs_odd_fact: bool,
     /// Only with a baseline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accepted: Option<bool>,
@@ -139,7 +146,13 @@ impl EntryResult {
         let findings = result.findings.iter().enumerate().filter_map(|(at, finding)| {
             let mut witnesses = finding.witnesses.iter().map(|it| Witness::new(entry, it));
             let accepted = report.baseline.is_some().then(|| checked.is_accepted(at));
-            Some(Finding { first: witnesses.next()?, causes: witnesses.collect(), accepted })
+            Some(Finding {
+                first: witnesses.next()?,
+                causes: witnesses.collect(),
+                implausible: finding.witnesses[0].implausible.iter().map(odd_fact).collect(),
+                needs_odd_fact: finding.needs_odd_fact.is_some(),
+                accepted,
+            })
         });
         let idle = |rule: super::IdleRule| IdleRule {
             rule: rule.at.into(),

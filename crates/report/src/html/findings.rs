@@ -17,7 +17,7 @@ const MOST_LINES: u32 = 14;
 
 pub fn finding(page: &Page, entry: &Entry, finding: &Finding) -> Value {
     let fault = fault_of(finding);
-    let witness = |Witness { case, when, inputs_that_matter }: &Witness| {
+    let witness = |Witness { case, when, inputs_that_matter, .. }: &Witness| {
         let call = case.calls.iter().find(|call| call.result.is_err());
         context! {
             when => condition(entry, when.as_ref()),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use casuist_core::Datum;
 use casuist_core::ir::AssumptionId;
 use casuist_machine::{COMPUTED_SEQUENCE, ListBounds};
 use casuist_smt::{Comparison, Domain, Effort, SolverStats, Term, Unknown};
@@ -9,6 +10,7 @@ use casuist_smt::{Comparison, Domain, Effort, SolverStats, Term, Unknown};
 use super::bounds::longest_at_start;
 use super::explain::outer_lists;
 use super::{Decision, Encoding, Subject, Unencodable};
+use crate::Problem;
 
 /// Most witnesses need no longer list, and its formula is far smaller.
 const SHORT_LIST: u32 = 2;
@@ -37,7 +39,11 @@ pub struct Encodings<'a> {
     bounds: &'a ListBounds,
     /// Whether the bounds are Casuist's own, which it may go past.
     pub may_lengthen: bool,
+    /// How many explanations are wanted in all. The more, the less is spent on each.
+    pub events_to_explain: usize,
     cache: EncodingCache,
+    /// The last that bounds only some lists, with those bounds.
+    partly_bounded: Option<(BTreeMap<String, u32>, Option<Encoding>)>,
     /// Of the encodings that have been dropped.
     spent: SolverStats,
 }
@@ -67,7 +73,9 @@ impl<'a> Encodings<'a> {
             subject,
             bounds,
             may_lengthen: false,
+            events_to_explain: 1,
             cache,
+            partly_bounded: None,
             spent: SolverStats::default(),
         };
         let short = this.get(ListBound::Short).map(|it| it.prover.cx.bounded_lists.is_empty());
@@ -118,6 +126,23 @@ impl<'a> Encodings<'a> {
         built.as_mut().map_err(|why| why.clone())
     }
 
+    /// An encoding that bounds these lists and summarises the others. `start` meets its preconditions.
+    pub(super) fn with_bounds_on(
+        &mut self,
+        by_name: BTreeMap<String, u32>,
+        start: &[Option<Datum>],
+    ) -> Option<&mut Encoding> {
+        if self.partly_bounded.as_ref().is_none_or(|(bounds, _)| *bounds != by_name) {
+            let subject =
+                Subject { problem: Problem { start, ..self.subject.problem }, ..self.subject };
+            let encoding =
+                Encoding::new(&subject, ListBounds { usual: None, by_name: by_name.clone() });
+            let last = self.partly_bounded.replace((by_name, encoding.ok()));
+            last.and_then(|(_, it)| it).into_iter().for_each(|it| self.retire(it));
+        }
+        self.partly_bounded.as_mut()?.1.as_mut()
+    }
+
     /// The bound to try once `tried` has given no witness, unless that would be dear. It is the
     /// length at which `ask`, given further goals, finds a model of the summaries; or else double.
     pub fn lengthen(
@@ -157,6 +182,11 @@ impl<'a> Encodings<'a> {
 
     /// Hands back the solver processes, and gives what the question cost.
     pub fn finish(mut self) -> (EncodingCache, SolverStats) {
+        self.partly_bounded
+            .take()
+            .and_then(|(_, it)| it)
+            .into_iter()
+            .for_each(|it| self.retire(it));
         // The next question may have more time.
         self.cache.built.retain(|_, built| !matches!(built, Err(Unencodable::Undecided(_))));
         for encoding in self.cache.built.values_mut().flatten() {

@@ -1,21 +1,33 @@
 //! From one input for which something happens to a condition under which it does at every size.
 
 mod addresses;
+mod comparisons;
 mod cube;
 mod free_inputs;
+mod implicant;
 
-use casuist_core::condition::{Clause, Condition, InputPath, Quantity, Relation, Root};
+use casuist_core::condition::{
+    Clause, Condition, InputPath, Quantity, Relation, Root, size_of, union,
+};
 use casuist_core::ir::Input;
 use casuist_core::{Datum, Shape};
-use casuist_machine::{COMPUTED_SEQUENCE, Hazard, ListBounds};
+use casuist_machine::{COMPUTED_SEQUENCE, Hazard};
 use casuist_smt::{Answer, Effort, Model, Term};
 
-use super::{Chance, Encoding, Encodings, ListBound, Subject};
-use crate::{Candidate, Problem};
+use super::{Chance, Encoding, Encodings, ListBound};
+use crate::Candidate;
 use cube::Cube;
 
 /// How often a condition is narrowed to keep clear of a hazard that it lets in.
 const MAX_NARROWINGS: usize = 4;
+
+/// A guard is large past so many nodes, or past so many for all the events to explain together.
+/// The solver then gets less time, and a condition states bounds on lists rather than do without.
+const MAX_GUARD_NODES: usize = 500;
+const MAX_NODES_OF_ALL_GUARDS: usize = 12_000;
+
+/// The most tests in a condition that joins several.
+const MAX_UNION_SIZE: usize = 9;
 
 /// A condition on the inputs that is proved sufficient, under the preconditions, at every size.
 #[derive(Clone, Debug)]
@@ -62,6 +74,8 @@ pub struct Explanation {
     pub named_inputs: Vec<usize>,
     /// Whether it gives an input's value in place of a reason that cannot be written.
     pub is_by_example: bool,
+    /// Whether each further query about the event is dear.
+    pub is_large: bool,
 }
 
 /// An input list that lies within no other list and no variant.
@@ -74,13 +88,19 @@ struct Explainer<'a> {
     inputs: &'a [Input],
     event: Event<'a>,
     example: Example<'a>,
+    is_large: bool,
 }
 
 impl Encodings<'_> {
     /// `focus` is a term of the example's encoding, which the condition is to imply as well.
     pub fn explain(&mut self, event: Event, example: Example, focus: Term) -> Explanation {
         let inputs = &self.subject.problem.program.signature.inputs;
-        let explainer = Explainer { inputs, event, example };
+        let sizes = [example.bound, ListBound::Any]
+            .map(|bound| self.get(bound).map_or(0, |it| guard_size(it, event)));
+        let size = sizes[0].max(sizes[1]);
+        let is_large =
+            size > MAX_GUARD_NODES || size * self.events_to_explain > MAX_NODES_OF_ALL_GUARDS;
+        let explainer = Explainer { inputs, event, example, is_large };
         let cube = self.get(example.bound).ok().and_then(|it| explainer.cube(it, true, focus));
         let Some(Cube { condition, term, inputs: named_inputs, is_by_example }) = cube else {
             let named_inputs = (0..inputs.len()).collect();
@@ -89,10 +109,23 @@ impl Encodings<'_> {
                 region: Term::TRUE,
                 named_inputs,
                 is_by_example: true,
+                is_large,
             };
         };
         let when = condition.and_then(|condition| explainer.at_every_size(self, condition));
-        Explanation { when, region: term, named_inputs, is_by_example }
+        Explanation { when, region: term, named_inputs, is_by_example, is_large }
+    }
+
+    /// That one of the conditions holds, if that is short and proved to be exact.
+    pub fn exact_union(&mut self, event: Event, example: Example, whens: &[When]) -> Option<When> {
+        let condition = union(&whens.iter().map(When::condition).collect::<Vec<_>>());
+        // Each is sufficient only for the call of an output that its own example makes.
+        if size_of(&condition) > MAX_UNION_SIZE || !example.candidate.calls.is_empty() {
+            return None;
+        }
+        let inputs = &self.subject.problem.program.signature.inputs;
+        let explainer = Explainer { inputs, event, example, is_large: false };
+        explainer.prove(self.get(ListBound::Any).ok()?, condition).filter(When::is_exact)
     }
 
     /// The inputs that a short reason for `target` names, which is a guess at those that matter.
@@ -101,7 +134,8 @@ impl Encodings<'_> {
         let Ok(Encoding { prover, unknowns, .. }) = self.get(example.bound) else {
             return (0..inputs.len()).collect();
         };
-        cube::generalise(prover, inputs, &unknowns.inputs, example.model, target, Term::TRUE).inputs
+        let inputs = (&inputs[..], &unknowns.inputs[..]);
+        cube::generalise(prover, inputs, example.model, [target, Term::TRUE], false).inputs
     }
 }
 
@@ -112,15 +146,22 @@ impl Explainer<'_> {
         if own.prover.cx.bounded_lists.keys().all(|name| name == COMPUTED_SEQUENCE) {
             return self.prove(own, condition);
         }
-        for bound in [self.example.bound, ListBound::Any, self.widest()] {
+        let (mut bounds, mut tried) = (vec![self.example.bound], Vec::new());
+        bounds.extend([ListBound::Any, self.widest()].into_iter().filter(|_| !self.is_large));
+        for bound in bounds {
             let wider = match encodings.get(bound) {
                 _ if bound == self.example.bound => Some(condition.clone()),
                 Ok(encoding) => self.cube(encoding, false, Term::TRUE).and_then(|it| it.condition),
                 Err(_) => None,
             };
             let Some(wider) = wider else { continue };
-            let summarised = encodings.get(ListBound::Any).ok();
-            if let Some(when) = summarised.and_then(|it| self.prove(it, wider.clone())) {
+            let summarised = encodings.get(ListBound::Any).ok().filter(|_| !tried.contains(&wider));
+            tried.push(wider.clone());
+            let prove = |it: &mut Encoding| match self.is_large && !self.lists_read(it).is_empty() {
+                true => self.prove_with(it, wider.clone(), Effort::Local),
+                false => self.prove(it, wider.clone()),
+            };
+            if let Some(when) = summarised.and_then(prove) {
                 return Some(when);
             }
             if bound == self.widest() {
@@ -130,9 +171,9 @@ impl Explainer<'_> {
         self.with_lengths(encodings, condition)
     }
 
-    /// The longest bounded encoding that has been searched.
+    /// The longest bounded encoding that is worth a proof.
     fn widest(&self) -> ListBound {
-        self.example.bound.max(ListBound::Full)
+        if self.is_large { self.example.bound } else { self.example.bound.max(ListBound::Full) }
     }
 
     /// Proves the condition for short lists, and makes it say so.
@@ -147,7 +188,8 @@ impl Explainer<'_> {
                 right: None,
                 offset: i64::from(lengths[&list.name]).into(),
             };
-            condition.iter().cloned().chain(lists.iter().map(at_most)).collect::<Condition>()
+            let bounds = lists.iter().map(at_most).filter(|it| !has_lower_count(&condition, it));
+            condition.iter().cloned().chain(bounds).collect::<Condition>()
         };
 
         let mut relevant: Vec<&OuterList> = lists.iter().collect();
@@ -157,14 +199,9 @@ impl Explainer<'_> {
         }
         let by_name = relevant.iter().map(|it| (it.name.clone(), lengths[&it.name])).collect();
         let start: Vec<_> = self.example.candidate.inputs.iter().cloned().map(Some).collect();
-        let problem = Problem { start: &start, ..encodings.subject.problem };
-        let subject = Subject { problem, ..encodings.subject };
-        if let Ok(mut partly) = Encoding::new(&subject, ListBounds { usual: None, by_name }) {
-            let when = self.prove(&mut partly, bounded(&relevant));
-            encodings.retire(partly);
-            if when.is_some() {
-                return when;
-            }
+        let partly = encodings.with_bounds_on(by_name, &start);
+        if let Some(when) = partly.and_then(|it| self.prove(it, bounded(&relevant))) {
+            return Some(when);
         }
 
         // The full encoding serves if the condition can state every one of its bounds.
@@ -219,13 +256,13 @@ impl Explainer<'_> {
         avoidable.retain(|&condition| !prover.holds(condition));
 
         for round in 0.. {
-            let cube =
-                cube::generalise(prover, self.inputs, &unknowns.inputs, &model, target, given);
+            let inputs = (self.inputs, &unknowns.inputs[..]);
+            let cube = cube::generalise(prover, inputs, &model, [target, given], self.is_large);
             let ask = |prover: &mut super::Prover| prover.find(&[cube.term, given, !happens]);
             if round == MAX_NARROWINGS
                 || happens == may_happen
                 || cube.condition.is_none()
-                || !matches!(prover.roughly(Effort::Low, ask), Answer::Possible(_))
+                || !matches!(prover.roughly(Effort::Brief, ask), Answer::Possible(_))
             {
                 return Some(cube);
             }
@@ -236,9 +273,22 @@ impl Explainer<'_> {
         None
     }
 
+    fn prove(&self, encoding: &mut Encoding, condition: Condition) -> Option<When> {
+        self.prove_with(
+            encoding,
+            condition,
+            if self.is_large { Effort::Brief } else { Effort::Low },
+        )
+    }
+
     /// The one place that makes a [`When`]. The encoding must stand for every input that meets
     /// the condition.
-    fn prove(&self, encoding: &mut Encoding, condition: Condition) -> Option<When> {
+    fn prove_with(
+        &self,
+        encoding: &mut Encoding,
+        condition: Condition,
+        effort: Effort,
+    ) -> Option<When> {
         let chances = (self.event.chances)(encoding);
         let happens = encoding.takes(&chances, self.stops());
         let Encoding { prover, unknowns, .. } = encoding;
@@ -246,15 +296,32 @@ impl Explainer<'_> {
         let [surely_meets, may_meet] = [false, true].map(|if_left_out| {
             prover.cx.meets(&condition, self.inputs, &unknowns.inputs, if_left_out)
         });
-        let answer = prover.roughly(Effort::Normal, |it| it.find(&[may_meet, given, !happens]));
+        let answer = prover.roughly(effort, |it| it.find(&[may_meet, given, !happens]));
         if !matches!(answer, Answer::Impossible) {
             return None;
         }
-        let elsewhere =
-            encoding.roughly(Effort::Low, |it| it.decide_chances(&chances, &[!surely_meets]));
-        let is_exact = elsewhere.into_proof().is_some_and(|proof| !proof.is_bounded());
+        let effort = effort.max(Effort::Brief);
+        let is_bounded = prover.cx.bounded_lists.keys().any(|name| name != COMPUTED_SEQUENCE);
+        let elsewhere = |it: &mut Encoding| it.decide_chances(&chances, &[!surely_meets]);
+        let is_exact = !is_bounded
+            && encoding.roughly(effort, elsewhere).into_proof().is_some_and(|it| !it.is_bounded());
         Some(When { condition, is_exact })
     }
+}
+
+fn guard_size(encoding: &mut Encoding, event: Event) -> usize {
+    let guards: Vec<Term> = (event.chances)(encoding).iter().map(|it| it.guard).collect();
+    encoding.prover.cx.terms.cone(&guards, |_| false).len()
+}
+
+/// Whether the condition already keeps the length of a list within this bound.
+fn has_lower_count(condition: &Condition, bound: &Clause) -> bool {
+    let Clause::Compare { left: count, offset: most, .. } = bound else { return false };
+    condition.iter().any(|clause| {
+        matches!(clause, Clause::Compare {
+            left, relation: Relation::Less | Relation::AtMost | Relation::Equal, right: None, offset,
+        } if left == count && offset <= most)
+    })
 }
 
 pub(super) fn outer_lists(inputs: &[Input]) -> Vec<OuterList> {

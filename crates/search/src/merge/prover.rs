@@ -12,6 +12,15 @@ const LAZY_ROUNDS: usize = 6;
 /// How often a model of summarised lists is answered with facts that it breaks.
 const ROUNDS_OF_FACTS: usize = 14;
 
+/// The most nodes in all the rounds of one query together.
+fn allowance_for_facts(effort: Effort) -> usize {
+    match effort {
+        Effort::Local | Effort::Minimal | Effort::Brief => 1500,
+        Effort::Low => 3000,
+        Effort::Normal | Effort::Maximal => 20_000,
+    }
+}
+
 pub struct Prover {
     pub cx: TermContext,
     /// Holds the model of the last answer that had one.
@@ -30,13 +39,15 @@ pub struct Prover {
 
 impl Prover {
     pub fn new(cx: TermContext, problem: &Problem, unknowns: &Unknowns) -> Prover {
+        let mut solver = problem.new_solver();
+        solver.splits_queries = true;
         Prover {
             base: unknowns.starting_model(problem, &cx.terms),
             cx,
             evaluator: Evaluator::default(),
             effort: Effort::Normal,
             is_polished: true,
-            solver: problem.new_solver(),
+            solver,
             preconditions: Path::default(),
             assumed: Vec::new(),
             memory: PathMemory::default(),
@@ -109,7 +120,7 @@ impl Prover {
         near: &Model,
     ) -> Answer {
         let (mut goals, mut near) = (goals.to_vec(), near.clone());
-        let (mut hazard_rounds, mut fact_rounds) = (0, 0);
+        let (mut hazard_rounds, mut fact_rounds, mut nodes) = (0, 0, 0);
         loop {
             let answer = self.ask(&goals, &near);
             let Answer::Possible(model) = answer else { return answer };
@@ -123,7 +134,11 @@ impl Prover {
                 goals.push(!self.cx.terms.any(&avoided));
                 continue;
             }
-            if !self.cx.has_aggregates() || fact_rounds == ROUNDS_OF_FACTS {
+            if !self.cx.has_aggregates() {
+                return Answer::Possible(near);
+            }
+            nodes += self.cx.terms.cone(&goals, |_| false).len();
+            if fact_rounds == ROUNDS_OF_FACTS || nodes > allowance_for_facts(self.effort) {
                 return Answer::Possible(near);
             }
             fact_rounds += 1;

@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::answers::Answers;
 use super::process::Process;
 use super::{Refutations, Undecided};
 
@@ -14,6 +15,7 @@ pub struct Solvers {
     command: Vec<String>,
     pub(super) refutations: Option<Arc<dyn Refutations>>,
     idle: Mutex<Vec<Process>>,
+    pub(super) answers: Answers,
 }
 
 impl std::fmt::Debug for Solvers {
@@ -26,7 +28,7 @@ impl Solvers {
     /// `command` is a program and its arguments, and reads SMT-LIB 2 from standard input.
     /// `refutations` is given each query that is found unsatisfiable.
     pub fn new(command: Vec<String>, refutations: Option<Arc<dyn Refutations>>) -> Solvers {
-        Solvers { command, refutations, idle: Mutex::default() }
+        Solvers { command, refutations, idle: Mutex::default(), answers: Answers::default() }
     }
 
     /// A process with nothing declared, which `interrupted` stops.

@@ -15,6 +15,9 @@ use crate::{Comparison, Node, Range, Term, Terms};
 
 /// The solver decides a linear query of fewer nodes at once.
 const LARGE_QUERY: usize = 200;
+/// On a larger query the solver was seen to overrun a brief allowance of steps by a second.
+const MAX_BRIEF_NODES: usize = 1500;
+const NODES_PER_HARD: usize = 15;
 /// Walks are measured in evaluations of the whole query.
 const FIRST_WALK: u64 = 60;
 const REPAIR_WALK: u64 = 200;
@@ -30,8 +33,8 @@ struct Query<'a> {
 }
 
 impl Solver {
-    /// Whether the constraints can hold. If so, the evaluator is left with a model of them.
-    pub(super) fn decide(
+    /// As [`Solver::decide`], with the constraints as they are.
+    pub(super) fn decide_whole(
         &mut self,
         terms: &mut Terms,
         constraints: &[Term],
@@ -49,6 +52,11 @@ impl Solver {
         }
         // Each stays with a query for longer than the one before it.
         let mut answer = Err(Undecided::GaveUp);
+        if effort == Effort::Brief
+            && query.nodes + NODES_PER_HARD * query.hard.len() > MAX_BRIEF_NODES
+        {
+            return answer;
+        }
         let stages = [Effort::Low.min(effort), Effort::Normal, Effort::Maximal];
         for stage in stages.into_iter().filter(|&it| Effort::Local < it && it <= effort) {
             self.evaluator.set_model(near.clone());

@@ -17,7 +17,7 @@ impl Terms {
         replaced[&term.positive()].signed(!term.is_negated())
     }
 
-    fn rebuild(&mut self, term: Term, new: &dyn Fn(Term) -> Term) -> Term {
+    pub(super) fn rebuild(&mut self, term: Term, new: &dyn Fn(Term) -> Term) -> Term {
         if self.node(term).operands().iter().all(|&operand| new(operand) == operand) {
             return term;
         }

@@ -1,21 +1,26 @@
 //! `check`, on a file or on a whole project.
 
 mod entry;
+mod kept;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use casuist_analysis::{self as analysis, AcceptedInputs, Analysis, Finding, Judgement, Share};
+use casuist_analysis::{
+    self as analysis, AcceptedInputs, Analysis, CheckReport, Finding, Judgement, Share,
+};
 use casuist_core::Diagnostic;
 use casuist_core::frontend::Framing;
 use casuist_core::text::as_spelt_on_disk;
 use casuist_report::baseline::Key;
 use casuist_report::case::cause::{causes, fault_of};
+use casuist_report::check::data::Verdict;
 use casuist_report::check::{Checked, Failure, Problem, Report};
 use casuist_report::shard::{Cause, Command, Detail, Identity, Shard};
 use casuist_report::{Error, Exit, Result, digest, text, wording};
 use rayon::prelude::*;
 
+pub use self::kept::Kept;
 use crate::baseline::{Baseline, flags};
 use crate::event::Event;
 use crate::loaded::Loaded;
@@ -37,6 +42,8 @@ pub struct Check {
     pub shard: Option<Shard>,
     /// Whether to find a suite for each entry too, for a page to show coverage.
     pub with_samples: bool,
+    /// For a check that is repeated as files change.
+    pub kept: Option<Kept>,
 }
 
 struct Checker<'a> {
@@ -192,14 +199,21 @@ impl Checker<'_> {
             monitor.advance();
             result
         };
-        // Entries differ a thousandfold in cost, so none waits in a batch behind another.
-        let check_all = || jobs.par_iter().with_max_len(1).map(check_one).collect();
-        Ok(planner.cx.searching("entries", &monitor, || pool.install(check_all)))
+        // After an edit the quick entries come first, for an early answer.
+        let cost = |job: &Job| options.kept.as_ref().and_then(|it| it.cost(job.file(), job.name()));
+        let mut queue: Vec<_> = jobs.iter().enumerate().collect();
+        queue.sort_by_cached_key(|(_, job)| cost(job));
+        let check_all =
+            || queue.into_iter().par_bridge().map(|(at, job)| (at, check_one(job))).collect();
+        let mut results: Vec<_> =
+            planner.cx.searching("entries", &monitor, || pool.install(check_all));
+        results.sort_by_key(|(at, _)| *at);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 
     fn check(&self, plan: &Plan, analysis: &mut Analysis) -> Result<Answer> {
         let (started, entry) = (Instant::now(), plan.entry.clone());
-        let mut result = analysis.check(&plan.options)?;
+        let mut result = self.search(plan, analysis)?;
         let (mut judgements, mut inputs) =
             (vec![Judgement::New; result.findings.len()], Vec::new());
         if let Some(baseline) = &self.baseline {
@@ -222,6 +236,26 @@ impl Checker<'_> {
         let sample =
             self.options.with_samples.then(|| plan.sample(analysis, started)).transpose()?;
         Ok((Checked { entry, result, judgements, stated: plan.stated, sample }, inputs))
+    }
+
+    fn search(&self, plan: &Plan, analysis: &mut Analysis) -> Result<CheckReport> {
+        let Some(kept) = &self.options.kept else { return Ok(analysis.check(&plan.options)?) };
+        if let Some(result) = kept.get(plan) {
+            return Ok(result);
+        }
+        let (result, entry) = (analysis.check(&plan.options)?, &plan.entry);
+        // A project's report waits for its slowest entry.
+        if self.report.is_project && kept.cost(&entry.file.path, entry.name()).is_some() {
+            self.planner.cx.note(&format!(
+                "{}: {}",
+                entry.name(),
+                Verdict::of(&result.outcome).word()
+            ));
+        }
+        if !self.planner.cx.cancel.is_cancelled() {
+            kept.keep(plan, &result);
+        }
+        Ok(result)
     }
 
     fn add(&mut self, (checked, inputs): Answer) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use casuist_analysis::{Conditions, Strategy, Verdict, Witness};
+use casuist_core::Datum;
 
 use super::oracle::{Oracle, applies, calls_of, run_with};
 use crate::brute_force::sites;
@@ -62,8 +63,26 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) -> Option<()> {
             );
         }
     }
+    for finding in &report.findings {
+        let Some(proof) = &finding.needs_odd_fact else { continue };
+        tally.note("check: needs an odd fact");
+        let site = sites(finding.witnesses[0].case.fault().unwrap());
+        for run in oracle.runs_within(proof.conditions()).filter(|it| it.sites.is_superset(&site)) {
+            assert!(run.inputs.iter().any(has_negative), "{:?} is ordinary", run.inputs);
+        }
+    }
     witnesses().for_each(|witness| test_witness(oracle, witness, conditions, tally));
     Some(())
+}
+
+/// The one odd fact that the inputs of these laws can have.
+fn has_negative(value: &Datum) -> bool {
+    match value {
+        Datum::Number(number) => number.is_negative(),
+        Datum::Record(parts) | Datum::List(parts) => parts.iter().any(has_negative),
+        Datum::Variant(_, payload) => payload.as_deref().is_some_and(has_negative),
+        _ => false,
+    }
 }
 
 fn test_witness(oracle: &Oracle, witness: &Witness, conditions: &Conditions, tally: &mut Tally) {

@@ -66,6 +66,24 @@ const USUAL: &[Form] = &[
         "integer",
         "match `Kind` with pattern -- Counted content x: `integer; x: integer` -- anything: `integer`",
     ),
+    (
+        "integer",
+        "combine all x among `list of integer` in y initially 0 with (if y + x > 4 then 4 else y + x)",
+    ),
+    (
+        "integer",
+        "(combine all x among `list of integer` in y initially (0, `integer`) with (y.1 + x, Integer.max of y.2, (y.1 + x))).2",
+    ),
+    (
+        "integer",
+        "Integer.sum of (map each x among `list of integer` to number of (list of y among `list of integer` such that y < x))",
+    ),
+    (
+        "integer",
+        "Integer.sum of (map each y among (map each x among `list of integer` to [x; `integer`]) to Integer.sum of y)",
+    ),
+    ("boolean", "Integer.sum of `list of integer` >= 0"),
+    ("boolean", "not (exists x among `list of integer` such that x >= `integer`)"),
     ("money", "`money` + `money`"),
     ("money", "`money` - `money`"),
     ("money", "`money` * 30%"),
@@ -83,6 +101,22 @@ const USUAL: &[Form] = &[
     ("list of integer", "sort `list of integer` in increasing order"),
     ("list of integer", "List.remove_nth_element of `list of integer`, `integer`"),
     ("list of Item", "list of x among `list of Item` such that `boolean; x: Item`"),
+];
+
+/// Rare, since the solver may take all its time over them.
+const PRODUCTS: &[Form] = &[
+    ("integer", "`integer` * `integer`"),
+    ("money", "`money` * `decimal` * `decimal`"),
+    (
+        "money",
+        "combine all x among `list of integer` in y initially `money` with y * (1.0 + x / 100)",
+    ),
+    ("money", "`money` * (let x equals `integer` in if x > 0 then x / (x + 2) else 0.0)"),
+    ("boolean", "`money` * `decimal` <= `money` * `decimal`"),
+    (
+        "money",
+        "Money.sum of (map each x among `list of Item` to `money` * (x.price / (Money.sum of (map each y among `list of Item` to y.price))))",
+    ),
 ];
 
 const RISKY: &[Form] = &[
@@ -183,6 +217,9 @@ pub fn draft(seed: u64, amendment: Option<u32>) -> Law {
         ];
         let call = calls[drafter.rng.usize(..3)];
         drafter.writer.calls.extend([call; 8]);
+    }
+    if one_in(8) {
+        drafter.writer.calls.extend(PRODUCTS);
     }
     if one_in(10) {
         declared += "  input tariff content integer depends on z content integer\n";

@@ -1,11 +1,13 @@
 //! Where each unknown lies within the inputs, and literals on them as a [`Condition`].
 
-use casuist_core::condition::{Clause, Condition, InputPath, Quantity, Relation, Root};
+use casuist_core::Shape;
+use casuist_core::condition::{Clause, Condition, InputPath, Root};
 use casuist_core::ir::Input;
-use casuist_core::{Number, Shape};
 use casuist_machine::{Scalar, Value};
-use casuist_smt::{Comparison, Node, Term, Terms};
+use casuist_smt::{Node, Term, Terms};
 use rustc_hash::FxHashMap;
+
+use super::comparisons;
 
 /// One step into a payload or an element, from a place within the last one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,56 +86,20 @@ impl Addresses {
 
     /// A literal as a clause, with the descents that lead to it; `None` if it cannot be written.
     pub(super) fn clause(&self, terms: &Terms, literal: Term) -> Option<(&[Descent], Clause)> {
-        let speakable = |unknown| self.get(unknown).filter(|address| !address.is_unspeakable);
         let holds = !literal.is_negated();
-        let (comparison, subject, bound) = match terms.node(literal) {
-            Node::Compare(comparison, subject, bound) => (comparison, *subject, bound),
-            _ => {
-                let Address { descents, place, .. } = speakable(terms.subject(literal))?;
-                let cases = |bits: u128| (0..128).filter(|case| bits >> case & 1 == 1).collect();
-                return Some(match terms.allowed_cases(literal) {
-                    Some(bits) => (descents, Clause::Among(place.clone(), cases(bits))),
-                    None => (descents, Clause::Is(place.clone(), holds)),
-                });
-            }
-        };
-        let (left, right) = match terms.node(subject) {
-            Node::Sum(parts, constant) if constant.is_zero() => match &parts[..] {
-                [(one, left), (minus_one, right)]
-                    if *one == Number::ONE && -minus_one == Number::ONE =>
-                {
-                    (speakable(*left)?, Some(speakable(*right)?))
-                }
-                _ => return None,
-            },
-            _ => (speakable(subject)?, None),
-        };
-        let quantity = |address: &Address| match address.place.shape {
-            Shape::List(_) => Some(Quantity::Count(address.place.clone())),
-            Shape::Integer | Shape::Decimal | Shape::Money | Shape::Date => {
-                Some(Quantity::Value(address.place.clone()))
-            }
-            _ => None,
-        };
-        let mut descents = &left.descents;
-        if let Some(right) = right {
-            let is_visible = |inner: &Address, outer: &Address| {
-                outer.descents.is_empty() || outer.descents == inner.descents
-            };
-            if left.place.shape != right.place.shape
-                || !(is_visible(left, right) || is_visible(right, left))
-            {
-                return None;
-            }
-            descents = if descents.is_empty() { &right.descents } else { descents };
+        if let Node::Compare(comparison, subject, bound) = terms.node(literal) {
+            return comparisons::clause(self, terms, (*comparison, *subject, bound), holds);
         }
-        let (relation, offset) =
-            readable(*comparison, holds, bound, &left.place.shape, right.is_some());
-        let right = match right {
-            Some(right) => Some(quantity(right)?),
-            None => None,
-        };
-        Some((descents, Clause::Compare { left: quantity(left)?, relation, right, offset }))
+        let Address { descents, place, .. } = self.speakable(terms.subject(literal))?;
+        let cases = |bits: u128| (0..128).filter(|case| bits >> case & 1 == 1).collect();
+        Some(match terms.allowed_cases(literal) {
+            Some(bits) => (descents, Clause::Among(place.clone(), cases(bits))),
+            None => (descents, Clause::Is(place.clone(), holds)),
+        })
+    }
+
+    pub(super) fn speakable(&self, unknown: Term) -> Option<&Address> {
+        self.get(unknown).filter(|address| !address.is_unspeakable)
     }
 
     fn note(&mut self, scalar: &Scalar, address: &Address) {
@@ -188,34 +154,6 @@ impl Addresses {
             }
             _ => {}
         }
-    }
-}
-
-/// Of `x <= 99` and `x < 100`, the one that a law would say.
-fn readable(
-    comparison: Comparison,
-    holds: bool,
-    bound: &Number,
-    shape: &Shape,
-    is_relative: bool,
-) -> (Relation, Number) {
-    let next = bound + &Number::ONE;
-    let prefers_next = match shape {
-        Shape::Decimal => false,
-        _ if is_relative || next.is_zero() => next.is_zero(),
-        Shape::Money => next.div_or_zero(&100.into()).is_integer(),
-        Shape::Date => !holds,
-        _ => !holds && !bound.is_zero(),
-    };
-    match (comparison, holds) {
-        (Comparison::Equal, true) => (Relation::Equal, bound.clone()),
-        (Comparison::Equal, false) => (Relation::Unequal, bound.clone()),
-        (Comparison::Below, true) => (Relation::Less, bound.clone()),
-        (Comparison::Below, false) => (Relation::AtLeast, bound.clone()),
-        (Comparison::AtMost, true) if prefers_next => (Relation::Less, next),
-        (Comparison::AtMost, false) if prefers_next => (Relation::AtLeast, next),
-        (Comparison::AtMost, true) => (Relation::AtMost, bound.clone()),
-        (Comparison::AtMost, false) => (Relation::Greater, bound.clone()),
     }
 }
 

@@ -8,10 +8,14 @@ use casuist_smt::{Answer, Comparison, Domain, Effort, Evaluator, Model, Node, Te
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::addresses::{self, Addresses, Descent};
+use super::implicant::{Finder, Implicant};
 use crate::merge::Prover;
 
 /// A reason with more literals is not worth the queries that shortening it takes.
 const MAX_LITERALS: usize = 120;
+
+/// For a large target, its size times the number of queries about it.
+const MAX_QUERIED_NODES: usize = 12_000;
 
 pub(super) struct Cube {
     /// `None` if the reason is not one that a condition on the inputs can state.
@@ -31,74 +35,37 @@ struct Explainer<'a> {
     target: Term,
     given: Term,
     pinned: FxHashSet<Term>,
+    queries_left: usize,
 }
 
 /// Why `target` holds of a model that meets the preconditions, given that `given` does.
 pub(super) fn generalise(
     prover: &mut Prover,
-    inputs: &[Input],
-    values: &[Value],
+    (inputs, values): (&[Input], &[Value]),
     model: &Model,
-    target: Term,
-    given: Term,
+    [target, given]: [Term; 2],
+    is_large: bool,
 ) -> Cube {
     let addresses = Addresses::new(&mut prover.cx.terms, inputs, values);
-    let mut explainer = Explainer {
-        prover,
-        addresses,
-        evaluator: Evaluator::new(model.clone()),
-        target,
-        given,
-        pinned: FxHashSet::default(),
-    };
-    let mut cube = explainer.implicant();
+    let mut evaluator = Evaluator::new(model.clone());
+    let mut finder =
+        Finder { cx: &mut prover.cx, addresses: &addresses, evaluator: &mut evaluator };
+    let Implicant { literals, pinned } = finder.implicant(target);
+    let size = prover.cx.terms.cone(&[target], |_| false).len();
+    let queries_left = if is_large { MAX_QUERIED_NODES / size } else { usize::MAX };
+    let mut explainer =
+        Explainer { prover, addresses, evaluator, target, given, pinned, queries_left };
+    let mut cube = explainer.normalised(&literals);
     if cube.len() <= MAX_LITERALS {
         explainer.shorten(&mut cube);
         explainer.widen(&mut cube);
         explainer.shorten(&mut cube);
+        explainer.state_forced_values(&mut cube);
     }
     explainer.conclude(cube)
 }
 
 impl Explainer<'_> {
-    /// Literals that hold of the model and imply the target. Those that cannot be written give way
-    /// to the values of their unknowns.
-    fn implicant(&mut self) -> Vec<Term> {
-        let (mut pending, mut seen, mut cube) =
-            (vec![self.target], FxHashSet::default(), Vec::new());
-        while let Some(term) = pending.pop() {
-            let terms = &self.prover.cx.terms;
-            match terms.node(term) {
-                _ if !seen.insert(term) => {}
-                Node::True => {}
-                Node::All(parts) if !term.is_negated() => pending.extend(parts),
-                Node::All(parts) => {
-                    let reason = parts.iter().find(|&&part| !self.evaluator.holds(terms, part));
-                    pending.extend(reason.map(|&part| !part));
-                }
-                _ if self.addresses.clause(terms, term).is_some() => cube.push(term),
-                _ => {
-                    self.evaluator.set_model(self.evaluator.model().clone());
-                    self.evaluator.holds(terms, term);
-                    for unknown in self.evaluator.unknowns_read().to_vec() {
-                        cube.push(self.pinned(unknown));
-                    }
-                }
-            }
-        }
-        self.normalised(&cube)
-    }
-
-    fn pinned(&mut self, unknown: Term) -> Term {
-        self.pinned.insert(unknown);
-        let terms = &mut self.prover.cx.terms;
-        let value = self.evaluator.number(terms, unknown);
-        match terms.node(unknown).is_boolean() {
-            true => unknown.signed(!value.is_zero()),
-            false => terms.compare(Comparison::Equal, unknown, &value),
-        }
-    }
-
     /// One group of literals for each subject, in the order of the inputs.
     fn normalised(&mut self, cube: &[Term]) -> Vec<Term> {
         let terms = &mut self.prover.cx.terms;
@@ -130,9 +97,11 @@ impl Explainer<'_> {
     }
 
     fn implies_target(&mut self, reason: Term) -> bool {
+        let Some(left) = self.queries_left.checked_sub(1) else { return false };
+        self.queries_left = left;
         let (goals, near) = ([!self.target, self.given, reason], self.evaluator.model());
         matches!(
-            self.prover.roughly(Effort::Low, |prover| prover.find_near(&goals, near)),
+            self.prover.roughly(Effort::Brief, |prover| prover.find_near(&goals, near)),
             Answer::Impossible
         )
     }
@@ -146,13 +115,45 @@ impl Explainer<'_> {
             (
                 self.addresses.clause(terms, literal).is_some(),
                 !is_pin,
+                terms.as_unknown(terms.subject(literal)).is_none(),
                 std::cmp::Reverse(terms.subject(literal)),
             )
         });
-        for literal in order {
-            let fewer: Vec<Term> = cube.iter().copied().filter(|&other| other != literal).collect();
+        // After each success, twice as many are tried at once.
+        let (mut rest, mut count) = (&order[..], 1);
+        while !rest.is_empty() {
+            let (tried, others) = rest.split_at(count.min(rest.len()));
+            let fewer: Vec<Term> = cube.iter().copied().filter(|it| !tried.contains(it)).collect();
             if self.suffices(&fewer) {
-                *cube = fewer;
+                (*cube, rest, count) = (fewer, others, count * 2);
+            } else if tried.len() == 1 {
+                (rest, count) = (others, 1);
+            } else {
+                count = 1;
+            }
+        }
+    }
+
+    /// Where a relation between unknowns leaves each only one value, says that instead.
+    fn state_forced_values(&mut self, cube: &mut Vec<Term>) {
+        let terms = &mut self.prover.cx.terms;
+        let is_relation = |it: &Term| matches!(terms.node(terms.subject(*it)), Node::Sum(..));
+        let (relations, others): (Vec<Term>, Vec<Term>) =
+            cube.iter().copied().partition(is_relation);
+        let (all, related) = (terms.all(cube), terms.all(&relations));
+        let mut values = Vec::new();
+        for &unknown in terms.support(related).iter() {
+            let value = self.evaluator.number(terms, unknown);
+            values.push(terms.compare(Comparison::Equal, unknown, &value));
+        }
+        if values.len() < 2 || self.queries_left == 0 {
+            return;
+        }
+        let goals = [all, !terms.all(&values)];
+        if let Answer::Impossible = self.prover.roughly(Effort::Brief, |it| it.find(&goals)) {
+            let forced = self.normalised(&[others, values].concat());
+            if forced.len() < cube.len() {
+                *cube = forced;
             }
         }
     }
@@ -293,7 +294,8 @@ impl Explainer<'_> {
             support.iter().filter_map(|&u| Some(self.addresses.get(u)?.input)).collect();
         inputs.sort_unstable();
         inputs.dedup();
-        let is_by_example = support.iter().any(|unknown| self.pinned.contains(unknown));
+        let is_pin = |&literal: &Term| self.pinned.contains(&self.prover.cx.terms.subject(literal));
+        let is_by_example = cube.iter().any(is_pin);
         let written = self.as_written(&cube);
         if cube.len() > MAX_LITERALS || !self.evaluator.holds(&self.prover.cx.terms, written) {
             return Cube { condition: None, term: together, inputs, is_by_example };
