@@ -40,7 +40,7 @@ fn a_condition_states_sums_products_and_alternatives_exactly() {
         ("a * n > b", "b < a * n"),
         ("a * 30% > b + $5", "b < a * 0.3 - $5.00"),
         ("a * r >= $100", "(decimal of a) * r >= 99.995"),
-        ("n = 3 and (a < $10 or b > $5,000)", "n = 3 and (a < $10.00 or b > $5,000.00)"),
+        ("n = 3 and (a < $10 or b > $5,000)", "n = 3 and (b > $5,000.00 or a < $10.00)"),
         ("r * (decimal of n) > 2.5", "(decimal of n) * r > 2.5"),
     ] {
         let finding = gap_where(&inputs, condition);

@@ -152,9 +152,11 @@ impl Arithmetic<'_> {
                 (Some(converted), _) => converted,
                 (_, Quantity::Product(factors)) => {
                     let [a, b] = factors.each_ref().map(|it| scale_of(it.has_amounts()));
-                    let texts = [self.decimal(&factors[0], &a), self.decimal(&factors[1], &b)];
-                    let closed = |it: String| if it.contains(' ') { format!("({it})") } else { it };
-                    (texts.map(closed).join(" * "), &a * &b)
+                    let closed = |it: &Quantity, scale| match it {
+                        Quantity::Value(_) | Quantity::Count(_) => self.decimal(it, scale),
+                        _ => format!("({})", self.decimal(it, scale)),
+                    };
+                    ([closed(&factors[0], &a), closed(&factors[1], &b)].join(" * "), &a * &b)
                 }
                 (_, Quantity::Rounded(inner)) => {
                     let inner = self.decimal(inner, &Number::ONE);

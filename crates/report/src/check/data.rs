@@ -57,11 +57,12 @@ pub struct Finding {
     /// Further cases that fail at the same site.
     causes: Vec<Witness>,
     /// The odd facts of the input, such as a negative amount. Empty if it is ordinary.
-    #[serde(default)]
-    implausible: Vec<String>,
+    /// Absent from a shard of a release that did not look for them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    implausible: Option<Vec<String>>,
     /// Whether it is proved, within the bounds on lists, that no ordinary input fails here.
-    #[serde(default)]
-    needs_odd_fact: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    needs_odd_fact: Option<bool>,
     /// Only with a baseline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accepted: Option<bool>,
@@ -149,8 +150,8 @@ impl EntryResult {
             Some(Finding {
                 first: witnesses.next()?,
                 causes: witnesses.collect(),
-                implausible: finding.witnesses[0].implausible.iter().map(odd_fact).collect(),
-                needs_odd_fact: finding.needs_odd_fact.is_some(),
+                implausible: Some(finding.witnesses[0].implausible.iter().map(odd_fact).collect()),
+                needs_odd_fact: Some(finding.needs_odd_fact.is_some()),
                 accepted,
             })
         });

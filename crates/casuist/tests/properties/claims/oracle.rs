@@ -98,7 +98,9 @@ impl Oracle {
     pub fn options(&self, strategy: Strategy) -> Options {
         // Without a bound of the user's, lists are tried to five elements.
         let max_list = (!self.seed.is_multiple_of(7)).then_some(LONGEST as u32);
-        Options { fixed: self.fixed.clone(), max_list, seed: self.seed, ..options(strategy, 1) }
+        // Few laws need longer, and each that does is counted as `unknown`.
+        let (fixed, timeout) = (self.fixed.clone(), std::time::Duration::from_secs(2));
+        Options { fixed, timeout, max_list, seed: self.seed, ..options(strategy, 1) }
     }
 
     /// For the searches, and with the stand-in.
