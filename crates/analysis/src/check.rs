@@ -4,6 +4,7 @@ pub(crate) mod accepted;
 mod by_merging;
 mod by_paths;
 mod causes;
+mod consequences;
 mod dynamic;
 mod examples;
 mod findings;
@@ -19,6 +20,8 @@ use crate::question::Question;
 use crate::reach::assumptions;
 use crate::sites::FindingKey;
 use crate::{Case, Error, Outcome, Strategy};
+pub use consequences::BrokenPrecondition;
+pub(crate) use consequences::attribute;
 use findings::Findings;
 use idle_rules::IdleRules;
 pub use ordinary::{OddFact, Oddity};
@@ -37,6 +40,7 @@ pub struct Finding {
     pub witnesses: Vec<Witness>,
     /// That no ordinary input has it.
     pub needs_odd_fact: Option<Proof>,
+    pub broken_precondition: Option<BrokenPrecondition>,
     /// Only for a finding of `check`.
     key: Option<FindingKey>,
 }
@@ -71,7 +75,12 @@ pub struct RepeatedRule {
 impl Finding {
     /// Of a case that fails, and of which nothing more is claimed.
     pub fn unexplained(case: Case) -> Finding {
-        Finding { witnesses: vec![Witness::unexplained(case)], needs_odd_fact: None, key: None }
+        Finding {
+            witnesses: vec![Witness::unexplained(case)],
+            needs_odd_fact: None,
+            broken_precondition: None,
+            key: None,
+        }
     }
 }
 

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use casuist_core::Location;
 use casuist_core::ir::{Atom, BlockId, FunctionId, LoopKind, Op, PointId, Primitive};
 use casuist_core::ir::{Program, RuleId, Slot, VariableId};
-use casuist_machine::{Interpreter, Observation, OutputCall, Value};
-use casuist_search::function_outputs;
+use casuist_core::{Datum, Location, Shape};
+use casuist_machine::{Interpreter, Observation};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Case;
 use crate::rules::{Rank, outcomes_of_rules, ranks_by_variable};
+use crate::{Case, Runner};
+
+/// A variable that is computed for each member of a long list shows no more.
+const MOST_VALUES: usize = 20;
 
 #[derive(Clone, Debug)]
 pub struct Derivation {
@@ -23,6 +25,9 @@ pub struct Derivation {
 #[derive(Clone, Debug)]
 pub struct Step {
     pub variable: String,
+    pub shape: Shape,
+    /// The first distinct values that it took. For a function, its results.
+    pub values: Vec<Datum>,
     /// More than one in a conflict, or where the variable was computed several times.
     pub applied: Vec<Applied>,
     /// The rules whose condition was false every time.
@@ -41,16 +46,16 @@ pub struct Applied {
 pub fn derive(program: &Program, case: &Case) -> Derivation {
     let mut interpreter = Interpreter::new(program);
     interpreter.keep_trace();
-    let functions = function_outputs(&program.signature);
-    let calls = case.calls.iter().filter_map(|call| {
-        let fields = functions.iter().find(|known| known.name == call.function)?.fields.clone();
-        Some(OutputCall {
-            fields,
-            arguments: call.arguments.iter().map(Value::from).collect(),
-            guard: true.into(),
-        })
-    });
-    interpreter.run_with_calls(&case.inputs, calls.collect());
+    interpreter.run_with_calls(&case.inputs, Runner::new(program).calls_of(case).into());
+    let mut values = BTreeMap::<VariableId, Vec<Datum>>::new();
+    for observation in interpreter.trace() {
+        let Observation::Read { variable, value } = observation else { continue };
+        let known = values.entry(*variable).or_default();
+        if known.len() < MOST_VALUES {
+            let value = value.to_datum();
+            known.extend((!known.contains(&value)).then_some(value));
+        }
+    }
     let (mut order, mut tried) = (Vec::new(), BTreeMap::<_, BTreeMap<RuleId, bool>>::new());
     for (rule, applies) in outcomes_of_rules(program, interpreter.trace()) {
         let variable = program[rule].variable;
@@ -78,6 +83,8 @@ pub fn derive(program: &Program, case: &Case) -> Derivation {
         uses.remove(variable);
         Step {
             variable: program[*variable].name.clone(),
+            shape: program[*variable].shape.clone(),
+            values: values.get(variable).cloned().unwrap_or_default(),
             applied: rules.iter().filter(|(_, did)| *did).map(applied).collect(),
             not_applicable: rules.iter().filter(|(_, did)| !did).map(|r| locate(r.0)).collect(),
             uses: steps_of(&uses),

@@ -6,6 +6,8 @@ use casuist_machine::{Observation, Scalar, TermContext, Value};
 use casuist_smt::Term;
 use rustc_hash::FxHashMap;
 
+use crate::mutations::{Kind, Side};
+
 /// Something that a suite can cover.
 #[derive(Clone, Debug)]
 pub struct Goal {
@@ -56,6 +58,7 @@ struct AtPoint {
 
 pub(crate) struct Goals<'p> {
     program: &'p Program,
+    pub wanted: Wanted,
     /// Sorted.
     keys: Vec<Key>,
     points: FxHashMap<PointId, (AtPoint, Vec<Option<usize>>)>,
@@ -77,7 +80,7 @@ impl<'p> Goals<'p> {
             (point, (at, indices))
         };
         let points = points.into_iter().map(with_indices).collect();
-        Goals { program, keys, points }
+        Goals { program, wanted, keys, points }
     }
 
     /// The thresholds of comparisons that the trace shows to be of other things than numbers.
@@ -98,6 +101,20 @@ impl<'p> Goals<'p> {
 
     pub(crate) fn span(&self, goal: usize) -> Span {
         self.keys[goal].0
+    }
+
+    /// The change at its span that a case must notice if it is to count for the goal.
+    pub(crate) fn probe(&self, goal: usize) -> Option<Kind> {
+        match self.keys[goal].1 {
+            Aspect::Applies => Some(Kind::ChangeConsequence),
+            Aspect::Near(_) => Some(Kind::NegateComparison),
+            _ => None,
+        }
+    }
+
+    /// The goal that a run covers by taking this side.
+    pub(crate) fn of_side(&self, (point, side): Side) -> Option<usize> {
+        *self.points.get(&point)?.1.get(side as usize)?
     }
 
     pub(crate) fn describe(&self, program: &Program, goal: usize) -> Goal {

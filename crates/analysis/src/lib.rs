@@ -2,14 +2,17 @@
 //!
 //! Internal to Casuist: nothing here is a stable API.
 
+mod assertions;
 mod chances;
 mod check;
 mod derivation;
 mod diff;
 mod error;
+mod existing;
 mod figures;
 mod goals;
 mod mutate;
+mod mutations;
 mod options;
 mod outcome;
 mod prefer;
@@ -24,16 +27,20 @@ mod strategy;
 mod suite;
 mod sweep;
 
+pub use assertions::{Compared, FailedAssertion, failed_assertions};
 pub use casuist_machine::{Listener, Surroundings};
 pub use casuist_search::concolic::{Share, Trail};
 pub use casuist_search::merge::When;
 pub use casuist_search::{Assumed, Bound, Conditions, Monitor, Open, Progress, Proof};
 pub use casuist_smt::{Refutations, SolverSetup, Solvers};
 pub use check::accepted::{AcceptedInputs, Judgement};
-pub use check::{CheckReport, DeadRule, Finding, OddFact, Oddity, RepeatedRule, Witness};
+pub use check::{
+    BrokenPrecondition, CheckReport, DeadRule, Finding, OddFact, Oddity, RepeatedRule, Witness,
+};
 pub use derivation::{Applied, Derivation, Step, derive};
 pub use diff::{DiffReport, Difference, diff, diff_joined};
 pub use error::{Error, Remedy};
+pub use existing::{Test, Unfit};
 pub use figures::figure_names;
 pub use goals::Goal;
 pub use mutate::{Fate, Mutant, MutateReport};
@@ -46,5 +53,5 @@ pub use replay::{Call, Case, Fault, Run, Runner, function_outputs};
 pub use rules::{ExceptionTree, Rank, exception_trees, rules_applied, rules_ruled_out};
 pub use solve::{Direction, Optimum, Solution, SolveReport, Standing};
 pub use strategy::unsuited;
-pub use suite::{Bookmark, PathSink, PathsReport, Status, TestsReport};
+pub use suite::{Bookmark, Existing, PathSink, PathsReport, Status, TestsReport};
 pub use sweep::{Sweep, sweep};

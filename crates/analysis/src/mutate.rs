@@ -1,6 +1,5 @@
 //! Would a mistake in a rule be noticed?
 
-mod mutations;
 mod original;
 
 use std::collections::BTreeMap;
@@ -13,14 +12,15 @@ use casuist_search::Proof;
 
 use crate::check::known_findings;
 use crate::goals::{Goals, Wanted};
+use crate::mutations;
 use crate::question::Question;
 use crate::queue::{Queue, lock};
 use crate::suite::minimal_suite;
-use crate::{Case, Error, Outcome, Share};
+use crate::{Case, Error, Outcome, Share, Test};
 use original::Original;
 
 /// A thread starts afresh when the mutants have left this many terms in one of its stores.
-const MAX_TERMS: usize = 600_000;
+pub(crate) const MAX_TERMS: usize = 600_000;
 
 #[derive(Clone, Debug)]
 pub struct MutateReport {
@@ -41,7 +41,7 @@ pub struct Mutant {
 pub enum Fate {
     /// `check` would report this new failure; the case is the mutant's.
     KilledByCheck(Case),
-    /// The case of the suite at this index gives another result.
+    /// The test at this index gives another result, or no longer passes.
     KilledBySuite(usize),
     /// No input tells it from the original.
     Equivalent(Proof),
@@ -57,16 +57,20 @@ impl Mutant {
             let at = program.sources.locate(mutation.span);
             (&at.source.path, at.start, at.end)
                 == (&self.at.source.path, self.at.start, self.at.end)
+                && mutation.kind.is_slip()
                 && mutation.describe(program) == self.mutation
         };
-        mutations::mutations(program).into_iter().find(is_it).map(|it| it.plant(program))
+        mutations::mutations(program)
+            .into_iter()
+            .find(is_it)
+            .map(|it| it.plant(&mut program.clone()).clone())
     }
 }
 
 /// Takes the mutants whose positions the share holds.
 pub(crate) fn mutate(
     question: &mut Question,
-    suite: Option<&[Case]>,
+    suite: Option<&[Test]>,
     share: Share,
 ) -> Result<MutateReport, Error> {
     let (problem, options) = (question.problem, question.options);
@@ -84,7 +88,9 @@ pub(crate) fn mutate(
         None => {
             // One thread finds the same suite every time, and so the same mutants survive it.
             (question.problem.jobs, question.problem.deadline) = (1, soon());
-            minimal_suite(question, &Goals::new(program, Wanted::Operands), u64::MAX)?.cases
+            let suite =
+                minimal_suite(question, &Goals::new(program, Wanted::Operands), &[], u64::MAX)?;
+            suite.cases.into_iter().map(Test::from).collect()
         }
     };
     (question.problem.jobs, question.problem.deadline) = (problem.jobs, soon());
@@ -93,6 +99,7 @@ pub(crate) fn mutate(
     let original = Original::new(problem, findings, suite.unwrap_or(&own_suite));
 
     let mut mutations = mutations::mutations(program);
+    mutations.retain(|mutation| mutation.kind.is_slip());
     if let Some(most) = options.max_cases.and_then(|most| usize::try_from(most).ok()) {
         fastrand::Rng::with_seed(options.seed).shuffle(&mut mutations);
         mutations.truncate(most);
@@ -104,11 +111,12 @@ pub(crate) fn mutate(
     jobs.seed(|| (0..mutations.len()).collect());
     problem.monitor.begin(Some(mutations.len()));
     question.on_each_thread(|encodings| {
+        let mut copy = program.clone();
         while let Some(index) = jobs.pop() {
             let fate = if problem.must_stop() {
                 Fate::Open(problem.stop_reason().into())
             } else {
-                original.fate(encodings, &mutations[index].plant(program))
+                original.fate(encodings, &mutations[index], &mutations[index].plant(&mut copy))
             };
             lock(&fates).insert(index, fate);
             problem.monitor.advance();

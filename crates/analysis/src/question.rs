@@ -13,8 +13,8 @@ use casuist_search::{Evidence, Problem, Work, beside_threads};
 use crate::check::accepted::{self, AcceptedInputs, Judgement};
 use crate::suite::Sink;
 use crate::{
-    Bookmark, Case, CheckReport, Cover, Direction, Error, MutateReport, Options, Outcome, PathSink,
-    PathsReport, ReachReport, SolveReport, Stats, Target, TestsReport, check, mutate, prefer,
+    Bookmark, CheckReport, Cover, Direction, Error, MutateReport, Options, Outcome, PathSink,
+    PathsReport, ReachReport, SolveReport, Stats, Target, Test, TestsReport, check, mutate, prefer,
     reach, solve, suite,
 };
 
@@ -54,6 +54,18 @@ impl Analysis {
         Question::ask(&self.program, options, &mut self.cache, true, check::check)
     }
 
+    /// Marks the findings that occur only where a called scope's precondition is broken. `guarded`
+    /// is the same entry, with those preconditions assumed.
+    pub fn attribute(
+        &mut self,
+        report: &mut CheckReport,
+        guarded: &Program,
+        options: &Options,
+    ) -> Result<(), Error> {
+        let attribute = |question: &mut Question| check::attribute(question, report, guarded);
+        Question::ask(&self.program, options, &mut self.cache, true, attribute)
+    }
+
     /// For each finding, the inputs that have it, to be accepted.
     pub fn accept(
         &mut self,
@@ -83,8 +95,20 @@ impl Analysis {
         options: &Options,
     ) -> Result<TestsReport, Error> {
         Question::ask(&self.program, options, &mut self.cache, true, |it| {
-            suite::tests(it, cover, sink)
+            suite::tests(it, cover, &[], sink)
         })
+    }
+
+    /// As [`Analysis::tests`], with only the cases that these tests of a typed program lack.
+    pub fn complete(
+        &mut self,
+        existing: &[Test],
+        cover: Cover,
+        sink: Sink,
+        options: &Options,
+    ) -> Result<TestsReport, Error> {
+        let complete = |question: &mut Question| suite::tests(question, cover, existing, sink);
+        Question::ask(&self.program, options, &mut self.cache, true, complete)
     }
 
     /// A case for each path of one share. The report counts the cases before `from` too.
@@ -124,7 +148,7 @@ impl Analysis {
     /// Would a mistake in a rule be noticed by `suite` or, with none, by one that covers the rules?
     pub fn mutate(
         &mut self,
-        suite: Option<&[Case]>,
+        suite: Option<&[Test]>,
         share: Share,
         options: &Options,
     ) -> Result<MutateReport, Error> {

@@ -87,6 +87,22 @@ impl<'p> Runner<'p> {
         runner
     }
 
+    /// One that keeps a trace of each run, and tests no precondition.
+    pub(crate) fn observing(program: &'p Program) -> Runner<'p> {
+        let mut runner = Runner::new(program);
+        runner.interpreter.keep_trace();
+        runner
+    }
+
+    /// The assumption behind the last [`Replay::Excluded`].
+    pub(crate) fn excluded_by(&self) -> Option<Span> {
+        self.interpreter.excluded_by.map(|id| self.program[id].span)
+    }
+
+    pub(crate) fn calls_of(&self, case: &Case) -> Vec<OutputCall> {
+        self.candidate_of(case).calls.iter().map(output_call).collect()
+    }
+
     fn over(program: &'p Program, interpreter: Interpreter<'p>) -> Runner<'p> {
         Runner {
             program,
@@ -260,13 +276,8 @@ impl<'p> Runner<'p> {
         // A failure ends a run, so the calls after a failing one take another.
         loop {
             let rest = &wanted[calls.len()..];
-            let call = |(fields, arguments): &(Vec<usize>, Vec<Datum>)| OutputCall {
-                fields: fields.clone(),
-                arguments: arguments.iter().map(Value::from).collect(),
-                guard: Term::TRUE,
-            };
             let (results, stop) =
-                self.interpreter.run_with_calls(&inputs, rest.iter().map(call).collect());
+                self.interpreter.run_with_calls(&inputs, rest.iter().map(output_call).collect());
             self.note_sides();
             let failure = match stop {
                 Some(Stop::Stuck(limit)) => return Replay::Stuck(limit),
@@ -304,4 +315,9 @@ impl<'p> Runner<'p> {
         let taken: BTreeSet<Side> = self.interpreter.trace().iter().filter_map(side).collect();
         *sides = taken.into_iter().collect();
     }
+}
+
+fn output_call((fields, arguments): &(Vec<usize>, Vec<Datum>)) -> OutputCall {
+    let arguments = arguments.iter().map(Value::from).collect();
+    OutputCall { fields: fields.clone(), arguments, guard: Term::TRUE }
 }

@@ -162,6 +162,12 @@ pub(crate) fn fault(program: &Program, failure: &Failure) -> Fault {
         Cause::Raised(message) => (message.clone(), None),
         Cause::External(message) => (format!("the external function fails: {message}"), None),
     };
+    let is_marked = matches!(failure.kind, FailureKind::Assertion | FailureKind::Impossible);
+    let annotation = program.annotations.get(&failure.span).filter(|_| is_marked);
+    let message = match annotation.and_then(|it| it.message.as_ref()) {
+        Some(authors) => format!("{message}: {authors}"),
+        None => message,
+    };
     let variable = variable.map(|variable| (variable.name.clone(), locate(variable.span)));
     Fault { kind: failure.kind, message, at, rules, variable }
 }

@@ -4,16 +4,17 @@ mod bookmark;
 mod dynamic;
 mod minimal;
 mod paths;
+mod pool;
 mod selection;
+mod sensitive;
+mod targets;
 
-use casuist_core::ir::Program;
 use casuist_search::Evidence;
 use casuist_search::concolic::Share;
 
 use crate::goals::{Goals, Wanted};
-use crate::prefer::Polisher;
 use crate::question::Question;
-use crate::{Case, Cover, Error, Goal, Outcome};
+use crate::{Case, Cover, Error, Goal, Outcome, Test};
 pub use bookmark::Bookmark;
 pub(crate) use minimal::minimal_suite;
 pub(crate) use paths::paths;
@@ -32,6 +33,14 @@ pub struct TestsReport {
     pub covered: usize,
     pub unreachable: Vec<Goal>,
     pub open: Vec<Goal>,
+    /// What the tests that it was to complete cover by themselves.
+    pub existing: Option<Existing>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Existing {
+    pub tests: usize,
+    pub covered: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +57,10 @@ pub enum Status {
 pub(crate) enum Coverage {
     Covered,
     Void,
+    /// A case covers it, with the evidence that none which does would notice a change there.
+    Masked(Evidence),
+    /// A change with no point of its own, with the evidence that no input would notice it.
+    Equivalent(Evidence),
     /// With the evidence that no input covers it, which may be none.
     Uncovered(Evidence),
 }
@@ -55,21 +68,25 @@ pub(crate) enum Coverage {
 impl Coverage {
     fn status(&self) -> Status {
         match self {
-            Coverage::Covered => Status::Covered,
-            Coverage::Void => Status::Void,
+            Coverage::Covered | Coverage::Masked(_) => Status::Covered,
+            Coverage::Void | Coverage::Equivalent(_) => Status::Void,
             Coverage::Uncovered(evidence) if evidence.is_proof() => Status::Unreachable,
             Coverage::Uncovered(_) => Status::Open,
         }
     }
 
     fn into_claim(self) -> Option<Evidence> {
-        if let Coverage::Uncovered(evidence) = self { Some(evidence) } else { None }
+        match self {
+            Coverage::Covered | Coverage::Void => None,
+            Coverage::Masked(it) | Coverage::Equivalent(it) | Coverage::Uncovered(it) => Some(it),
+        }
     }
 }
 
 pub(crate) fn tests(
     question: &mut Question,
     cover: Cover,
+    existing: &[Test],
     sink: Sink,
 ) -> Result<TestsReport, Error> {
     let (program, max_cases) =
@@ -81,31 +98,26 @@ pub(crate) fn tests(
         Cover::Boundaries => Wanted::Boundaries,
     };
     let goals = Goals::new(program, wanted);
-    let suite = minimal_suite(question, &goals, max_cases)?;
-    let (cases, mut polisher) =
-        (suite.cases.len() as u64, Polisher::new(question.problem, &question.options.preferences));
-    for case in suite.cases {
-        sink(&match &mut polisher {
-            Some(polisher) => polisher.test(case, &goals),
-            None => case,
-        })?;
-    }
+    let suite = minimal_suite(question, &goals, existing, max_cases)?;
+    suite.cases.iter().try_for_each(sink)?;
     let statuses: Vec<Status> = suite.coverage.iter().map(Coverage::status).collect();
     let outcome = question
         .outcome_of_parts(suite.coverage.into_iter().filter_map(Coverage::into_claim).collect());
-    Ok(report_of(program, &goals, &statuses, cases, suite.reached_max_cases, outcome))
+    let (cases, describe) = (suite.cases.len() as u64, |goal: usize| suite.goals[goal].clone());
+    let report = report_of(describe, &statuses, cases, suite.reached_max_cases, outcome);
+    let existing = Some(Existing { tests: existing.len(), covered: suite.covered_before });
+    Ok(TestsReport { existing: existing.filter(|it| it.tests > 0), ..report })
 }
 
 fn report_of(
-    program: &Program,
-    goals: &Goals,
+    describe: impl Fn(usize) -> Goal,
     statuses: &[Status],
     cases: u64,
     reached_max_cases: bool,
     outcome: Outcome,
 ) -> TestsReport {
-    let with = |wanted: Status| (0..goals.len()).filter(move |&goal| statuses[goal] == wanted);
-    let described = |status| with(status).map(|goal| goals.describe(program, goal)).collect();
+    let with = |wanted: Status| (0..statuses.len()).filter(move |&goal| statuses[goal] == wanted);
+    let described = |status| with(status).map(&describe).collect();
     TestsReport {
         outcome,
         cases,
@@ -113,5 +125,6 @@ fn report_of(
         covered: with(Status::Covered).count(),
         unreachable: described(Status::Unreachable),
         open: described(Status::Open),
+        existing: None,
     }
 }

@@ -171,7 +171,11 @@ pub struct Entry {
 
 #[derive(Args)]
 pub struct Run {
+    /// A program, or a folder whose tests are all to be run
     pub file: PathBuf,
+    /// More files and folders of tests
+    #[arg(value_name = "FILE")]
+    pub more: Vec<PathBuf>,
     #[command(flatten)]
     pub entry: Entry,
     /// The inputs: JSON or a Racket expression, @PATH to read a file, or - for standard input
@@ -240,6 +244,9 @@ pub struct Tests {
     /// Write the suite to this file, and a summary to standard output
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
+    /// Write only the cases that these lack: a suite, a file of tests or a folder
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["resume", "shard"])]
+    pub from: Vec<PathBuf>,
     /// Go on from where an interrupted run with the same --output stopped
     #[arg(long, requires = "output")]
     pub resume: bool,
@@ -254,7 +261,11 @@ pub struct Tests {
 
 const COVERS: &[Choice<Cover>] = &[
     ("rules", Cover::Rules, "Every definition, and both sides of every condition"),
-    ("boundaries", Cover::Boundaries, "The rules, and both sides of every threshold"),
+    (
+        "boundaries",
+        Cover::Boundaries,
+        "The rules, both sides of every threshold, every constant and every rounding",
+    ),
     ("paths", Cover::Paths, "Every path"),
 ];
 
@@ -272,6 +283,12 @@ pub struct Replay {
     /// The folder that the cases' files are relative to [default: the current one]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
+    /// Record today's results in the suite, and list those that changed
+    #[arg(long)]
+    pub update: bool,
+    /// Compare the program's results with those of this command, which answers lines of JSON
+    #[arg(long, value_name = "COMMAND", conflicts_with = "update")]
+    pub against: Option<String>,
 }
 
 #[derive(Args)]
@@ -335,7 +352,7 @@ pub struct Mutate {
     pub file: PathBuf,
     #[command(flatten)]
     pub entry: Entry,
-    /// The cases that should notice a slip [default: those of `tests --cover rules`]
+    /// A suite, a file of tests or a folder that should notice a slip [default: those of `tests --cover rules`]
     #[arg(long, value_name = "PATH")]
     pub suite: Option<PathBuf>,
     /// Do only the Kth of N disjoint shares of the mutants, for `casuist combine` to join
@@ -422,11 +439,10 @@ const STRATEGIES: &[Choice<Strategy>] = &[
 impl Command {
     /// The files that it reads beside sources and settings, if it writes any.
     fn inputs(&self) -> Vec<PathBuf> {
-        let (search, baseline) = match self {
-            Command::Check(flags) => (&flags.search, flags.baseline.clone()),
-            Command::Tests(Tests { search, .. }) | Command::Diff(Diff { search, .. }) => {
-                (search, None)
-            }
+        let (search, others) = match self {
+            Command::Check(flags) => (&flags.search, Vec::from_iter(flags.baseline.clone())),
+            Command::Tests(flags) => (&flags.search, flags.from.clone()),
+            Command::Diff(flags) => (&flags.search, Vec::new()),
             Command::Combine(flags) => return flags.shards.clone(),
             _ => return Vec::new(),
         };
@@ -435,7 +451,7 @@ impl Command {
             "-" => Some("/dev/stdin".into()),
             path => value.starts_with('@').then(|| as_spelt_on_disk(path.as_ref())),
         };
-        values.filter_map(file).chain(baseline).collect()
+        values.filter_map(file).chain(others).collect()
     }
 }
 

@@ -1,16 +1,19 @@
 //! Each command: from its flags to options, through the workspace to a report, and to the console.
 
+use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use casuist_analysis::Direction;
+use casuist_core::files::canonical;
+use casuist_core::text::as_spelt_on_disk;
 use casuist_report::project::Typecheck;
 use casuist_report::shard::Shard;
 use casuist_report::solve::Objective;
-use casuist_report::{Exit, Render, Result, combine, html, json, suite, text};
+use casuist_report::{Error, Exit, Render, Result, combine, html, json, suite, text};
 use casuist_workspace::{
-    self as workspace, Cancel, Event, Loaded, SuiteOutput, TextInput, Watcher, Workspace,
+    self as workspace, Cancel, Event, Job, ReplayMode, SuiteOutput, TextInput, Watcher, Workspace,
 };
 
 use crate::cli::{self, Cli, Command, Format, read_json};
@@ -74,7 +77,13 @@ impl Invocation {
             }
             Command::Replay(flags) => {
                 let root = flags.root.clone().unwrap_or_default();
-                let options = workspace::Replay { root, streams_mismatches: console.is_text() };
+                let mode = match (flags.against.clone(), flags.update) {
+                    (Some(command), _) => ReplayMode::Against(command),
+                    (None, true) => ReplayMode::Update,
+                    (None, false) => ReplayMode::Compare,
+                };
+                let options =
+                    workspace::Replay { root, streams_mismatches: console.is_text(), mode };
                 console.report(&workspace.replay(&TextInput::named(&flags.suite), &options)?)
             }
             Command::Reach(flags) => {
@@ -137,7 +146,6 @@ impl Invocation {
     }
 
     fn run(&self, flags: &cli::Run) -> Result<Exit> {
-        let loaded = self.workspace.open(&flags.file)?;
         let options = workspace::Run {
             entry: flags.entry.name.clone(),
             input: read_json("--input", &flags.input)?,
@@ -150,8 +158,22 @@ impl Invocation {
         };
         let is_about_one =
             options.entry.is_some() || options.input.is_some() || options.calls.is_some();
+        if !flags.more.is_empty() || as_spelt_on_disk(&flags.file).is_dir() {
+            if is_about_one {
+                let message = "several files, or a folder, are run for their tests";
+                return Err(Error::with_help(
+                    message,
+                    "with --entry, --input or --calls, name one file",
+                ));
+            }
+            return self.run_tests_in([&flags.file].into_iter().chain(&flags.more), options);
+        }
+        let loaded = self.workspace.open(&flags.file)?;
         if !is_about_one && loaded.entries().iter().any(|entry| entry.is_test) {
-            return Ok(self.run_tests(&loaded, options));
+            let tests = (0..loaded.entries().len()).filter(|&it| loaded.entries()[it].is_test);
+            let tests: Vec<Job> =
+                tests.map(|index| Job { loaded: loaded.clone(), index }).collect();
+            return Ok(self.run_tests(&tests, &[], options));
         }
         let report = self.workspace.run(&loaded, &options)?;
         let is_body = loaded.file.unit.body().is_some_and(|first| report.entry.index >= first);
@@ -163,11 +185,45 @@ impl Invocation {
         Ok(self.console.report(&report))
     }
 
-    fn run_tests(&self, loaded: &Loaded, mut options: workspace::Run) -> Exit {
-        let mut exits = Vec::new();
-        for test in loaded.entries().iter().filter(|entry| entry.is_test) {
-            options.entry = Some(test.name.clone());
-            exits.push(match self.workspace.run(loaded, &options) {
+    fn run_tests_in<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a PathBuf>,
+        options: workspace::Run,
+    ) -> Result<Exit> {
+        let (mut tests, mut errors) = (Vec::new(), Vec::new());
+        for path in paths {
+            match self.workspace.tests_in(path) {
+                Ok((found, problems)) => {
+                    if found.is_empty() && problems.is_empty() {
+                        self.console.note(&format!("`{}` holds no test", path.display()));
+                    }
+                    tests.extend(found);
+                    errors.extend(problems.into_iter().map(|it| it.error));
+                }
+                Err(error) => errors.push(error),
+            }
+        }
+        if tests.is_empty() && errors.is_empty() {
+            return Err(Error::new("there is no test to run"));
+        }
+        let mut seen = HashSet::new();
+        tests.retain(|test| seen.insert((canonical(test.file().as_ref()), test.index)));
+        Ok(self.run_tests(&tests, &errors, options))
+    }
+
+    /// `errors` are those of the files that did not load.
+    fn run_tests(&self, tests: &[Job], errors: &[Error], mut options: workspace::Run) -> Exit {
+        let (mut exits, mut file) = (Vec::new(), None);
+        let has_several_files = tests.iter().any(|test| test.file() != tests[0].file());
+        for test in tests {
+            if self.console.is_text()
+                && has_several_files
+                && file.replace(test.file()) != Some(test.file())
+            {
+                self.console.print(&text::bold(test.file()));
+            }
+            options.entry = Some(test.name().to_owned());
+            exits.push(match self.workspace.run(&test.loaded, &options) {
                 Ok(report) if self.console.is_text() => {
                     self.console.print(&report.test_text());
                     report.exit()
@@ -176,12 +232,16 @@ impl Invocation {
                 Err(error) => console::fail(&error),
             });
         }
+        let of_files: Vec<Exit> = errors.iter().map(console::fail).collect();
         if self.console.is_text() {
             let passed = exits.iter().filter(|&&exit| exit == Exit::Good).count();
-            self.console
-                .print(&format!("\n{passed} of {} passed", text::count(exits.len(), "test")));
+            let mut summary = format!("\n{passed} of {} passed", text::count(exits.len(), "test"));
+            if !errors.is_empty() {
+                summary += &format!("; {} did not load", text::count(errors.len(), "file"));
+            }
+            self.console.print(&summary);
         }
-        exits.into_iter().max().unwrap_or(Exit::Good)
+        exits.into_iter().chain(of_files).max().unwrap_or(Exit::Good)
     }
 
     fn check(&self, flags: &cli::Check) -> Result<Exit> {
@@ -235,6 +295,7 @@ impl Invocation {
             search: flags.search.options(&flags.entry)?,
             cover: flags.cover,
             format: flags.emit.or(is_for_reading.then_some(suite::Format::Text)),
+            from: flags.from.clone(),
             resume: flags.resume,
             shard: flags.shard,
             with_sample: self.reports.wants_page(),

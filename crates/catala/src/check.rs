@@ -13,6 +13,7 @@ mod operators;
 mod structures;
 mod typer;
 mod unify;
+mod unused;
 
 use casuist_core::Span;
 
@@ -20,6 +21,7 @@ use crate::model::*;
 use crate::problem::{Problem, Result};
 use crate::syntax::{self, Item};
 pub use typer::Typer;
+pub use unused::unused;
 
 /// Gives the body of a top-level name that an external module only declares.
 pub type Supplier<'a> = &'a dyn Fn(&World, &Global) -> Body;

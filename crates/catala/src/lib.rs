@@ -94,6 +94,14 @@ impl Unit for Law {
         with_stack(STACK_BYTES, || lower::entry(&self.world, self.scopes[entry], framing))
     }
 
+    fn fits(&self, entry: usize, condition: &str) -> bool {
+        with_stack(STACK_BYTES, || lower::fits(&self.world, self.scopes[entry], condition))
+    }
+
+    fn takes_type(&self, entry: usize, name: &str) -> bool {
+        lower::takes_type(&self.world, self.scopes[entry], name)
+    }
+
     fn read_inputs(
         &self,
         signature: &Signature,

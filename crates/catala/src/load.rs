@@ -195,7 +195,11 @@ impl Loader<'_> {
             Some(name) => self.external_module(module, &name, &contents.items),
             None => {
                 let (world, problems) = (&mut self.world, &mut self.problems);
-                Some(check::add_module(world, module, &contents.items, None, problems))
+                let id = check::add_module(world, module, &contents.items, None, problems);
+                if role == Role::Root && problems.is_empty() {
+                    self.warnings.extend(check::unused(world, id, &contents.items));
+                }
+                Some(id)
             }
         }
     }
@@ -249,6 +253,8 @@ impl Loader<'_> {
         let mut source = Source::new(path.display().to_string(), text, SourceKind::File);
         source.headings = file.headings;
         self.world.sources.add(source);
+        let messages = file.messages.into_iter();
+        self.world.messages.extend(messages.map(|(span, text)| ((id, span.start), text)));
         for part in file.parts {
             match part {
                 Part::Item { item, is_public } => contents.items.push((item, is_public)),

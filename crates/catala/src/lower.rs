@@ -1,9 +1,11 @@
 //! Translates one scope, with all that it reaches, into the core language.
 
+mod calls;
 mod expressions;
 mod framing;
 mod overflow;
 mod scopes;
+mod type_facts;
 
 use casuist_core::frontend::Framing;
 use casuist_core::ir::*;
@@ -15,6 +17,7 @@ use crate::syntax::Supply;
 use framing::EntryConditions;
 use overflow::Overflows;
 use scopes::Held;
+pub use type_facts::takes_type;
 
 pub fn entry(world: &World, id: ScopeId, framing: &Framing) -> Result<Program, Vec<Diagnostic>> {
     let mut sources = world.sources.clone();
@@ -46,6 +49,12 @@ pub fn entry(world: &World, id: ScopeId, framing: &Framing) -> Result<Program, V
     let objective = frame.objective.iter().map(|(_, ty)| world.shape(ty));
     signature.outputs.extend(objective.map(|shape| Field { name: String::new(), shape }));
     Ok(lowerer.ir.finish(ProgramKind::Typed, sources, signature, main))
+}
+
+/// Whether this is a condition on the scope's inputs.
+pub fn fits(world: &World, id: ScopeId, condition: &str) -> bool {
+    let framing = Framing { assume: vec![condition.to_owned()], ..Framing::default() };
+    EntryConditions::new(world, id, &framing, &mut world.sources.clone()).is_ok()
 }
 
 pub fn signature(world: &World, id: ScopeId) -> Signature {

@@ -29,6 +29,8 @@ macro_rules! tables {
             pub constants: Vec<GlobalId>,
             /// Each with the name of the external module that it replaces.
             pub stand_ins: Vec<(ModuleId, Name)>,
+            /// Each `#[error.message]`, by the source and the offset of what it stands before.
+            pub messages: rustc_hash::FxHashMap<(casuist_core::SourceId, u32), String>,
             $(pub $table: Vec<$item>,)*
         }
         $(

@@ -25,6 +25,8 @@ pub type Renaming = fn(&str) -> &str;
 pub struct File {
     pub parts: Vec<Part>,
     pub headings: Vec<Heading>,
+    /// Each `#[error.message]`, with the token that follows it.
+    pub messages: Vec<(Span, String)>,
 }
 
 pub fn parse_file(
@@ -35,17 +37,19 @@ pub fn parse_file(
     problems: &mut Vec<Problem>,
 ) -> File {
     let (pieces, headings) = literate::read(text, source, dialect, problems);
-    let mut parts = Vec::new();
+    let (mut parts, mut messages) = (Vec::new(), Vec::new());
     for piece in pieces {
         match piece {
             Piece::Directive(directive) => parts.push(Part::Directive(directive)),
             Piece::Code { span, is_public } => {
-                let items = Parser::new(text, span, dialect, rename, problems).items();
+                let mut parser = Parser::new(text, span, dialect, rename, problems);
+                let items = parser.items();
+                messages.append(&mut parser.messages);
                 parts.extend(items.into_iter().map(|item| Part::Item { item, is_public }));
             }
         }
     }
-    File { parts, headings }
+    File { parts, headings, messages }
 }
 
 /// Reads all of `text` as one expression.

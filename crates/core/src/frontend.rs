@@ -112,6 +112,17 @@ pub trait Unit: Send + Sync {
     /// Translates one of [`Unit::entries`], with all that it reaches.
     fn lower(&self, entry: usize, framing: &Framing) -> Result<Program, Vec<Diagnostic>>;
 
+    /// Whether this is a condition on the inputs of the entry, which has every name that it uses.
+    fn fits(&self, entry: usize, condition: &str) -> bool {
+        let framing = Framing { assume: vec![condition.to_owned()], ..Framing::default() };
+        self.lower(entry, &framing).is_ok()
+    }
+
+    /// Whether an input of the entry may hold a value of the named type, at any depth.
+    fn takes_type(&self, _entry: usize, _name: &str) -> bool {
+        false
+    }
+
     /// Reads an object of inputs, in the signature's order. Unknown fields are refused. A missing
     /// field is `None`, and is refused if it is required and `partial` is false.
     fn read_inputs(
@@ -181,6 +192,12 @@ pub struct EntryInfo {
 pub struct Framing {
     /// Conditions on the inputs.
     pub assume: Vec<String>,
+    /// The name of a type, and a condition on each value of that type within the inputs.
+    pub assume_of_types: Vec<(String, String)>,
+    /// Whether the assertions of called scopes that speak of their inputs alone are preconditions.
+    pub assumes_callees: bool,
+    /// The declaration of an entry whose calls a run is to show: see [`crate::ir::Variable::WATCHED`].
+    pub watched: Option<Location>,
     /// Properties of the inputs and outputs, asserted after the entry has run.
     pub ensure: Vec<String>,
     /// The name by which messages cite the text of `ensure`.

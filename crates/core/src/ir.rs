@@ -8,6 +8,7 @@ mod dynamic;
 mod primitive;
 mod walk;
 
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -66,6 +67,10 @@ pub struct Program {
     pub premises: Vec<Premise>,
     pub externals: Vec<External>,
     pub landmarks: Vec<Landmark>,
+    /// The numbers, dates and durations that are written in the source. No two share a constant.
+    pub literals: BTreeMap<ConstantId, Span>,
+    /// By the span of an assertion, or of a case that is marked as impossible.
+    pub annotations: BTreeMap<Span, Annotation>,
     /// Empty unless the program is dynamic.
     pub constructors: Vec<Constructor>,
     /// Is given `callee, list of arguments` when what is called is no function.
@@ -375,6 +380,25 @@ pub struct Variable {
     pub name: String,
     /// Its declaration.
     pub span: Span,
+    /// For a function, that of its result.
+    pub shape: Shape,
+}
+
+impl Variable {
+    /// The name of the one through which [`crate::frontend::Framing::watched`] shows its calls. Each
+    /// value is a record of the inputs; then, if an output is applied, of its index and arguments.
+    pub const WATCHED: &str = "<call>";
+}
+
+/// What helps to explain a failure.
+#[derive(Clone, Debug, Default)]
+pub struct Annotation {
+    /// In the author's words.
+    pub message: Option<String>,
+    /// Those within an assertion, each with the shape of its operands.
+    pub comparisons: Vec<(Span, Shape)>,
+    /// Whether it is one of the entry's own assertions, on which nothing is computed afterwards.
+    pub is_entrys: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -41,6 +41,14 @@ impl From<&Datum> for Value {
     }
 }
 
+impl Value {
+    /// Of a value of a typed program that holds no unknown. A ruling becomes an optional.
+    pub fn to_datum(&self) -> Datum {
+        let (terms, evaluator) = (&Terms::default(), &mut Evaluator::default());
+        Decoder { terms, evaluator, applications: &[] }.datum(self)
+    }
+}
+
 /// Reads values under a model.
 pub struct Decoder<'a> {
     pub terms: &'a Terms,
@@ -91,9 +99,9 @@ impl Decoder<'_> {
             | Value::Fault(_)
             | Value::Term(_)
             | Value::Union(_) => Datum::Dynamic(DynamicDatum::Reference(0)),
-            Value::Summary(_) | Value::Nothing | Value::Empty | Value::Ruling(_) => {
-                Datum::List(Vec::new())
-            }
+            Value::Empty => Datum::ABSENT,
+            Value::Ruling(ruling) => Datum::present(self.datum(&ruling.value)),
+            Value::Summary(_) | Value::Nothing => Datum::List(Vec::new()),
         }
     }
 

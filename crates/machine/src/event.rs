@@ -157,6 +157,8 @@ pub enum Observation {
     Took { point: PointId, side: u32, guard: Term },
     /// A comparison, `and` or `or` had these operands. Within an assumption, the guard is false.
     Operands { point: PointId, left: Value, right: Value, guard: Term },
-    /// A variable was read. Only in a merge.
+    /// A variable was read or, in a plain run, given a value by a rule. Only there and in a merge.
     Read { variable: VariableId, value: Value },
+    /// An assertion was tested. Only in a plain run.
+    Asserted { point: PointId, holds: bool },
 }

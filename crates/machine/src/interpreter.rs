@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use casuist_core::ir::Program;
+use casuist_core::ir::{AssumptionId, Program};
 use casuist_core::{Cause, Datum, Diagnostic, Failure, FailureKind, Span};
 use casuist_smt::{Evaluator, ExactSolver, Query, Term, Undecided};
 use rustc_hash::FxHashMap;
@@ -36,6 +36,8 @@ pub enum Stop {
 }
 
 pub struct Interpreter<'p> {
+    /// The assumption behind the last [`Stop::Excluded`].
+    pub excluded_by: Option<AssumptionId>,
     machine: Machine<'p>,
     max_steps: u64,
     surroundings: Surroundings,
@@ -54,7 +56,7 @@ impl<'p> Interpreter<'p> {
         let (surroundings, solver, concerns) = Default::default();
         let may_not_end = program.kind.is_dynamic() && !program.kind.is_solver_aided();
         let max_steps = if may_not_end { MAX_DYNAMIC_STEPS } else { MAX_STEPS };
-        Interpreter { machine, max_steps, surroundings, solver, concerns }
+        Interpreter { excluded_by: None, machine, max_steps, surroundings, solver, concerns }
     }
 
     pub fn surround(&mut self, surroundings: Surroundings) {
@@ -211,7 +213,8 @@ impl<'p> Interpreter<'p> {
                 } => {
                     break Some(Stop::Stuck(limit));
                 }
-                Event::Assume { excluded: Term::TRUE, .. } => {
+                Event::Assume { excluded: Term::TRUE, assumption, .. } => {
+                    self.excluded_by = Some(assumption);
                     break Some(Stop::Excluded);
                 }
                 Event::Assume { .. } => {}

@@ -266,7 +266,7 @@ impl<'p> Machine<'p> {
                     SiteCause::Gap(*variable),
                 );
                 let Value::Ruling(ruling) = ruling else { return Some(Value::Nothing) };
-                if let (Some(trace), Mode::Merge) = (&mut self.trace, self.mode) {
+                if let (Some(trace), Mode::Merge | Mode::Plain) = (&mut self.trace, self.mode) {
                     trace.push(Observation::Read {
                         variable: *variable,
                         value: ruling.value.clone(),
@@ -276,6 +276,9 @@ impl<'p> Machine<'p> {
             }
             Op::Assert(condition) => {
                 let holds = self.truth(state, *condition);
+                if let (Some(trace), Mode::Plain) = (&mut self.trace, self.mode) {
+                    trace.push(Observation::Asserted { point, holds: holds == Term::TRUE });
+                }
                 let cause = SiteCause::Operation("the assertion does not hold");
                 self.fail_if(state, !holds, point, FailureKind::Assertion, cause);
                 Value::Bool(holds)
@@ -514,6 +517,10 @@ impl<'p> Machine<'p> {
                 *state.heap.unknowns.get_mut(unknown) = Knowledge::Is(value);
             }
             Some(Frame::Rule(rule)) => {
+                if let (Some(trace), Mode::Plain) = (&mut self.trace, self.mode) {
+                    let variable = self.program[rule].variable;
+                    trace.push(Observation::Read { variable, value: value.clone() });
+                }
                 state.control = Control::Return(Value::ruling(Some(rule), value))
             }
             Some(Frame::Compete { point, done, mut rulings }) => {

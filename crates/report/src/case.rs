@@ -1,6 +1,7 @@
 //! Cases and failures as text.
 
 pub mod cause;
+pub mod compared;
 pub mod data;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Message};
@@ -48,6 +49,7 @@ pub fn finding(entry: &Entry, finding: &Finding, notes: Vec<(&'static str, Strin
             .elements(when(entry, witness.when.as_ref(), name))
             .elements(inputs_that_matter(entry, &witness.case, &witness.inputs_that_matter))
             .elements(implausible(finding, witness))
+            .elements(compared::field(compared::lines_of(entry, &witness.case)))
             .elements(failed_call.map(|call| field("call", application(entry, call))))
             .element(field("reproduce", command(entry, &witness.case)));
     }
@@ -200,7 +202,7 @@ pub fn command(entry: &Entry, case: &Case) -> String {
 }
 
 /// Single quotes throughout keep JSON legible, where a general quoter would switch between kinds.
-fn quoted(word: &str) -> String {
+pub(crate) fn quoted(word: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "-_./".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {
         word.to_owned()

@@ -1,5 +1,6 @@
 //! The results of `check` on one entry or many, with each failure once.
 
+pub mod consequences;
 pub mod data;
 mod prose;
 
@@ -10,13 +11,15 @@ use std::sync::Arc;
 use casuist_analysis::{CheckReport, Fault, Finding, Judgement, exception_trees};
 use casuist_core::{Diagnostic, Location};
 
-use self::data::{Data, Standing, Verdict};
+use self::consequences::{Folded, Precondition, fold};
+use self::data::{Data, SharedFailure, Standing, Verdict};
 use crate::baseline::{self, Accepted, Key};
 use crate::case::cause::{self, Cause, FileRange, fault_of, site};
 use crate::conditions::{StatedBounds, exit_of_bounds, fixes_input};
 use crate::entry::Entry;
 use crate::error::Error;
 use crate::exit::Exit;
+use crate::json::each;
 use crate::render::{Render, View};
 use crate::shard::Stamp;
 use crate::tests::Sample;
@@ -79,6 +82,22 @@ impl Report {
     /// Its index in [`Report::failures`].
     pub fn failure_of(&self, cause: &Cause) -> Option<usize> {
         self.by_cause.get(cause).copied()
+    }
+
+    /// The failures, with the consequences of a broken precondition folded under it.
+    pub fn causes(&self) -> Vec<Folded> {
+        let shared = |failure: &Failure| {
+            let (error, entries) = (self.fault(failure).into(), each(self.broken_by(failure)));
+            let findings =
+                failure.found.iter().map(|&(entry, at)| &self.checked[entry].result.findings[at]);
+            let broken = Precondition::of_all(findings.map(Precondition::of));
+            (SharedFailure::new(error, self.is_accepted(failure), entries), broken)
+        };
+        fold(self.failures.iter().map(shared).collect())
+    }
+
+    pub fn new_causes(&self) -> Vec<Folded> {
+        self.causes().into_iter().filter(|it| !it.failure.accepted).collect()
     }
 
     pub fn new_failures(&self) -> impl Iterator<Item = &Failure> {
@@ -175,6 +194,19 @@ impl Checked {
         (0..self.result.findings.len()).filter(|&index| !self.is_accepted(index))
     }
 
+    /// As [`Report::causes`], of the findings that a baseline accepts, or else of the new ones.
+    pub fn causes(&self, is_accepted: bool) -> Vec<Folded> {
+        let findings = &self.result.findings;
+        let own: Vec<usize> =
+            (0..findings.len()).filter(|&at| self.is_accepted(at) == is_accepted).collect();
+        let shared = |&at: &usize| {
+            let error = fault_of(&findings[at]).into();
+            (SharedFailure::new(error, is_accepted, Vec::new()), Precondition::of(&findings[at]))
+        };
+        let folded = fold(own.iter().map(shared).collect()).into_iter();
+        folded.map(|it| Folded { shown: own[it.shown], ..it }).collect()
+    }
+
     /// The flags that would accept the bounds which Casuist chose.
     pub fn accept_with(&self) -> Vec<String> {
         self.stated.accept_with(self.result.outcome.conditions())
@@ -235,9 +267,10 @@ impl Render for Report {
 
     fn text(&self, view: View) -> String {
         let parts: Vec<String> = if self.is_project {
-            let shown = self.new_failures().take(MOST_FAILURES);
-            let rest = text::more(self.new_failures().count(), MOST_FAILURES, "more failure");
-            let failures = shown.map(|failure| self.failure_text(failure)).chain(rest);
+            let causes = self.new_causes();
+            let rest = text::more(causes.len(), MOST_FAILURES, "more failure");
+            let failures =
+                causes.iter().take(MOST_FAILURES).map(|it| self.failure_text(it)).chain(rest);
             failures.chain([self.data(view).overview()]).collect()
         } else {
             (0..self.checked.len()).map(|index| self.entry_text(index, view)).collect()

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::baseline::{Accepted, Summary};
+use crate::check::consequences::{Folded, Precondition, fold};
 use crate::check::data::{self as check, NotChecked, SharedFailure};
 use crate::conditions::{Conditions, distinct};
 use crate::error::{Error, Result};
@@ -101,6 +102,7 @@ pub fn tests(shards: &Shards<tests::Data>, output: Option<&Path>) -> Result<Repo
         unreachable_points,
         open_points,
         conditions,
+        existing: None,
         shard: None,
         reached_max_cases: unfinished.iter().all(|saved| saved.stamp.detail.reached_max_cases),
     };
@@ -165,11 +167,13 @@ pub fn check(shards: &Shards<check::Data>) -> Result<Report> {
     let mut results = Vec::new();
     for (saved, data) in shards {
         let mut own: Vec<_> = data.results.iter().map(|it| (it.clone(), Vec::new())).collect();
-        for (cause, failure) in saved.stamp.detail.failures.iter().zip(&data.failures) {
+        for cause in &saved.stamp.detail.failures {
             for &(entry, finding) in &cause.found {
                 let found = own.get_mut(entry).filter(|(it, _)| finding < it.findings.len());
-                let (_, causes) = found.ok_or_else(|| saved.damaged("a failure has no finding"))?;
-                causes.push((finding, cause, &failure.error));
+                let damaged = || saved.damaged("a failure has no finding");
+                let (_, causes) = found.ok_or_else(damaged)?;
+                let error = data.results[entry].findings[finding].first.case.error.as_ref();
+                causes.push((finding, cause, error.ok_or_else(damaged)?));
             }
         }
         results.extend(own);
@@ -177,22 +181,22 @@ pub fn check(shards: &Shards<check::Data>) -> Result<Report> {
     results.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name));
 
     // Two shards may have spent one finding of a baseline of version 1 on two failures.
-    let mut failures: Vec<(&Cause, SharedFailure)> = Vec::new();
+    let mut failures: Vec<(&Cause, SharedFailure, Vec<Option<Precondition>>)> = Vec::new();
     for (result, causes) in &mut results {
         causes.sort_by_key(|(finding, ..)| *finding);
         for &(finding, cause, error) in &*causes {
             let is_alike = |known: &Cause| known.likeness == cause.likeness;
-            let known = failures.iter().position(|(it, _)| is_alike(it) && it.lines == cause.lines);
+            let known =
+                failures.iter().position(|(it, ..)| is_alike(it) && it.lines == cause.lines);
             let index = known.unwrap_or_else(|| {
                 let before = failures.iter().filter(|it| is_alike(it.0)).count();
                 let accepted = cause.accepted.is_none_or(|most| before < most);
-                failures.push((
-                    cause,
-                    SharedFailure { error: error.clone(), accepted, entries: vec![] },
-                ));
+                let failure = SharedFailure::new(error.without_values(), accepted, Vec::new());
+                failures.push((cause, failure, Vec::new()));
                 failures.len() - 1
             });
-            let (shown, failure) = &mut failures[index];
+            let (shown, failure, broken) = &mut failures[index];
+            broken.push(result.findings[finding].precondition.clone());
             failure.entries.push(result.name.clone());
             let own = &mut result.findings[finding].accepted;
             *own = own
@@ -202,22 +206,28 @@ pub fn check(shards: &Shards<check::Data>) -> Result<Report> {
             }
         }
     }
-    let new: Vec<&Cause> = failures.iter().filter(|it| !it.1.accepted).map(|it| it.0).collect();
+    let accepted = failures.iter().filter(|it| it.1.accepted).count();
+    let baseline = baseline(shards, failures.len() - accepted, accepted);
+    let causes = fold(
+        failures.iter().map(|it| (it.1.clone(), Precondition::of_all(it.2.clone()))).collect(),
+    );
+    let text = |it: &Folded| failures[it.shown].0.text.clone() + &it.failure.folded_text();
+    let new: Vec<String> = causes.iter().filter(|it| !it.failure.accepted).map(text).collect();
     let is_bad_input = shards.iter().any(|(saved, _)| saved.stamp.detail.has_bad_input);
     let errors = distinct(shards.iter().flat_map(|(_, data)| &data.errors));
     let data = check::Data {
         version: VERSION,
         results: results.into_iter().map(|(result, _)| result).collect(),
         errors: errors.into_iter().map(|error| NotChecked { is_bad_input, ..error }).collect(),
-        baseline: baseline(shards, new.len(), failures.len() - new.len()),
-        failures: failures.into_iter().map(|(_, failure)| failure).collect(),
+        baseline,
+        failures: causes.into_iter().map(|it| it.failure).collect(),
         shard: None,
     };
     let errors = data.errors.iter().map(|NotChecked { file, entry, message, .. }| match entry {
         Some(entry) => format!("{file} {entry}: {message}"),
         None => format!("{file}: {message}"),
     });
-    let shown = new.iter().take(MOST_FAILURES).map(|cause| cause.text.clone());
+    let shown = new.iter().take(MOST_FAILURES).cloned();
     let shown = shown.chain(more(new.len(), MOST_FAILURES, "more failure"));
     let text = shown.map(|text| text + "\n").collect::<String>()
         + &data.overview()

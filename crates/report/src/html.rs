@@ -54,14 +54,15 @@ pub fn check(report: &Report) -> String {
     for rule in report.idle_rules().iter().filter(|rule| rule.twins.is_empty()) {
         page.marks.set(rule.at, Mark::Dead { is_bounded: rule.is_bounded });
     }
+    let causes = report.causes().into_iter().map(|it| &report.failures[it.shown]);
     let (new, accepted): (Vec<_>, Vec<_>) =
-        report.failures.iter().partition(|failure| !report.is_accepted(failure));
+        causes.partition(|failure| !report.is_accepted(failure));
     let [(shown_new, more_new), (shown_accepted, more_accepted)] =
         [&new, &accepted].map(|all| all.split_at(all.len().min(MOST_FAILURES)));
     for (number, failure) in (1..).zip(shown_new.iter().chain(shown_accepted)) {
         page.marks.blame(report.fault(failure), Some(number));
     }
-    for failure in more_new.iter().chain(more_accepted) {
+    for failure in &report.failures {
         page.marks.blame(report.fault(failure), None);
     }
     let mut findings =

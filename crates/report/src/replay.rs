@@ -22,6 +22,17 @@ pub struct Report {
     pub undecided: Vec<Undecided>,
     /// The cases that fail as recorded.
     pub expected_failures: Vec<ExpectedFailure>,
+    /// With `--update`, how many cases now record another result. `mismatches` lists them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub updated: Option<u64>,
+}
+
+/// What a case that differs from the law's result means.
+#[derive(Clone, Copy)]
+pub enum Difference {
+    NoLongerHolds,
+    Updated,
+    Answered,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -64,9 +75,15 @@ pub fn mismatch_text(
     case: &analysis::Case,
     at: &Location,
     reasons: &[String],
+    difference: Difference,
 ) -> String {
-    let group = Level::ERROR
-        .primary_title(format!("a case of `{}` no longer holds", entry.name()))
+    let (level, what) = match difference {
+        Difference::NoLongerHolds => (Level::ERROR, "no longer holds"),
+        Difference::Updated => (Level::INFO.with_name("updated"), "has another result"),
+        Difference::Answered => (Level::ERROR, "gets another result from the command"),
+    };
+    let group = level
+        .primary_title(format!("a case of `{}` {what}", entry.name()))
         .element(Origin::path(&at.source.path).line(at.line() as usize))
         .elements(reasons.iter().map(|reason| Level::NOTE.no_name().message(reason)))
         .element(text::field("reproduce", case::command(entry, case)));
@@ -75,7 +92,7 @@ pub fn mismatch_text(
 
 impl Report {
     pub fn total(&self) -> u64 {
-        self.passed + self.failed + self.undecided.len() as u64
+        self.passed + self.failed + self.updated.unwrap_or(0) + self.undecided.len() as u64
     }
 
     fn verdict(&self) -> Verdict {
@@ -95,8 +112,11 @@ impl Render for Report {
     }
 
     fn text(&self, _: View) -> String {
-        let held =
-            format!("{}: {} of {} held", self.verdict(), self.passed, count(self.total(), "case"));
+        let (verdict, all) = (self.verdict(), count(self.total(), "case"));
+        let held = match self.updated {
+            Some(updated) => format!("{verdict}: {updated} of {all} updated"),
+            None => format!("{verdict}: {} of {all} held", self.passed),
+        };
         match self.undecided.len() {
             0 => held,
             undecided => format!("{held}; {undecided} gave no result"),

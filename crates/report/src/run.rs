@@ -4,13 +4,13 @@ mod derivation;
 
 use std::sync::Arc;
 
-use casuist_analysis as analysis;
+use casuist_analysis::{self as analysis, FailedAssertion, failed_assertions};
 use casuist_core::Diagnostic;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::derivation::Explanation;
-use crate::case::{self, data::Case};
+use crate::case::{self, compared, data::Case, data::Failure};
 use crate::entry::Entry;
 use crate::exit::{Exit, verdicts};
 use crate::json::{Warning, each};
@@ -31,6 +31,9 @@ pub struct Report {
 pub struct Data {
     #[serde(flatten)]
     case: Case,
+    /// The entry's other assertions that fail, after that of `error`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    other_errors: Vec<Failure>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explanation: Option<Explanation>,
     /// From `run`, what the program printed.
@@ -55,7 +58,19 @@ impl Report {
     }
 
     pub fn fault_text(&self) -> Option<String> {
-        self.case.fault().map(|fault| text::draw(case::fault(fault)))
+        let draw = |it: &FailedAssertion| {
+            text::draw(
+                case::fault(&it.fault).elements(compared::field(compared::lines(&self.entry, it))),
+            )
+        };
+        match &self.failed_assertions()[..] {
+            [] => self.case.fault().map(|fault| text::draw(case::fault(fault))),
+            all => Some(all.iter().map(draw).collect::<Vec<_>>().join("\n")),
+        }
+    }
+
+    fn failed_assertions(&self) -> Vec<FailedAssertion> {
+        failed_assertions(&self.entry.program, &self.case)
     }
 
     /// As one test among several.
@@ -85,6 +100,9 @@ impl Render for Report {
     fn data(&self, _: View) -> Data {
         Data {
             case: Case::new(&self.entry, &self.case),
+            other_errors: (self.failed_assertions().iter().skip(1))
+                .map(|it| Failure::of_assertion(&self.entry, it))
+                .collect(),
             explanation: self.explains.then(|| Explanation::new(&self.entry, &self.case)),
             printed: self.printed.clone(),
             warnings: each(&self.warnings),

@@ -9,8 +9,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
 use crate::baseline::{Key, NEEDS_UPDATE};
-use crate::case::{cause::fault_of, data::Witness};
-use crate::check::{Failure, Report};
+use crate::case::{cause::fault_of, compared, data::Witness};
+use crate::check::Report;
+use crate::check::consequences::Folded;
 use crate::digest::digest;
 use crate::entry::{in_repository, repository_of};
 use crate::exit::Exit;
@@ -67,8 +68,10 @@ pub fn render(report: &Report) -> String {
         (result["ruleId"], result["level"]) = (rule.0.into(), rule.2.into());
         results.push(result);
     };
-    for failure in report.new_failures().take(MOST_FAILURES) {
-        let (kind, result) = (report.fault(failure).kind, result(report, failure));
+    let causes = report.new_causes();
+    for cause in causes.iter().take(MOST_FAILURES) {
+        let (kind, result) =
+            (report.fault(&report.failures[cause.shown]).kind, result(report, cause));
         let identity = result["partialFingerprints"][FINGERPRINT].to_string();
         add((kind.name(), meaning(kind), "error", FAILURE_HELP), identity, result);
     }
@@ -96,7 +99,7 @@ pub fn render(report: &Report) -> String {
     let is_old = report.baseline.as_ref().is_some_and(|it| it.needs_update);
     let notes = gone.chain(is_old.then(|| NEEDS_UPDATE.to_owned()));
     let notes = notes.map(|text| notice("note", &format!("the baseline {text}"), None));
-    let rest = text::more(report.new_failures().count(), MOST_FAILURES, "more failure");
+    let rest = text::more(causes.len(), MOST_FAILURES, "more failure");
     let notes = notes.chain(rest.map(|text| notice("warning", text.trim_end(), None)));
     let log = json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [{
         "tool": {"driver": {
@@ -111,13 +114,13 @@ pub fn render(report: &Report) -> String {
             "toolExecutionNotifications": obstacles.into_iter().map(|it| it.1).chain(notes).collect::<Json>(),
         }],
         "results": results,
-        "properties": {"accepted": report.failures.len() - report.new_failures().count()},
+        "properties": {"accepted": report.causes().len() - causes.len()},
     }]});
     format!("{log:#}\n")
 }
 
-fn result(report: &Report, failure: &Failure) -> Json {
-    let (entry, finding) = report.example(failure);
+fn result(report: &Report, Folded { shown, failure }: &Folded) -> Json {
+    let (entry, finding) = report.example(&report.failures[*shown]);
     let (fault, witness) = (fault_of(finding), Witness::new(entry, &finding.witnesses[0]));
     let places = if fault.rules.is_empty() { &fault.at } else { &fault.rules };
     let in_files = places.iter().map(|at| if is_in_file(at) { at } else { &entry.info().location });
@@ -138,10 +141,13 @@ fn result(report: &Report, failure: &Failure) -> Json {
         }
     });
     let mut rest = witness.condition.when.map_or_else(String::new, |it| format!("\nWhen: {it}"));
+    let compared = compared::lines_of(entry, &finding.witnesses[0].case);
+    rest.extend(compared.iter().map(|line| format!("\nCompared: {line}")));
     rest += &format!("\nReproduce: {}", witness.reproduce);
+    rest.extend(failure.folded_text().lines().map(|line| format!("\n{}", line.trim_start())));
     let named = named.collect::<Vec<_>>().join(" and ");
     let text = format!("{}: {named}.{}", escaped(&fault.message), escaped(&rest));
-    let entries: Json = report.broken_by(failure).iter().map(|it| it.name()).collect();
+    let entries: Json = failure.entries.iter().map(|it| it.entry.as_str()).collect();
     let key = Key::of(entry, fault, &repository_of(entry.file.path.as_ref()));
     let mut result = json!({
         "message": {"text": text},

@@ -37,6 +37,9 @@ pub struct Data {
     pub cases: u64,
     pub complete: bool,
     pub points: Points,
+    /// With `--from`, what those tests cover by themselves. `cases` counts only the new ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub existing: Option<Existing>,
     pub unreachable_points: Vec<Point>,
     pub open_points: Vec<Point>,
     #[serde(flatten)]
@@ -53,6 +56,13 @@ pub struct Points {
     covered: usize,
     unreachable: usize,
     open: usize,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Existing {
+    tests: usize,
+    /// A count of points.
+    covered: usize,
 }
 
 impl Points {
@@ -88,6 +98,7 @@ impl Data {
             cases: result.cases,
             complete: result.outcome.is_complete(),
             points: Points::new(result.covered, result.unreachable.len(), result.open.len()),
+            existing: result.existing.map(|it| Existing { tests: it.tests, covered: it.covered }),
             unreachable_points: each(&result.unreachable),
             open_points: each(&result.open),
             conditions: Conditions::new(entry, &result.outcome, view),
@@ -102,7 +113,8 @@ impl Data {
 
     pub fn text(&self, output: Option<&Path>) -> String {
         let (verdict, cases) = (styled(self.verdict.word(), self.exit().style()), self.cases);
-        let mut text = format!("{verdict}: {} for {}", count(cases, "case"), self.name.entry);
+        let noun = if self.existing.is_some() { "new case" } else { "case" };
+        let mut text = format!("{verdict}: {} for {}", count(cases, noun), self.name.entry);
         if let Some(path) = output {
             text += &format!(" in {}", path.display());
         }
@@ -111,6 +123,13 @@ impl Data {
         }
         if self.reached_max_cases && !self.complete {
             text += "; stopped by --max-cases";
+        }
+        if let Some(Existing { tests, covered }) = self.existing {
+            text += &format!(
+                "\n  covered already: {}, by {}",
+                count(covered, "point"),
+                count(tests, "test")
+            );
         }
         text + &list("unreachable", &self.unreachable_points)
             + &list("neither covered nor unreachable", &self.open_points)

@@ -1,6 +1,7 @@
 //! The project file, `casuist.toml`.
 
 mod document;
+mod facts;
 mod reader;
 mod settings;
 
@@ -12,6 +13,7 @@ use casuist_core::frontend::{EntryInfo, ExternalModule, Implementation};
 use casuist_core::{Diagnostic, Location, nearest_name};
 use casuist_report::Result;
 
+pub use self::facts::Fact;
 pub use self::settings::Settings;
 use crate::boundary::{Boundary, PROJECT_FILE};
 use crate::input;
@@ -23,6 +25,7 @@ pub struct Config {
     pub path: Option<PathBuf>,
     pub externals: BTreeMap<String, ExternalModule>,
     exclude: Vec<PathBuf>,
+    pub facts: Vec<Fact>,
     defaults: Settings,
     sections: Vec<Section>,
 }
@@ -66,7 +69,7 @@ impl Config {
         path.map_or_else(|| Ok(Config::default()), |path| reader::read(&path, files))
     }
 
-    fn folder(&self) -> Option<PathBuf> {
+    pub fn folder(&self) -> Option<PathBuf> {
         self.path.as_ref()?.parent().map(canonical)
     }
 

@@ -11,7 +11,7 @@ use casuist_core::text::{as_spelt_on_disk, composed};
 use casuist_core::{Diagnostic, nearest_name};
 use casuist_report::{Entry, Error, File, Loading, Result, text, wording};
 
-use crate::config::{Config, Settings};
+use crate::config::{Config, Fact, Settings};
 use crate::languages::{EXTENSIONS, language_of};
 use crate::sync::lock;
 
@@ -53,7 +53,14 @@ impl Loaded {
 
     /// What the project file says about an entry.
     pub(crate) fn settings(&self, entry: usize) -> Settings {
-        self.config.settings(&self.file.path, &self.entries()[entry])
+        let mut settings = self.config.settings(&self.file.path, &self.entries()[entry]);
+        let facts = self.config.facts.iter().filter(|fact| fact.fits(&*self.file.unit, entry));
+        facts.for_each(|fact| fact.add_to(&mut settings));
+        settings
+    }
+
+    pub(crate) fn has_entry_for(&self, fact: &Fact) -> bool {
+        self.file.default_entries().any(|entry| fact.fits(&*self.file.unit, entry))
     }
 
     /// The index of the entry of that name or, with no name, of the only one.

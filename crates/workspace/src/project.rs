@@ -5,6 +5,7 @@ mod mains;
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use casuist_core::Diagnostic;
 use casuist_core::files::{FileSystem, Listings, canonical};
@@ -16,7 +17,7 @@ use casuist_report::{Error, Result};
 
 use self::mains::Mains;
 use crate::boundary::OUTSIDE;
-use crate::config::{Config, Settings};
+use crate::config::{Config, Fact, Settings};
 use crate::context::Context;
 use crate::loaded::Loaded;
 
@@ -72,6 +73,7 @@ impl Project {
             });
             config.refuse_unknown_entries(&entries.collect::<Vec<_>>(), &cx.reader())?;
         }
+        refuse_unused_facts(cx, &config, &files)?;
         Ok(Project { jobs: distinct_jobs(&files, &own, &canonical(folder)), files, problems })
     }
 
@@ -104,6 +106,26 @@ impl Project {
     }
 }
 
+/// A shared assumption that fits no entry is misspelt. Other files are loaded only if none of these has one.
+pub fn refuse_unused_facts(cx: &Context, config: &Config, known: &[Loaded]) -> Result<()> {
+    let mut unused: Vec<&Fact> = config.facts.iter().collect();
+    unused.retain(|fact| !known.iter().any(|loaded| loaded.has_entry_for(fact)));
+    let Some(folder) = config.folder().filter(|_| !unused.is_empty()) else { return Ok(()) };
+    let (listings, loading) = (Listings::default(), &cx.options.loading);
+    for path in mains::main_files(cx, &folder, config)?.paths {
+        // One that does not load may have the entry, and is reported where it is checked.
+        let Ok(loaded) = Loaded::read(&path, loading, Arc::new(cx.reader()), listings.clone())
+        else {
+            return Ok(());
+        };
+        unused.retain(|fact| !loaded.has_entry_for(fact));
+        if unused.is_empty() {
+            return Ok(());
+        }
+    }
+    Err(Error::Rejected(unused.into_iter().map(Fact::unused).collect()))
+}
+
 pub fn outside(link: &Path) -> Error {
     let help = "to leave it out, name it under `exclude` in casuist.toml";
     Error::with_help(format!("cannot read `{}`: {OUTSIDE}", link.display()), help)
@@ -133,7 +155,10 @@ pub fn distinct_jobs(files: &[Loaded], own: &BTreeSet<PathBuf>, folder: &Path) -
                 let settings = loaded.settings(index);
                 let is_repeated = |(known, its): &(Program, Settings)| {
                     known.is_same_code(&program)
-                        && (&its.assume, &its.ensure) == (&settings.assume, &settings.ensure)
+                        && (&its.assume, &its.assume_of_types, &its.ensure)
+                            == (&settings.assume, &settings.assume_of_types, &settings.ensure)
+                        && its.assume_assertion.is_empty()
+                        && settings.assume_assertion.is_empty()
                 };
                 if versions.iter().any(is_repeated) {
                     continue;

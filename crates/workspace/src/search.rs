@@ -5,7 +5,7 @@ mod size;
 use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
 
-use casuist_analysis::{self as analysis, Analysis, Case, Cover};
+use casuist_analysis::{self as analysis, Analysis, Case, CheckReport, Cover};
 use casuist_core::Datum;
 use casuist_core::frontend::{Framing, SourceLine};
 use casuist_report::conditions::StatedBounds;
@@ -22,6 +22,9 @@ use crate::options::Search;
 use crate::sync::lock;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A search that takes all its time still has its findings put under their causes.
+const LEAST_FOR_CAUSES: Duration = Duration::from_millis(400);
 
 /// Prepares the entries of one question.
 pub struct Planner<'a> {
@@ -63,9 +66,11 @@ impl<'a> Planner<'a> {
         let input = search.input.as_ref().map(|it| it.json.get("input").unwrap_or(&it.json));
         Framing {
             assume: [settings.assume, search.assume.clone()].concat(),
+            assume_of_types: settings.assume_of_types,
             ensure_source: "--ensure",
             assertions: search.assertions.or(settings.assertions).unwrap_or_default(),
-            assume_assertions: search.assume_assertion.clone(),
+            assume_assertions: [settings.assume_assertion, search.assume_assertion.clone()]
+                .concat(),
             check_assertions: search.check_assertion.clone(),
             opaque: search.opaque.clone(),
             pure_callbacks: search.pure_callbacks,
@@ -78,6 +83,15 @@ impl<'a> Planner<'a> {
     pub fn plan_chosen(&self, loaded: &Loaded) -> Result<Plan> {
         let index = loaded.choose(self.search.entry.as_deref())?;
         self.plan(loaded, index, self.framing(loaded, index))
+    }
+
+    /// As [`Planner::plan_chosen`], where a slip on one line leaves equal code on the next as it is.
+    pub fn plan_line_by_line(&self, loaded: &Loaded) -> Result<Plan> {
+        let plan = self.plan_chosen(loaded)?;
+        if plan.entry.program.kind.is_dynamic() {
+            return Ok(plan);
+        }
+        self.plan(loaded, plan.entry.index, Framing { keeps_lines_apart: true, ..plan.framing })
     }
 
     pub fn plan(&self, loaded: &Loaded, index: usize, framing: Framing) -> Result<Plan> {
@@ -139,6 +153,23 @@ impl Plan {
         analysis::Options { timeout, ..self.options.clone() }
     }
 
+    /// The findings, each with the precondition of a called scope that it follows from, if any.
+    pub fn check(&self, analysis: &mut Analysis) -> Result<CheckReport> {
+        let (started, entry) = (Instant::now(), &self.entry);
+        let mut report = analysis.check(&self.options)?;
+        if !report.findings.is_empty() && !entry.program.kind.is_dynamic() {
+            let framing = Framing { assumes_callees: true, ..self.framing.clone() };
+            let (guarded, mut options) =
+                (entry.unit().lower(entry.index, &framing)?, self.options_after(started));
+            options.timeout = options.timeout.max(LEAST_FOR_CAUSES);
+            limit_commands(&guarded, options.timeout, &options.monitor);
+            if guarded.assumptions.len() > entry.program.assumptions.len() {
+                analysis.attribute(&mut report, &guarded, &options)?;
+            }
+        }
+        Ok(report)
+    }
+
     /// A suite that covers the rules, for a page.
     pub fn sample(&self, analysis: &mut Analysis, started: Instant) -> Result<Sample> {
         let cases = Mutex::new(Vec::new());
@@ -167,6 +198,12 @@ impl Plan {
             .with("sources", entry.sources_digest())
             .with("externals", externals.collect::<Json>())
             .with("--assume", framing.assume.clone())
+            .with(
+                "[type] assume",
+                Some(&framing.assume_of_types)
+                    .filter(|it| !it.is_empty())
+                    .map(|it| format!("{it:?}")),
+            )
             .with("--ensure", framing.ensure.clone())
             .with("--assertions", format!("{:?}", framing.assertions).to_lowercase())
             .with("--assume-assertion", lines(&framing.assume_assertions))

@@ -19,7 +19,7 @@ use crate::loaded::Loaded;
 use crate::options::Options;
 use crate::output::{self, Destination};
 use crate::search::Plan;
-use crate::solver;
+use crate::{project, solver};
 
 /// The stack on which to ask a question and render its report: both recurse over values.
 pub const STACK_BYTES: usize = 512 << 20;
@@ -56,6 +56,7 @@ impl Workspace {
         let loaded = self.load(path)?;
         loaded.file.unit.warnings().iter().for_each(|warning| self.cx.warn(warning));
         loaded.config.refuse_misspelt_entries(loaded.entries(), &self.cx.reader())?;
+        project::refuse_unused_facts(&self.cx, &loaded.config, std::slice::from_ref(&loaded))?;
         Ok(loaded)
     }
 

@@ -74,5 +74,10 @@ pub(super) fn explain(encodings: &mut Encodings, chooser: &mut Chooser, mut firs
         let implausible = chooser.odd_facts(&first);
         witnesses.push(Witness { implausible, ..Witness::unexplained(first.case) });
     }
-    chooser.findings.replace(Finding { witnesses, needs_odd_fact, key: Some(key) });
+    chooser.findings.replace(Finding {
+        witnesses,
+        needs_odd_fact,
+        broken_precondition: None,
+        key: Some(key),
+    });
 }

@@ -52,7 +52,12 @@ impl<'a> Findings<'a> {
                 news.push((key, case.clone()));
                 let implausible = self.norms.odd_facts(&case.inputs);
                 let witnesses = vec![Witness { implausible, ..Witness::unexplained(case) }];
-                Finding { witnesses, needs_odd_fact: None, key: Some(key) }
+                Finding {
+                    witnesses,
+                    needs_odd_fact: None,
+                    broken_precondition: None,
+                    key: Some(key),
+                }
             });
         }
         news

@@ -8,46 +8,64 @@ use casuist_smt::{Answer, Effort, Term};
 use rustc_hash::FxHashSet;
 
 use crate::diff::agree;
+use crate::mutations::{Footprint, Mutation};
 use crate::question::undecided;
 use crate::replay::{NOT_CONFIRMED, Replay};
 use crate::sites::{FindingKey, condition_for};
-use crate::{Case, Fate, Runner};
+use crate::{Case, Fate, Runner, Test};
 
 pub(super) struct Original<'a> {
     problem: Problem<'a>,
     matching: Matching,
     /// What `check` already reports, and so would not notice.
     findings: Vec<FindingKey>,
-    /// The suite's inputs, each with its index and the original's result.
-    suite: Vec<(usize, Candidate, Case)>,
+    /// Each test, with the original's result for each of its inputs.
+    suite: Vec<(&'a Test, Vec<(Candidate, Case, Footprint)>)>,
 }
 
 impl<'a> Original<'a> {
     pub(super) fn new(
         problem: Problem<'a>,
         findings: Vec<FindingKey>,
-        suite: &[Case],
+        suite: &'a [Test],
     ) -> Original<'a> {
-        let (signature, mut runner) = (&problem.program.signature, Runner::new(problem.program));
-        let replay = |(index, case): (usize, &Case)| {
+        let (signature, mut runner) =
+            (&problem.program.signature, Runner::observing(problem.program));
+        let mut replay = |case: &Case| {
             let candidate = runner.candidate_of(case);
-            Some((index, candidate.clone(), runner.replay(candidate).into_case()?))
+            let case = runner.replay(candidate.clone()).into_case()?;
+            let footprint = Footprint::of(&case, runner.trace());
+            Some((candidate, case, footprint))
         };
-        let suite = suite.iter().enumerate().filter_map(replay).collect();
+        let suite = suite
+            .iter()
+            .map(|it| (it, it.cases.iter().filter_map(&mut replay).collect()))
+            .collect();
         Original { problem, matching: Matching::new(signature, signature, &[]), findings, suite }
     }
 
-    pub(super) fn fate(&self, encodings: &mut Encodings, mutant: &Program) -> Fate {
+    pub(super) fn fate(
+        &self,
+        encodings: &mut Encodings,
+        mutation: &Mutation,
+        mutant: &Program,
+    ) -> Fate {
         let mut runner = Runner::new(mutant);
-        let noticed = self.suite.iter().find(|(_, candidate, expected)| {
-            let case = runner.replay(candidate.clone()).into_case();
-            case.is_some_and(|case| !agree(&self.matching, expected, &case))
+        let mut differs = |(candidate, expected, footprint): &(Candidate, Case, Footprint)| {
+            let case = footprint.may_notice(mutation).then(|| runner.replay(candidate.clone()));
+            case.and_then(Replay::into_case).is_some_and(|it| !agree(&self.matching, expected, &it))
+        };
+        let noticed = self.suite.iter().position(|(test, runs)| {
+            test.asserts_against(mutation).unwrap_or_else(|| runs.iter().any(&mut differs))
         });
-        if let Some((index, candidate, _)) = noticed {
-            let new_failure = self.new_failure(mutant, candidate.clone());
-            let new_failure =
-                new_failure.or_else(|| self.find_new_failure(encodings, ListBound::Short, mutant));
-            return new_failure.map_or(Fate::KilledBySuite(*index), Fate::KilledByCheck);
+        if let Some(index) = noticed {
+            let mut inputs = self.suite[index].1.iter().map(|run| run.0.clone());
+            let mut new_failure = inputs.find_map(|it| self.new_failure(mutant, it));
+            // A changed number seldom makes a failure, and a law may hold thousands.
+            if new_failure.is_none() && !mutation.kind.is_of_value() {
+                new_failure = self.find_new_failure(encodings, ListBound::Short, mutant);
+            }
+            return new_failure.map_or(Fate::KilledBySuite(index), Fate::KilledByCheck);
         }
         let short = self.compare(encodings, ListBound::Short, mutant);
         match short {
@@ -71,7 +89,7 @@ impl<'a> Original<'a> {
             Ok(merged) => merged,
             Err(why) => return Fate::Open(why),
         };
-        match encoding.decide_mutant(&self.matching, [program, mutant], &formula) {
+        match encoding.decide_mutant(&self.matching, [program, mutant], &formula, Term::TRUE) {
             Decision::Undecided(why) => return Fate::Open(undecided(&self.problem, why)),
             Decision::Refuted(evidence) => {
                 let open = evidence.conditions().open.first();

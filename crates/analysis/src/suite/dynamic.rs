@@ -84,6 +84,7 @@ pub(super) fn tests(
     }
     claims.push(rest);
     Ok(TestsReport {
+        existing: None,
         outcome: question.outcome_of_parts(claims),
         cases: written.len() as u64,
         reached_max_cases,

@@ -1,19 +1,25 @@
 //! A small suite that covers every goal that can be covered.
 
 use std::sync::Mutex;
+use std::time::Instant;
 
 use casuist_search::merge::{Decision, Encoding, Encodings, ListBound};
 use casuist_search::{Candidate, Evidence, Problem};
 use casuist_smt::{Answer, Effort, Model, Term};
 
-use super::Coverage;
+use super::pool::{Member, Pool};
 use super::selection::choose;
+use super::sensitive::{self, Sensitivity};
+use super::targets::{Target, targets};
+use super::{Coverage, Status};
 use crate::chances::GoalChances;
 use crate::goals::Goals;
+use crate::mutations::mutations;
+use crate::prefer::Polisher;
 use crate::question::{Question, undecided};
 use crate::queue::{Queue, lock};
-use crate::replay::{NOT_CONFIRMED, Replay};
-use crate::{Case, Error, Runner};
+use crate::replay::NOT_CONFIRMED;
+use crate::{Case, Error, Goal, Runner, Test};
 
 /// How many further goals a case is tried for, beyond the one that it was found for.
 const MAX_PACKED_ATTEMPTS: usize = 24;
@@ -21,16 +27,11 @@ const MAX_PACKED_ATTEMPTS: usize = 24;
 pub(crate) struct Suite {
     pub cases: Vec<Case>,
     pub reached_max_cases: bool,
+    /// Those that were asked for, and then the slips that are to be noticed.
+    pub goals: Vec<Goal>,
     pub coverage: Vec<Coverage>,
-}
-
-/// Every case found so far, with the goals that its replay covered.
-struct Pool {
-    cases: Vec<(Case, Vec<usize>)>,
-    /// `None` until something is known.
-    coverage: Vec<Option<Coverage>>,
-    /// A goal that only failing cases cover is still worth a case that succeeds.
-    has_success: Vec<bool>,
+    /// How many goals the existing tests cover.
+    pub covered_before: usize,
 }
 
 struct Coverer<'a> {
@@ -39,26 +40,48 @@ struct Coverer<'a> {
     pool: &'a Mutex<Pool>,
     chances: GoalChances<'a>,
     runner: Runner<'a>,
+    polisher: Option<Polisher<'a>>,
 }
 
+/// The cases that the existing tests lack.
 pub(crate) fn minimal_suite(
     question: &mut Question,
     goals: &Goals,
+    existing: &[Test],
     max_cases: u64,
 ) -> Result<Suite, Error> {
-    let (problem, count) = (question.problem, goals.len());
-    let pool = Mutex::new(Pool {
-        cases: Vec::new(),
-        coverage: vec![None; count],
-        has_success: vec![false; count],
-    });
-    let jobs = Queue::default();
+    let (problem, mut pool) = (question.problem, Pool::new(goals.len()));
+    let mut runner = Runner::tracing(problem.program);
+    for (index, test) in existing.iter().enumerate() {
+        for case in &test.cases {
+            let candidate = runner.candidate_of(case);
+            if let Ok(member) = Member::replay(&mut runner, goals, candidate) {
+                pool.add(Member { test: Some(index), ..member });
+            }
+        }
+    }
+    let pool = Mutex::new(pool);
+    // One hard goal must leave time to see which cases count.
+    question.problem.deadline -= problem.deadline.saturating_duration_since(Instant::now()) / 5;
+    let reached = reach_goals(question, goals, &pool);
+    question.problem = problem;
+    reached?;
+    let mutations = mutations(problem.program);
+    let targets = targets(goals, &mutations, &lock(&pool).coverage);
+    let findings = sensitive::notice(question, goals, &targets, existing, &pool)?;
+    let pool = pool.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+    Ok(assemble(&problem, goals, pool, targets.iter().zip(findings).collect(), max_cases))
+}
+
+fn reach_goals(question: &mut Question, goals: &Goals, pool: &Mutex<Pool>) -> Result<(), Error> {
+    let (problem, options, jobs) = (question.problem, question.options, Queue::default());
     // Later goals lie within earlier ones, so their cases cover more.
-    jobs.seed(|| (0..count).rev().map(|goal| (goal, ListBound::Short)).collect());
-    problem.monitor.begin(Some(count));
+    jobs.seed(|| (0..goals.len()).rev().map(|goal| (goal, ListBound::Short)).collect());
+    problem.monitor.begin(Some(goals.len()));
     question.on_each_thread(|encodings| {
         let (chances, runner) = (GoalChances::new(goals), Runner::tracing(problem.program));
-        let mut coverer = Coverer { problem, goals, pool: &pool, chances, runner };
+        let polisher = Polisher::new(problem, &options.preferences);
+        let mut coverer = Coverer { problem, goals, pool, chances, runner, polisher };
         coverer.begin(encodings);
         while let Some((goal, bound)) = jobs.pop().filter(|_| !problem.must_stop()) {
             match coverer.work_on(encodings, goal, bound) {
@@ -66,30 +89,80 @@ pub(crate) fn minimal_suite(
                 None => problem.monitor.advance(),
             }
         }
-    })?;
-    let Pool { cases, coverage, .. } =
-        pool.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
-    let nothing = Evidence::none(&problem);
-    let settled = |(goal, known): (usize, Option<Coverage>)| {
-        let at = || problem.program.sources.locate(goals.span(goal));
-        known.unwrap_or_else(|| {
-            Coverage::Uncovered(nothing.clone().leaving_open(at(), problem.stop_reason()))
-        })
+    })
+}
+
+fn assemble(
+    problem: &Problem,
+    goals: &Goals,
+    pool: Pool,
+    targets: Vec<(&Target, Sensitivity)>,
+    max_cases: u64,
+) -> Suite {
+    let nothing = Evidence::none(problem);
+    let mut described: Vec<Goal> =
+        (0..goals.len()).map(|it| goals.describe(problem.program, it)).collect();
+    let settled = |(known, goal): (Option<Coverage>, &Goal)| {
+        let open = || nothing.clone().leaving_open(goal.at.clone(), problem.stop_reason());
+        known.unwrap_or_else(|| Coverage::Uncovered(open()))
     };
-    let mut coverage: Vec<Coverage> = coverage.into_iter().enumerate().map(settled).collect();
-    let mut chosen = choose(cases, count);
+    let mut coverage: Vec<Coverage> =
+        pool.coverage.into_iter().zip(&described).map(settled).collect();
+    let (mut is_probed, mut is_implied) = (vec![false; goals.len()], vec![false; goals.len()]);
+    let mut goal_of = Vec::new();
+    for (target, sensitivity) in targets {
+        let goal = target.goal.unwrap_or(coverage.len());
+        goal_of.push(goal);
+        if target.goal.is_none() {
+            described.push(target.describe(problem.program));
+            coverage.push(Coverage::Void);
+            is_probed.push(true);
+            is_implied.push(target.is_implied());
+        }
+        is_probed[goal] |= matches!(sensitivity, Sensitivity::Noticed);
+        coverage[goal] = match sensitivity {
+            Sensitivity::Noticed if is_implied[goal] => Coverage::Void,
+            Sensitivity::Noticed => Coverage::Covered,
+            Sensitivity::Unnoticed(evidence) if !evidence.is_proof() => {
+                Coverage::Uncovered(evidence)
+            }
+            Sensitivity::Unnoticed(evidence) if target.goal.is_some() => Coverage::Masked(evidence),
+            Sensitivity::Unnoticed(evidence) => Coverage::Equivalent(evidence),
+        };
+    }
+    let (mut is_old, mut cases) = (vec![false; coverage.len()], Vec::new());
+    for (member, noticed) in &pool.members {
+        let reached = member.reaches.iter().copied().filter(|&goal| !is_probed[goal]);
+        let mut counts_for: Vec<usize> =
+            reached.chain(noticed.iter().map(|&it| goal_of[it])).collect();
+        counts_for.sort_unstable();
+        match member.test {
+            Some(_) => counts_for.into_iter().for_each(|goal| is_old[goal] = true),
+            None => cases.push((member.case.clone(), counts_for)),
+        }
+    }
+    if cases.len() < pool.members.len() {
+        cases.iter_mut().for_each(|(_, counts_for)| counts_for.retain(|&goal| !is_old[goal]));
+        cases.retain(|(_, counts_for)| !counts_for.is_empty());
+    }
+    let is_covered_before =
+        |(it, is_old): &(&Coverage, bool)| *is_old && it.status() == Status::Covered;
+    let covered_before = coverage.iter().zip(is_old).filter(is_covered_before).count();
+    let mut chosen = choose(cases, coverage.len());
     let reached_max_cases = chosen.len() as u64 > max_cases;
     for (_, lost) in
         chosen.drain(chosen.len().min(usize::try_from(max_cases).unwrap_or(usize::MAX))..)
     {
         lost.into_iter().for_each(|goal| coverage[goal] = Coverage::Uncovered(nothing.clone()));
     }
-    let named = |(case, covers): (Case, Vec<usize>)| {
-        case.covering(
-            covers.into_iter().map(|goal| goals.describe(problem.program, goal)).collect(),
-        )
+    let named = |(case, mut covers): (Case, Vec<usize>)| {
+        if covers.iter().any(|&goal| !is_implied[goal]) {
+            covers.retain(|&goal| !is_implied[goal]);
+        }
+        case.covering(covers.into_iter().map(|goal| described[goal].clone()).collect())
     };
-    Ok(Suite { cases: chosen.into_iter().map(named).collect(), reached_max_cases, coverage })
+    let cases = chosen.into_iter().map(named).collect();
+    Suite { cases, reached_max_cases, goals: described, coverage, covered_before }
 }
 
 impl Coverer<'_> {
@@ -99,7 +172,8 @@ impl Coverer<'_> {
         for goal in self.goals.thresholds_without_numbers(&encoding.formula.trace) {
             lock(self.pool).coverage[goal] = Some(Coverage::Void);
         }
-        if lock(self.pool).cases.is_empty() && matches!(encoding.decide(&[], 0), Decision::Found(_))
+        if lock(self.pool).members.is_empty()
+            && matches!(encoding.decide(&[], 0), Decision::Found(_))
         {
             let _ = self.keep(encoding.candidate(&self.problem, None));
         }
@@ -222,21 +296,15 @@ impl Coverer<'_> {
 
     /// Replays a candidate into the pool, and gives the goals that it covers.
     fn keep(&mut self, candidate: Candidate) -> Result<Vec<usize>, String> {
-        let (case, succeeds) = match self.runner.replay(candidate) {
-            Replay::Ran(case, failure) => (case, failure.is_none()),
-            other => return Err(other.doubt()),
-        };
-        let covered = self.goals.covered_by(self.runner.trace());
-        if !succeeds && case.outcome.is_ok() {
+        let member = Member::replay(&mut self.runner, self.goals, candidate)?;
+        let member =
+            member.preferred(&mut self.polisher, &mut self.runner, self.goals).unwrap_or(member);
+        let (case, reaches) = (&member.case, member.reaches.clone());
+        if case.fault().is_some() && case.outcome.is_ok() {
             // Without the call that fails, it is a test of the outputs.
             let _ = self.keep(Candidate { inputs: case.inputs.clone(), calls: Vec::new() });
         }
-        let mut pool = lock(self.pool);
-        for &goal in &covered {
-            pool.coverage[goal] = Some(Coverage::Covered);
-            pool.has_success[goal] |= succeeds;
-        }
-        pool.cases.push((case, covered.clone()));
-        Ok(covered)
+        lock(self.pool).add(member);
+        Ok(reaches)
     }
 }

@@ -109,7 +109,13 @@ pub(crate) fn paths(
     }
     let outcome = question.outcome_of_parts(claims);
     Ok(PathsReport {
-        report: report_of(program, &goals, &statuses, shared.cases(), reached_max_cases, outcome),
+        report: report_of(
+            |goal| goals.describe(program, goal),
+            &statuses,
+            shared.cases(),
+            reached_max_cases,
+            outcome,
+        ),
         statuses,
         cut,
         bookmark: (!left.is_empty()).then(|| shared.bookmark(&left)),

@@ -121,8 +121,9 @@ fn a_proof_takes_for_granted_that_durations_do_not_overflow() {
 fn a_table_of_durations_gives_no_test_that_fails() {
     let project = law("declaration scope S:
            input f content integer depends on x content duration
+           input exempt content boolean
            output o content integer
-         scope S: definition o equals
+         scope S: definition o equals if exempt then 2 else
            if f of (1 day) > f of (1 month) and f of (1 month) > f of (1 year) then 1 else 0");
     project.run("tests law.catala_en --cover boundaries -o suite.catala_en").exits(0);
     assert!(project.read("suite.catala_en").contains("Left out, because Catala cannot write"));

@@ -1,9 +1,11 @@
 //! Casuist as its users meet it: through the binary.
 
 mod amendments;
+mod assertions;
 mod backward;
 mod baseline;
 mod catala_semantics;
+mod causes;
 mod check;
 mod ci;
 mod claims;
@@ -23,6 +25,7 @@ mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod mutate;
+mod own_tests;
 mod page;
 mod project;
 mod projects;
@@ -36,6 +39,7 @@ mod resume;
 mod rosette;
 mod run;
 mod schemas;
+mod sensitivity;
 mod shards;
 #[cfg(target_os = "linux")]
 mod signals;

@@ -107,8 +107,10 @@ fn a_watched_project_searches_again_only_the_entries_that_an_edit_touches() {
     let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     notes.find(|line| line.starts_with("watching"));
     project.write("law.catala_en", sound_tax());
-    let searched: Vec<String> =
-        notes.take_while(|it| !it.starts_with("watching")).filter(|it| it.contains(": ")).collect();
+    let searched: Vec<String> = notes
+        .take_while(|it| !it.starts_with("watching"))
+        .filter(|it| it.contains(": ") && !it.starts_with("warning"))
+        .collect();
     child.kill().unwrap();
     child.wait().unwrap();
     assert_eq!(searched, ["Tax: proved"]);

@@ -5,6 +5,7 @@
 
 mod baseline;
 mod check;
+mod consequences;
 mod diff;
 mod laws;
 mod mutate;
@@ -57,6 +58,7 @@ fn every_claim_holds_of_every_input() {
         ("mutate: equivalent", 5),
         ("mutate: killed", 10),
         ("tests: complete", 12),
+        ("tests: every slip is noticed", 2),
         ("tests: unreachable", 10),
     ] {
         tally.expect(claim, per_hundred);

@@ -21,8 +21,8 @@ impl Typer<'_> {
         if operator.primitive == P::Not {
             self.require(expected, &Type::BOOLEAN, span)?;
             return Ok(match self.expression(operand, &Type::BOOLEAN) {
-                Expr { form: Form::Primitive(P::Equal), parts, .. } => {
-                    Expr::new(Form::Primitive(P::NotEqual), parts, span)
+                Expr { form: Form::Primitive(P::Equal), parts, compared, .. } => {
+                    Expr { compared, ..Expr::new(Form::Primitive(P::NotEqual), parts, span) }
                 }
                 other => Expr::new(Form::Primitive(P::Not), [other], span),
             });
@@ -74,7 +74,8 @@ impl Typer<'_> {
         if primitive.is_comparison() {
             self.require_comparable(&operands, operator.span)?;
         }
-        Ok(Expr::new(Form::Primitive(primitive), parts, span))
+        let compared = primitive.is_comparison().then(|| self.types.resolved(&operands));
+        Ok(Expr { compared, ..Expr::new(Form::Primitive(primitive), parts, span) })
     }
 
     pub(super) fn require_comparable(&self, ty: &Type, span: Span) -> Result<()> {

@@ -219,7 +219,9 @@ impl<'a> Typer<'a> {
         match &written.form {
             Written::Literal(value, scalar) => {
                 self.require(expected, &Type::Scalar(*scalar), span)?;
-                Ok(Expr::leaf(Form::Constant(value.clone(), Type::Scalar(*scalar)), span))
+                let constant =
+                    Expr::leaf(Form::Constant(value.clone(), Type::Scalar(*scalar)), span);
+                Ok(Expr { is_literal: *scalar != syntax::Scalar::Boolean, ..constant })
             }
             Written::Json(name, text) => self.json_literal(name, text, expected, span),
             Written::Name { name, state } => {

@@ -17,6 +17,9 @@ impl Lowerer<'_> {
         let (parts, span) = (&expr.parts[..], expr.span());
         self.ir.landmark(span, None);
         match &expr.form {
+            Form::Constant(value, ty) if expr.is_literal && !self.env.is_repeating => {
+                self.ir.literal(value.clone(), self.world.shape(ty), span)
+            }
             Form::Constant(value, ty) => self.ir.constant(value.clone(), self.world.shape(ty)),
             Form::Parameter(index) => self.env.parameters[*index],
             Form::Local(level) => self.env.locals[*level],
@@ -66,6 +69,7 @@ impl Lowerer<'_> {
             Form::Call { spread, implicit } => self.application(parts, *spread, implicit, span),
             Form::CallScope { scope, given } => self.direct_call(*scope, given, parts, span),
             Form::Assert => {
+                self.annotate(span, Some(&parts[0]), false);
                 if self.frame.is_assumed_inline(span) {
                     let assumption = Assumption { span, must_not_fail: false, text: None };
                     self.assume(assumption, |lowerer| lowerer.expression(&parts[0]));
@@ -74,8 +78,22 @@ impl Lowerer<'_> {
                 self.written(Op::Assert(condition), span);
                 self.expression(&parts[1])
             }
-            Form::Impossible => self.written(Op::Fail(FailureKind::Impossible), span),
+            Form::Impossible => {
+                self.annotate(span, None, false);
+                self.written(Op::Fail(FailureKind::Impossible), span)
+            }
         }
+    }
+
+    /// Keeps what explains a failure at `span`.
+    pub(super) fn annotate(&mut self, span: Span, condition: Option<&Expr>, is_entrys: bool) {
+        let world = self.world;
+        let mut starts = [span].into_iter().chain(condition.map(Expr::span));
+        let message = starts.find_map(|it| world.messages.get(&(it.source, it.start))).cloned();
+        let comparison = |it: &Expr| Some((it.span(), world.shape(it.compared.as_ref()?)));
+        let comparisons =
+            condition.into_iter().flat_map(Expr::all).filter_map(comparison).collect();
+        self.ir.annotate(span, Annotation { message, comparisons, is_entrys });
     }
 
     pub(super) fn operand(&mut self, expr: &Expr) -> Atom {
@@ -171,7 +189,6 @@ impl Lowerer<'_> {
             }
         });
         let inputs: Vec<Var> = inputs.collect();
-        let callee = self.function(Callee::Scope(id));
-        self.call(callee.into(), &inputs, span)
+        self.call_scope(id, &inputs, given, span)
     }
 }

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use casuist_core::files::canonical;
 use casuist_core::frontend::{AssertionPolicy, Framing, SourceLine};
 use casuist_core::{Diagnostic, Source, SourceKind, Sources, Span, text};
 
+use super::type_facts::TypeFact;
 use crate::check::Typer;
 use crate::dialect::{Dialect, Keyword};
 use crate::model::*;
@@ -14,6 +16,9 @@ use crate::syntax::{self, Scalar, Supply};
 pub struct EntryConditions<'a> {
     world: &'a World,
     pub assumed: Vec<Expr>,
+    pub of_types: Vec<TypeFact>,
+    pub watched: Option<ScopeId>,
+    assumes_callees: bool,
     pub ensured: Vec<Expr>,
     pub objective: Option<(Expr, Type)>,
     pub keeps_lines_apart: bool,
@@ -47,6 +52,8 @@ impl<'a> EntryConditions<'a> {
         let objective = framing.objective.as_ref().and_then(|text| {
             objective(world, entry, text, sources).map_err(|more| problems.extend(more)).ok()
         });
+        let read = |fact| TypeFact::read(world, entry, fact, sources, &mut problems);
+        let of_types = framing.assume_of_types.iter().flat_map(read).collect();
         for (index, span) in assumed.iter().flat_map(Expr::reads) {
             if let Variable { supply: Supply::Internal, name, .. } = &scope.variables[index] {
                 let problem = Problem::at(span, format!("`{name}` is not an input"));
@@ -65,6 +72,9 @@ impl<'a> EntryConditions<'a> {
         Ok(EntryConditions {
             world,
             assumed,
+            of_types,
+            watched: framing.watched.as_ref().and_then(|at| scope_at(world, at)),
+            assumes_callees: framing.assumes_callees,
             ensured,
             objective,
             keeps_lines_apart: framing.keeps_lines_apart,
@@ -88,6 +98,9 @@ impl<'a> EntryConditions<'a> {
         match self.policy {
             _ if self.always_checked.contains(&assertion.span) => None,
             _ if self.always_assumed.contains(&assertion.span) => Some(Vec::new()),
+            _ if self.assumes_callees && !is_entry => {
+                self.inputs_named_alone(scope, assertion).map(|_| Vec::new())
+            }
             AssertionPolicy::Assume if is_entry => Some(Vec::new()),
             AssertionPolicy::Auto if is_entry => self.inputs_named_alone(scope, assertion),
             _ => None,
@@ -147,6 +160,16 @@ fn objective(
         }
     }
     Err(problems)
+}
+
+/// The one that is declared there, however the path is spelt.
+fn scope_at(world: &World, at: &casuist_core::Location) -> Option<ScopeId> {
+    let is_there = |scope: &Scope| {
+        let (span, real) = (scope.name.span, |path: &String| canonical(path.as_ref()));
+        span.start == at.start
+            && real(&world.sources.get(span.source).path) == real(&at.source.path)
+    };
+    world.scopes.iter().position(is_there).map(ScopeId)
 }
 
 /// The file may be named by its path, or by the end of it.

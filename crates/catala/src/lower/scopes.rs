@@ -5,7 +5,7 @@
 use casuist_core::Span;
 use casuist_core::ir::*;
 
-use super::{Callee, Lowerer};
+use super::Lowerer;
 use crate::model::{self, Assertion, Expr, Group, Origin, Scope, ScopeId, Type};
 use crate::syntax::Supply;
 
@@ -40,6 +40,9 @@ impl Lowerer<'_> {
                 lowerer.expression(condition)
             });
         }
+        for fact in frame.of_types.iter().filter(|_| is_entry) {
+            self.assume_of_type(scope, inputs, fact);
+        }
         for assertion in &scope.assertions {
             if let Some(must_be_given) = frame.precondition(scope, assertion, is_entry) {
                 let test = |l: &mut Self| l.precondition(&activation, assertion, &must_be_given);
@@ -49,9 +52,11 @@ impl Lowerer<'_> {
         }
         self.compute(&activation, |_| true);
         for assertion in &scope.assertions {
+            self.annotate(assertion.span, Some(&assertion.condition), is_entry);
             self.check(assertion.span, |lowerer| lowerer.assertion(assertion));
         }
         for property in frame.ensured.iter().filter(|_| is_entry) {
+            self.annotate(property.span(), Some(property), true);
             self.check(property.span(), |lowerer| lowerer.expression(property));
         }
         let outputs = scope.variables.iter().enumerate().filter(|(_, it)| it.is_output);
@@ -231,9 +236,12 @@ impl Lowerer<'_> {
         self.ir.emit_plumbing(op, span)
     }
 
-    fn variable_id(&mut self, scope: &Scope, key: &str, span: Span) -> VariableId {
+    fn variable_id(&mut self, scope: &Scope, key: &str, ty: &Type, span: Span) -> VariableId {
         let name = self.world.qualified(scope.module, &format!("{}.{key}", scope.name));
-        let new = |name: &String| self.ir.variable(Variable { name: name.clone(), span });
+        let new = |name: &String| {
+            let shape = self.world.shape(ty.result());
+            self.ir.variable(Variable { name: name.clone(), span, shape })
+        };
         *self.variables.entry(name).or_insert_with_key(new)
     }
 
@@ -246,7 +254,7 @@ impl Lowerer<'_> {
             (Origin::Rules(groups), _) => groups,
         };
         let (ty, span) = (&variable.ty, variable.name.span);
-        let id = self.variable_id(scope, &variable.key(), span);
+        let id = self.variable_id(scope, &variable.key(), ty, span);
         let is_required = variable.is_output
             || matches!(ty, Type::Function(_))
             || variable.is_condition
@@ -273,7 +281,8 @@ impl Lowerer<'_> {
         let call = self.block(|lowerer| {
             let inputs = world[id].inputs().zip(rules).map(|(input, groups)| {
                 let last = groups.first().map_or(span, |group| group.alternatives[0][0].span);
-                let id = lowerer.variable_id(scope, &format!("{}.{}", sub.name, input.name), last);
+                let key = format!("{}.{}", sub.name, input.name);
+                let id = lowerer.variable_id(scope, &key, &input.ty, last);
                 let is_input = input.supply == Supply::Input;
                 lowerer.for_each_call(&input.ty, span, |lowerer| {
                     let ruling = lowerer.ruling(groups, is_input && input.is_condition, id, span);
@@ -281,8 +290,8 @@ impl Lowerer<'_> {
                 })
             });
             let inputs: Vec<Var> = inputs.collect();
-            let callee = lowerer.function(Callee::Scope(id));
-            lowerer.call(callee.into(), &inputs, span)
+            let given: Vec<bool> = rules.iter().map(|groups| !groups.is_empty()).collect();
+            lowerer.call_scope(id, &inputs, &given, span)
         });
         self.ir.emit_plumbing(Op::Block(call), span)
     }

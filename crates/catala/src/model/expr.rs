@@ -11,6 +11,10 @@ pub struct Expr {
     /// In the order of evaluation.
     pub parts: Vec<Expr>,
     pub at: Placed,
+    /// Whether it is a number, date or duration as it stands in the source.
+    pub is_literal: bool,
+    /// For a comparison, the type of its operands.
+    pub compared: Option<Type>,
 }
 
 /// A span that comparisons ignore.
@@ -101,7 +105,7 @@ impl Arm {
 
 impl Expr {
     pub fn new(form: Form, parts: impl Into<Vec<Expr>>, span: Span) -> Expr {
-        Expr { form, parts: parts.into(), at: Placed(span) }
+        Expr { form, parts: parts.into(), at: Placed(span), is_literal: false, compared: None }
     }
 
     pub fn leaf(form: Form, span: Span) -> Expr {

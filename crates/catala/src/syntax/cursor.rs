@@ -19,6 +19,8 @@ pub struct Parser<'a> {
     pub dialect: Dialect,
     rename: Renaming,
     pub problems: &'a mut Vec<Problem>,
+    /// Each `#[error.message]`, with the token that follows it.
+    pub messages: Vec<(Span, String)>,
 }
 
 impl From<Keyword> for Token {
@@ -50,7 +52,7 @@ impl<'a> Parser<'a> {
         problems: &'a mut Vec<Problem>,
     ) -> Parser<'a> {
         let tokens = lexer::tokens(text, span, dialect, problems);
-        Parser { text, tokens, next: 0, depth: 0, dialect, rename, problems }
+        Parser { text, tokens, next: 0, depth: 0, dialect, rename, problems, messages: Vec::new() }
     }
 
     pub fn peek(&self) -> Token {
@@ -209,7 +211,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn attributes(&mut self) -> Result<Attributes> {
-        let mut attributes = Attributes::default();
+        let (mut attributes, mut message) = (Attributes::default(), None);
         while self.eat("#[") {
             let key = self.separated(".", |parser| match parser.peek() {
                 Token::Lower | Token::Keyword(_) => Ok(parser.name()),
@@ -222,9 +224,12 @@ impl<'a> Parser<'a> {
                 ("test", 1) => attributes.is_test = true,
                 ("implicit_position_argument", 1) => attributes.is_implicit = true,
                 ("json", 1) => attributes.json = value.flatten(),
+                ("error", 2) if &*key[1].text == "message" => message = value.flatten(),
                 _ => {}
             }
         }
+        let next = self.span();
+        self.messages.extend(message.map(|text| (next, text)));
         Ok(attributes)
     }
 

@@ -32,6 +32,8 @@ pub struct Builder {
     points: Vec<Point>,
     constants: Vec<Constant>,
     constant_ids: HashMap<(Datum, Shape), ConstantId>,
+    literals: HashMap<Span, ConstantId>,
+    annotations: BTreeMap<Span, Annotation>,
     globals: Vec<FunctionId>,
     rules: Vec<Rule>,
     variables: Vec<Variable>,
@@ -77,6 +79,16 @@ impl Builder {
             ConstantId(push(&mut self.constants, constant))
         });
         Var::anywhere(Atom::Constant(*id))
+    }
+
+    /// A constant that is written at `span`, and that a mutation may change by itself.
+    pub fn literal(&mut self, value: Datum, shape: Shape, span: Span) -> Var {
+        let new = || ConstantId(push(&mut self.constants, Constant { value, shape }));
+        Var::anywhere(Atom::Constant(*self.literals.entry(span).or_insert_with(new)))
+    }
+
+    pub fn annotate(&mut self, span: Span, annotation: Annotation) {
+        self.annotations.insert(span, annotation);
     }
 
     /// A value that `initialiser` computes before the entry runs, after the globals added so far.
@@ -272,6 +284,8 @@ impl Builder {
             premises: self.premises,
             externals: self.externals,
             landmarks: self.landmarks,
+            literals: self.literals.into_iter().map(|(span, id)| (id, span)).collect(),
+            annotations: self.annotations,
             constructors: self.constructors,
             call_other: None,
             function_maker: None,

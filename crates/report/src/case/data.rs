@@ -1,11 +1,12 @@
 //! Cases and failures as JSON.
 
-use casuist_analysis::{self as analysis, Fault};
+use casuist_analysis::{self as analysis, FailedAssertion, Fault, failed_assertions};
 use casuist_core::FailureKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+use super::compared::Compared;
 use crate::entry::Entry;
 use crate::json::{Place, Point, Rule, each};
 
@@ -24,7 +25,7 @@ pub struct Case {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     calls: Vec<Call>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<Failure>,
+    pub error: Option<Failure>,
     /// From `reach`, why the run has neither an output nor an error after the target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unfinished: Option<String>,
@@ -58,7 +59,10 @@ impl Case {
             setting: unit.write_setting(&case.inputs),
             output,
             calls: case.calls.iter().map(call).collect(),
-            error: case.fault().map(Failure::from),
+            error: match failed_assertions(&entry.program, case).first() {
+                Some(failed) => Some(Failure::of_assertion(entry, failed)),
+                None => case.fault().map(Failure::from),
+            },
             unfinished: None,
             ensure: entry.ensure.clone(),
             covers: each(&case.covers),
@@ -99,6 +103,39 @@ pub struct Failure {
     /// For a conflict, the whole of each rule.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rules: Vec<Rule>,
+    /// For an assertion of a case, the operands of each comparison that it made.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    compared: Vec<Compared>,
+}
+
+impl Failure {
+    pub fn of_assertion(entry: &Entry, failed: &FailedAssertion) -> Failure {
+        Failure { compared: Compared::all(entry, failed), ..(&failed.fault).into() }
+    }
+
+    /// For a run that fails before it gets to test the precondition that it breaks.
+    pub fn of_precondition(at: Place) -> Failure {
+        let (kind, (variable, rules, compared)) =
+            (FailureKind::Assertion.name().into(), Default::default());
+        let message = "the precondition of a called scope does not hold".into();
+        Failure { kind, at: vec![at], message, variable, rules, compared }
+    }
+
+    /// As it is for any case that fails so.
+    pub fn without_values(&self) -> Failure {
+        Failure { compared: Vec::new(), ..self.clone() }
+    }
+
+    pub fn is_assertion_at(&self, place: &Place) -> bool {
+        self.kind == FailureKind::Assertion.name()
+            && self.at.iter().all(|at| at.as_str() == place.as_str())
+    }
+
+    /// `gap at a:1: no rule ...`.
+    pub fn in_a_line(&self) -> String {
+        let places: Vec<&str> = self.at.iter().map(Place::as_str).collect();
+        format!("{} at {}: {}", self.kind, places.join(", "), self.message)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -116,6 +153,7 @@ impl From<&Fault> for Failure {
             message: fault.message.clone(),
             variable: variable.map(|(name, at)| Variable { name: name.clone(), at: at.into() }),
             rules: each(&fault.rules),
+            compared: Vec::new(),
         }
     }
 }

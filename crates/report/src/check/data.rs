@@ -4,6 +4,7 @@ use casuist_analysis as analysis;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::consequences::Precondition;
 use super::{Checked, Report};
 use crate::baseline;
 use crate::case::data::{Failure, Witness};
@@ -53,7 +54,7 @@ pub struct EntryResult {
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     #[serde(flatten)]
-    first: Witness,
+    pub first: Witness,
     /// Further cases that fail at the same site.
     causes: Vec<Witness>,
     /// The odd facts of the input, such as a negative amount. Empty if it is ordinary.
@@ -63,6 +64,9 @@ pub struct Finding {
     /// Whether it is proved, within the bounds on lists, that no ordinary input fails here.
     #[serde(skip_serializing_if = "Option::is_none")]
     needs_odd_fact: Option<bool>,
+    /// The precondition of a called scope that this is the failure of, or a consequence of breaking.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub precondition: Option<Precondition>,
     /// Only with a baseline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accepted: Option<bool>,
@@ -87,11 +91,24 @@ pub struct NotChecked {
     pub is_bad_input: bool,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SharedFailure {
     pub error: Failure,
     pub accepted: bool,
     pub entries: Vec<EntryName>,
+    /// The precondition of a called scope, if it is breaking that which fails.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub precondition: Option<Precondition>,
+    /// The failures that occur only then.
+    #[serde(default)]
+    #[schemars(skip_serializing_if = "Vec::is_empty")]
+    pub consequences: Vec<SharedFailure>,
+}
+
+impl SharedFailure {
+    pub fn new(error: Failure, accepted: bool, entries: Vec<EntryName>) -> SharedFailure {
+        SharedFailure { error, accepted, entries, precondition: None, consequences: Vec::new() }
+    }
 }
 
 verdicts!(Verdict {
@@ -152,6 +169,7 @@ impl EntryResult {
                 causes: witnesses.collect(),
                 implausible: Some(finding.witnesses[0].implausible.iter().map(odd_fact).collect()),
                 needs_odd_fact: Some(finding.needs_odd_fact.is_some()),
+                precondition: Precondition::of(finding),
                 accepted,
             })
         });
@@ -178,6 +196,12 @@ impl EntryResult {
         self.findings.iter().filter(|finding| finding.accepted != Some(true)).count()
     }
 
+    /// How many causes those that are accepted, or else the new ones, have.
+    pub fn causes(&self, is_accepted: bool) -> usize {
+        let own = self.findings.iter().filter(|it| (it.accepted == Some(true)) == is_accepted);
+        super::consequences::count_causes(own.map(|it| it.precondition.clone()))
+    }
+
     pub fn standing(&self) -> Standing {
         Standing::of(
             self.verdict,
@@ -200,18 +224,13 @@ impl Data {
             message: problem.error.to_string(),
             is_bad_input: problem.error.exit() == Exit::BadInput,
         });
-        let failures = report.failures.iter().map(|failure| SharedFailure {
-            error: report.fault(failure).into(),
-            accepted: report.is_accepted(failure),
-            entries: each(report.broken_by(failure)),
-        });
         Data {
             version: VERSION,
             results: (0..report.checked.len())
                 .map(|at| EntryResult::new(report, at, view))
                 .collect(),
             errors: errors.collect(),
-            failures: failures.collect(),
+            failures: report.causes().into_iter().map(|it| it.failure).collect(),
             baseline: report.baseline.clone(),
             shard: report.stamp.clone(),
         }

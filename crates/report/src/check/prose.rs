@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::consequences::Folded;
 use super::data::{Data, EntryResult, Standing, Verdict};
 use super::{Checked, Failure, Report};
 use crate::case;
@@ -16,8 +17,10 @@ const MOST_NAMES: usize = 8;
 impl Checked {
     /// So many of its new findings, its verdict, and what that rests on.
     pub fn text(&self, most_findings: usize, view: View) -> String {
-        let shown = self.new_findings().take(most_findings).map(|at| self.finding_text(at, None));
-        let rest = text::more(self.new_findings().count(), most_findings, "more failure");
+        let causes = self.causes(false);
+        let show = |it: &Folded| self.finding_text(it.shown, None) + &it.failure.folded_text();
+        let shown = causes.iter().take(most_findings).map(show);
+        let rest = text::more(causes.len(), most_findings, "more failure");
         format!(
             "{}{}: {}{}{}",
             shown.chain(rest).map(|text| text + "\n").collect::<String>(),
@@ -44,8 +47,8 @@ impl Checked {
         let Checked { entry, result, .. } = self;
         let conditions = Conditions::new(entry, &result.outcome, View::default());
         let (name, input) = (entry.name(), conditions.input());
-        let new = self.new_findings().count();
-        let mut sentence = match (Verdict::of(&result.outcome), new, result.findings.len() - new) {
+        let new = self.causes(false).len();
+        let mut sentence = match (Verdict::of(&result.outcome), new, self.causes(true).len()) {
             (Verdict::Broken, _, 0) => format!("{name} fails in {}", count(new, "way")),
             (Verdict::Broken, 0, known) => {
                 format!("{name} fails in {} that the baseline accepts", count(known, "way"))
@@ -69,7 +72,7 @@ impl Checked {
 impl Report {
     /// An entry of a file, whose entries share the limit on failures.
     pub fn entry_text(&self, index: usize, view: View) -> String {
-        let before: usize = self.checked[..index].iter().map(|it| it.new_findings().count()).sum();
+        let before: usize = self.checked[..index].iter().map(|it| it.causes(false).len()).sum();
         self.checked[index].text(MOST_FAILURES.saturating_sub(before), view)
     }
 
@@ -79,10 +82,11 @@ impl Report {
         self.checked[entry].finding_text(finding, None)
     }
 
-    pub(super) fn failure_text(&self, failure: &Failure) -> String {
-        let (entry, finding) = self.best_found(failure);
-        let names = self.broken_by(failure).into_iter().map(|it| it.name().to_owned());
-        self.checked[entry].finding_text(finding, Some(text::first_of(names.collect(), MOST_NAMES)))
+    pub(super) fn failure_text(&self, Folded { shown, failure }: &Folded) -> String {
+        let (entry, finding) = self.best_found(&self.failures[*shown]);
+        let names =
+            text::first_of(failure.entries.iter().map(|it| it.entry.clone()).collect(), MOST_NAMES);
+        self.checked[entry].finding_text(finding, Some(names)) + &failure.folded_text()
     }
 }
 
@@ -141,8 +145,7 @@ impl Data {
 }
 
 fn line(result: &EntryResult) -> String {
-    let new = result.new_findings();
-    let counts = [(new, "failure"), (result.findings.len() - new, "accepted failure")];
+    let counts = [(result.causes(false), "failure"), (result.causes(true), "accepted failure")];
     let counts = counts.into_iter().filter(|(number, _)| *number > 0);
     let counts: Vec<String> = counts.map(|(number, noun)| count(number, noun)).collect();
     let counts = if counts.is_empty() { String::new() } else { format!(": {}", counts.join(", ")) };

@@ -24,7 +24,7 @@ pub fn text(entry: &Entry, case: &Case) -> String {
         );
         while let Some(index) = pending.pop() {
             if !std::mem::replace(&mut is_shown[index], true) {
-                lines.extend(step(&derivation, &derivation.steps[index]));
+                lines.extend(step(entry, &derivation, &derivation.steps[index]));
                 pending.extend(derivation.steps[index].uses.iter().rev());
             }
         }
@@ -34,7 +34,7 @@ pub fn text(entry: &Entry, case: &Case) -> String {
         parts.push(lines.join("\n"));
     }
     let rest = derivation.steps.iter().zip(is_shown).filter(|(_, is_shown)| !is_shown);
-    let rest: Vec<String> = rest.flat_map(|(other, _)| step(&derivation, other)).collect();
+    let rest: Vec<String> = rest.flat_map(|(other, _)| step(entry, &derivation, other)).collect();
     if !rest.is_empty() {
         let title = if case.outcome.is_ok() { "also computed" } else { "up to the failure" };
         parts.push(format!("{}\n{}", bold(title), rest.join("\n")));
@@ -42,10 +42,14 @@ pub fn text(entry: &Entry, case: &Case) -> String {
     parts.join("\n\n")
 }
 
-fn step(derivation: &Derivation, step: &Step) -> Vec<String> {
+fn step(entry: &Entry, derivation: &Derivation, step: &Step) -> Vec<String> {
     let line = |label: &str, text: &str| format!("    {label:<14}  {text}");
     let at = |label: &str, rule: &Location| line(label, &Place::from(rule).to_string());
-    let mut lines = vec![format!("  {}", step.variable)];
+    let values: Vec<String> =
+        step.values.iter().map(|it| entry.unit().show_value(&step.shape, it)).collect();
+    let values =
+        if values.is_empty() { String::new() } else { format!(" = {}", values.join(", ")) };
+    let mut lines = vec![format!("  {}{values}", step.variable)];
     for applied in &step.applied {
         lines.push(at("applies", &applied.rule));
         lines.extend(applied.overrides.iter().map(|rule| at("overrides", rule)));
@@ -72,6 +76,8 @@ pub struct Explanation {
 #[derive(Serialize, JsonSchema)]
 struct Evaluation {
     variable: String,
+    /// More than one if it was computed several times. For a function, its results.
+    values: Vec<Json>,
     applied: Vec<Applied>,
     not_applicable: Vec<Rule>,
     uses: Vec<String>,
@@ -89,6 +95,11 @@ impl Explanation {
         let derivation = derive(&entry.program, case);
         let variables = derivation.steps.iter().map(|step| Evaluation {
             variable: step.variable.clone(),
+            values: step
+                .values
+                .iter()
+                .map(|it| entry.unit().write_value(&step.shape, it))
+                .collect(),
             applied: (step.applied.iter())
                 .map(|it| Applied { rule: (&it.rule).into(), overrides: each(&it.overrides) })
                 .collect(),

@@ -111,8 +111,9 @@ impl<'a> Cutter<'a> {
         let followed = (*cause != Term::TRUE)
             .then(|| self.prover.local_search(&[goals[0], *cause, unequal], near));
         let start = followed.flatten().unwrap_or_else(|| near.clone());
+        let effort = self.prover.effort.min(Effort::Low);
         let ask = |prover: &mut Prover| prover.find_avoiding_near(&goals, &self.hazards, &start);
-        match self.prover.roughly(Effort::Low, ask) {
+        match self.prover.roughly(effort, ask) {
             Answer::Impossible => {
                 self.equal.insert(ours.positive(), theirs.signed(!ours.is_negated()));
                 false
@@ -122,7 +123,8 @@ impl<'a> Cutter<'a> {
                 true
             }
             Answer::Undecided(_) => {
-                self.failed += 1;
+                // Those after it are harder still, which a first attempt does not wait for.
+                self.failed += if self.prover.effort <= Effort::Low { MAX_FAILED_CUTS } else { 1 };
                 false
             }
         }

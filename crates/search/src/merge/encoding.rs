@@ -233,16 +233,22 @@ impl Encoding {
         merge(&self.formula.applications, &mut self.prover.cx, mutant, &self.unknowns)
     }
 
-    /// Looks for an input on which the mutant's results are not the program's.
+    /// Where the mutant's results are not the program's. It is larger than the term that is searched.
+    pub fn differs_from(&mut self, matching: &Matching, mutant: &Formula) -> Term {
+        divergence::uncut(&mut self.prover, matching, [&self.formula, mutant])
+    }
+
+    /// Looks for an input on which the mutant's results are not the program's, and `within` holds.
     pub fn decide_mutant(
         &mut self,
         matching: &Matching,
         programs: [&Program; 2],
         mutant: &Formula,
+        within: Term,
     ) -> Decision {
         let formulas = [&self.formula, mutant];
         let Divergence { condition, near } =
-            divergence::cut(&mut self.prover, matching, programs, formulas, Term::TRUE);
+            divergence::cut(&mut self.prover, matching, programs, formulas, within);
         match self.prover.find_near(&[condition], &near) {
             Answer::Impossible => {
                 let evidence = self.basis.clone().within_lists(&self.prover.cx.bounded_lists);

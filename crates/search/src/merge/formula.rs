@@ -23,6 +23,8 @@ pub struct Formula {
     pub hazards: Vec<Guarded>,
     /// The input meets the preconditions where all of these hold.
     pub accepted: Vec<Term>,
+    /// The assumption behind each of those.
+    pub assumptions: Vec<AssumptionId>,
     /// For each assumption that must not fail, where it does, those before it holding.
     pub assumption_failures: Vec<(AssumptionId, Term)>,
     /// The record of outputs, then the result of each call. Empty if every run fails.
@@ -83,6 +85,7 @@ impl Formula {
     ) -> Result<Formula, &'static str> {
         let (mut hazards, mut accepted, mut assumption_failures) =
             (Vec::<Guarded>::new(), Vec::new(), Vec::new());
+        let mut assumptions = Vec::new();
         let most_terms = machine.cx.terms.size() + MAX_TERMS;
         loop {
             let event = machine.run(&mut state);
@@ -102,6 +105,7 @@ impl Formula {
                         hazards.iter().map(|guarded| guarded.condition).collect();
                     let ended = terms.any(&ended);
                     accepted.push(terms.or(ended, !excluded));
+                    assumptions.push(assumption);
                 }
                 Event::Pause if problem.must_stop() => return Err(problem.stop_reason()),
                 Event::Pause | Event::Unlifted { .. } => {}
@@ -119,6 +123,7 @@ impl Formula {
         Ok(Formula {
             hazards,
             accepted,
+            assumptions,
             assumption_failures,
             results: state.results().to_vec(),
             calls: unknowns.calls.iter().map(|call| call.guard).collect(),

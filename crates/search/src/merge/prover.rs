@@ -63,6 +63,11 @@ impl Prover {
         &self.base
     }
 
+    /// Starts later queries from another model of the preconditions, and gives the last.
+    pub fn rebase(&mut self, model: Model) -> Model {
+        std::mem::replace(&mut self.base, model)
+    }
+
     /// Adds preconditions to every later query, if the answer is that they can hold.
     pub(super) fn restrict(&mut self, conditions: &[Term]) -> Answer {
         let answer = self.ask(conditions, &self.base.clone());

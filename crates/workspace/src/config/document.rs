@@ -20,7 +20,15 @@ pub struct Document {
     pub exclude: Vec<String>,
     pub defaults: EntryTable,
     pub entry: Named<EntryTable>,
+    #[serde(rename = "type")]
+    pub types: Named<TypeTable>,
     pub external: Named<ExternalTable>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table, such as [type.money]")]
+pub struct TypeTable {
+    pub assume: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -34,6 +42,7 @@ pub struct EntryTable {
     #[serde(deserialize_with = "assertions")]
     pub assertions: Option<AssertionPolicy>,
     pub assume: Vec<Spanned<String>>,
+    pub assume_assertion: Vec<Spanned<String>>,
     pub ensure: Vec<Spanned<String>>,
     /// What the values mean depends on the entry.
     pub prefer: Named<Table>,

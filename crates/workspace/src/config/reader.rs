@@ -11,7 +11,7 @@ use casuist_core::{Diagnostic, Source, SourceKind};
 use toml::Spanned;
 
 use super::document::{Document, EntryTable, ExternalTable, unknown_key};
-use super::{Config, Section, Settings};
+use super::{Config, Fact, Section, Settings};
 use crate::input::locate;
 
 struct Reader<'a> {
@@ -23,14 +23,29 @@ struct Reader<'a> {
 pub fn read(path: &Path, files: &dyn FileSystem) -> Result<Config, Diagnostic> {
     let source = Source::new(path.display().to_string(), files.read(path)?, SourceKind::File);
     let reader = Reader { source: source.into(), folder: path.parent().unwrap_or(Path::new("")) };
-    let Document { exclude, defaults, entry, external } =
+    let Document { exclude, mut defaults, entry, types, external } =
         toml::from_str(&reader.source.text).map_err(|error| reader.malformed(&error))?;
     let mut of_entries =
-        defaults.assume.iter().chain(&defaults.ensure).chain(defaults.prefer.keys());
+        defaults.assume_assertion.iter().chain(&defaults.ensure).chain(defaults.prefer.keys());
     if let Some(value) = of_entries.next() {
-        let error =
-            reader.complain("[defaults] takes no `assume`, `ensure` or `prefer`", value.span());
-        return Err(error.with_help("it names inputs, so it goes under [entry.NAME]"));
+        let error = reader
+            .complain("[defaults] takes no `assume_assertion`, `ensure` or `prefer`", value.span());
+        return Err(error.with_help("it is about one entry, so it goes under [entry.NAME]"));
+    }
+    let fact = |type_name, condition, span| Fact {
+        type_name,
+        condition,
+        at: locate(&reader.source, span),
+    };
+    let mut facts: Vec<Fact> =
+        defaults.assume.drain(..).map(|it| fact(None, it.get_ref().clone(), it.span())).collect();
+    for (name, table) in types {
+        facts.extend(
+            table
+                .assume
+                .into_iter()
+                .map(|it| fact(Some(composed(name.get_ref())), it, name.span())),
+        );
     }
     let module =
         |(name, table): (Spanned<String>, _)| Ok((composed(name.get_ref()), reader.module(table)?));
@@ -38,6 +53,7 @@ pub fn read(path: &Path, files: &dyn FileSystem) -> Result<Config, Diagnostic> {
         path: Some(path.to_owned()),
         externals: external.into_iter().map(module).collect::<Result<_, Diagnostic>>()?,
         exclude: exclude.iter().map(|name| reader.path(name)).collect(),
+        facts,
         defaults: Settings::new(defaults, &reader.source)?,
         sections: entry.into_iter().map(|it| reader.section(it)).collect::<Result<_, _>>()?,
     })

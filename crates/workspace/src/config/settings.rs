@@ -1,11 +1,12 @@
 //! What the project file says about an entry: assumptions, bounds and preferred values.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use casuist_analysis::{Preference, figure_names};
-use casuist_core::frontend::AssertionPolicy;
-use casuist_core::text::composed;
+use casuist_core::frontend::{AssertionPolicy, SourceLine};
+use casuist_core::text::{as_spelt_on_disk, composed};
 use casuist_core::{Datum, Diagnostic, Location, Number, Shape, Source};
 use casuist_report::Entry;
 use toml::{Spanned, Table, Value};
@@ -18,6 +19,8 @@ const RANGE_KEYS: [&str; 3] = ["min", "max", "multiple_of"];
 #[derive(Clone, Default)]
 pub struct Settings {
     pub assume: Vec<String>,
+    pub assume_of_types: Vec<(String, String)>,
+    pub assume_assertion: Vec<SourceLine>,
     pub ensure: Vec<String>,
     pub assertions: Option<AssertionPolicy>,
     pub timeout: Option<Duration>,
@@ -44,13 +47,34 @@ impl Settings {
         for (name, table) in &table.prefer {
             add_ranges(composed(name.get_ref()), &locate(source, name.span()), table, &mut prefer)?;
         }
-        Ok(Settings { assume, ensure, assertions, timeout, max_list, exact_numbers, prefer })
+        let line = |place: &Spanned<String>| {
+            let (path, line) = place.get_ref().rsplit_once(':').unwrap_or_default();
+            let path = as_spelt_on_disk(&Path::new(&source.path).with_file_name(path));
+            line.parse().map(|line| SourceLine { path, line }).map_err(|_| {
+                Diagnostic::new("expected a file and a line, such as \"tax.catala_en:31\"")
+                    .at(locate(source, place.span()), "")
+            })
+        };
+        let assume_assertion = table.assume_assertion.iter().map(line).collect::<Result<_, _>>()?;
+        Ok(Settings {
+            assume,
+            assume_of_types: Vec::new(),
+            assume_assertion,
+            ensure,
+            assertions,
+            timeout,
+            max_list,
+            exact_numbers,
+            prefer,
+        })
     }
 
     /// Conditions add up; otherwise `closer` wins.
     pub(super) fn refined_by(self, closer: &Settings) -> Settings {
         Settings {
             assume: [self.assume, closer.assume.clone()].concat(),
+            assume_of_types: self.assume_of_types,
+            assume_assertion: [self.assume_assertion, closer.assume_assertion.clone()].concat(),
             ensure: [self.ensure, closer.ensure.clone()].concat(),
             assertions: closer.assertions.or(self.assertions),
             timeout: closer.timeout.or(self.timeout),

@@ -113,7 +113,7 @@ pub(super) fn place_of(error: &serde_json::Error, source: &Arc<Source>, from: us
 }
 
 /// Joins accents to their letters in keys and strings, which name fields and constructors.
-pub(super) fn compose_names(json: Json) -> Json {
+pub fn compose_names(json: Json) -> Json {
     let name =
         |text: String| if text.chars().all(|c| c < '\u{300}') { text } else { composed(&text) };
     match json {

@@ -14,8 +14,9 @@ use super::{MAX_VALUE_BYTES, locate};
 
 /// The cases of a file, parsed one at a time.
 pub struct Suite {
-    source: Arc<Source>,
-    offset: usize,
+    pub source: Arc<Source>,
+    /// Where the last case ends.
+    pub offset: usize,
 }
 
 impl Suite {

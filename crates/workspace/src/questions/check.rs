@@ -239,11 +239,11 @@ impl Checker<'_> {
     }
 
     fn search(&self, plan: &Plan, analysis: &mut Analysis) -> Result<CheckReport> {
-        let Some(kept) = &self.options.kept else { return Ok(analysis.check(&plan.options)?) };
+        let Some(kept) = &self.options.kept else { return plan.check(analysis) };
         if let Some(result) = kept.get(plan) {
             return Ok(result);
         }
-        let (result, entry) = (analysis.check(&plan.options)?, &plan.entry);
+        let (result, entry) = (plan.check(analysis)?, &plan.entry);
         // A project's report waits for its slowest entry.
         if self.report.is_project && kept.cost(&entry.file.path, entry.name()).is_some() {
             self.planner.cx.note(&format!(

@@ -34,6 +34,7 @@ const PREAMBLE: &str = r#"# Settings for Casuist. Paths are relative to this fil
 #exact_numbers = true
 # Which assertions are preconditions: "auto" (those on inputs alone), "assume" (all), "check" (none).
 #assertions = "auto"
+# Here `assume` holds for each entry that has the inputs it names. Under [type.NAME] it holds for each input value of that type.
 
 # The table of an entry takes the keys above, and three more:
 #   assume  Conditions on the inputs. A verdict says nothing of the inputs that they exclude.

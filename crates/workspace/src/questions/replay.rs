@@ -1,23 +1,29 @@
 //! `replay`.
 
+mod against;
+mod differences;
+
 use std::collections::{HashMap, hash_map};
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use casuist_analysis::{Case, Fault, Runner};
-use casuist_core::frontend::JsonError;
+use casuist_analysis::{Case, Runner};
 use casuist_core::text::as_spelt_on_disk;
-use casuist_core::{Datum, Shape};
-use casuist_report::case::{self, fault_in_a_line};
-use casuist_report::replay::{ExpectedFailure, Mismatch, Report, Undecided, mismatch_text};
+use casuist_report::case;
+use casuist_report::replay::{
+    Difference, ExpectedFailure, Mismatch, Report, Undecided, mismatch_text,
+};
 use casuist_report::{Entry, Error, Result};
 use serde_json::Value as Json;
 use typed_arena::Arena;
 
+use self::differences::differences;
 use crate::event::Event;
-use crate::input::TextInput;
-use crate::input::json::{expected, within};
-use crate::input::suite::{Recorded, Suite, failure_kind};
+use crate::input::json::misfit;
+use crate::input::suite::{Recorded, Suite};
+use crate::input::{TextInput, existing_file};
 use crate::loaded::Loaded;
+use crate::output::{Destination, Writable};
 use crate::workspace::Workspace;
 
 #[derive(Default)]
@@ -26,12 +32,57 @@ pub struct Replay {
     pub root: PathBuf,
     /// Whether each mismatch is an event, so that the report need hold no more than counts.
     pub streams_mismatches: bool,
+    pub mode: ReplayMode,
+}
+
+#[derive(Default)]
+pub enum ReplayMode {
+    #[default]
+    Compare,
+    /// Records today's results in the suite.
+    Update,
+    /// Compares the program's results with what this command answers.
+    Against(String),
+}
+
+/// A recorded input, with what it gives today.
+struct Replayed {
+    entry: Arc<Entry>,
+    recorded: Recorded,
+    /// The offset at which its record ends.
+    end: usize,
+    case: Case,
 }
 
 impl Workspace {
     /// Do these cases still hold?
     pub fn replay(&self, source: &TextInput, options: &Replay) -> Result<Report> {
-        let (mut suite, mut report) = (Suite::open(source)?, Report::default());
+        let mut report = Report::default();
+        match &options.mode {
+            ReplayMode::Compare => {
+                self.each_case(&mut Suite::open(source)?, options, &mut report, |it, report| {
+                    let reasons = differences(&it.entry, &it.recorded.json, &it.case);
+                    let reasons = reasons.map_err(|error| it.recorded.complain(error))?;
+                    self.judge(it, reasons, options, report);
+                    Ok(())
+                })?;
+            }
+            ReplayMode::Update => self.update(source, options, &mut report)?,
+            ReplayMode::Against(command) => self.against(source, command, options, &mut report)?,
+        }
+        if report.total() == 0 {
+            return Err(Error::new(format!("`{source}` holds no case")));
+        }
+        Ok(report)
+    }
+
+    fn each_case(
+        &self,
+        suite: &mut Suite,
+        options: &Replay,
+        report: &mut Report,
+        mut visit: impl FnMut(Replayed, &mut Report) -> Result<()>,
+    ) -> Result<()> {
         let (mut files, entries) = (HashMap::new(), Arena::new());
         let mut runners = HashMap::new();
         while let Some(recorded) = suite.next_case()? {
@@ -40,14 +91,17 @@ impl Workspace {
                 hash_map::Entry::Occupied(known) => known.into_mut(),
                 hash_map::Entry::Vacant(vacant) => {
                     let entry = self.entry_of(&recorded, options, &mut files);
-                    let entry: &Entry =
-                        entries.alloc(entry.map_err(|error| recorded.blame(error))?);
+                    let entry: &Arc<Entry> =
+                        entries.alloc(Arc::new(entry.map_err(|error| recorded.blame(error))?));
                     vacant.insert((entry, Runner::new(&entry.program)))
                 }
             };
             let (inputs, calls) = recorded.inputs_and_calls(entry)?;
             match runner.run(&inputs, &calls).map_err(Error::from) {
-                Ok(case) => self.judge(entry, recorded, &case, options, &mut report)?,
+                Ok(case) => visit(
+                    Replayed { entry: Arc::clone(entry), recorded, end: suite.offset, case },
+                    report,
+                )?,
                 Err(Error::Undecided(why)) => {
                     // One missing function usually stops many cases, and is named once.
                     if report.undecided.iter().all(|known| known.reason != why.message) {
@@ -60,10 +114,7 @@ impl Workspace {
                 Err(error) => return Err(recorded.blame(error)),
             }
         }
-        if report.total() == 0 {
-            return Err(Error::new(format!("`{source}` holds no case")));
-        }
-        Ok(report)
+        Ok(())
     }
 
     fn entry_of(
@@ -88,114 +139,91 @@ impl Workspace {
         loaded.lower_to_run(loaded.choose(Some(&recorded.entry))?, &recorded.ensure)
     }
 
+    /// Rewrites only the results that differ. All else in the file stays as it is.
+    fn update(&self, source: &TextInput, options: &Replay, report: &mut Report) -> Result<()> {
+        let TextInput::File(path) = source else {
+            return Err(Error::with_help(
+                "standard input cannot be updated",
+                "name the suite's file",
+            ));
+        };
+        let destination = Destination::exclusive(&Writable::whatever_it_holds(
+            &existing_file(path)?,
+            &self.cx.options,
+        )?)?;
+        let mut suite = Suite::open(source)?;
+        let (old, mut new, mut copied) = (suite.source.clone(), String::new(), 0);
+        report.updated = Some(0);
+        self.each_case(&mut suite, options, report, |it, report| {
+            // An output may have changed its type, or have no record yet.
+            let reasons = differences(&it.entry, &it.recorded.json, &it.case);
+            let reasons = reasons.unwrap_or_else(|error| vec![misfit(error).message]);
+            if !reasons.is_empty() {
+                new += &old.text[copied..it.recorded.at.start as usize];
+                new += &with_result(&it).to_string();
+                copied = it.end;
+            }
+            self.judge(it, reasons, options, report);
+            Ok(())
+        })?;
+        if new.is_empty() { Ok(()) } else { destination.save(&(new + &old.text[copied..])) }
+    }
+
+    /// `reasons` are the ways in which the case differs from its record, or from the command's answer.
     fn judge(
         &self,
-        entry: &Entry,
-        recorded: Recorded,
-        case: &Case,
+        replayed: Replayed,
+        reasons: Vec<String>,
         options: &Replay,
         report: &mut Report,
-    ) -> Result<()> {
-        let reasons =
-            differences(entry, &recorded.json, case).map_err(|it| recorded.complain(it))?;
-        *(if reasons.is_empty() { &mut report.passed } else { &mut report.failed }) += 1;
+    ) {
+        let Replayed { entry, recorded, case, .. } = replayed;
         let line = recorded.at.line();
-        match (reasons.is_empty(), options.streams_mismatches) {
-            (true, true) => {}
-            (true, false) => {
-                let failure =
-                    case.fault().map(|fault| ExpectedFailure { line, error: fault.into() });
-                report.expected_failures.extend(failure);
-            }
-            (false, true) => {
-                self.cx.tell(Event::Mismatch(&mismatch_text(entry, case, &recorded.at, &reasons)))
-            }
-            (false, false) => {
-                let actual = case::data::Case::new(entry, case);
-                report.mismatches.push(Mismatch { line, reasons, expected: recorded.json, actual });
-            }
+        if reasons.is_empty() {
+            report.passed += 1;
+            let fault = case.fault().filter(|_| !options.streams_mismatches);
+            return report
+                .expected_failures
+                .extend(fault.map(|it| ExpectedFailure { line, error: it.into() }));
         }
-        Ok(())
-    }
-}
-
-type Reasons = Result<Vec<String>, JsonError>;
-
-/// Each way in which a run differs from its record: outputs by value, and failures by kind.
-fn differences(entry: &Entry, recorded: &Json, case: &Case) -> Reasons {
-    let outputs = recorded.get("output").filter(|outputs| !outputs.is_null());
-    let mut reasons = Vec::new();
-    match (failure_kind(recorded)?, outputs) {
-        (None, None) => return Err(expected("a case with `output` or `error`")),
-        (Some(_), _) => reasons.extend(failure_difference(recorded, case.fault())?),
-        (None, Some(_)) => {
-            reasons.extend(failure_difference(recorded, case.outcome.as_ref().err())?)
+        *report.updated.as_mut().unwrap_or(&mut report.failed) += 1;
+        if options.streams_mismatches {
+            let difference = match options.mode {
+                ReplayMode::Compare => Difference::NoLongerHolds,
+                ReplayMode::Update => Difference::Updated,
+                ReplayMode::Against(_) => Difference::Answered,
+            };
+            self.cx.tell(Event::Mismatch(&mismatch_text(
+                &entry,
+                &case,
+                &recorded.at,
+                &reasons,
+                difference,
+            )));
+        } else {
+            let actual = case::data::Case::new(&entry, &case);
+            report.mismatches.push(Mismatch { line, reasons, expected: recorded.json, actual });
         }
     }
-    if let (Some(outputs), Ok(values)) = (outputs, &case.outcome) {
-        reasons.extend(output_differences(entry, outputs, values).map_err(within("output"))?);
-    }
-    for (index, call) in case.calls.iter().enumerate() {
-        let record = &recorded["calls"][index];
-        let compared = match (&call.result, record.get("result")) {
-            (Ok(value), Some(result)) => {
-                value_difference(entry, &call.shape.result, result, value).map_err(within("result"))
-            }
-            (result, _) => failure_difference(record, result.as_ref().err()),
-        };
-        let reason = compared.map_err(within(index)).map_err(within("calls"))?;
-        reasons.extend(reason.map(|r| format!("{}: {r}", case::application(entry, call))));
-    }
-    Ok(reasons)
 }
 
-fn failure_difference(record: &Json, actual: Option<&Fault>) -> Result<Option<String>, JsonError> {
-    let recorded = failure_kind(record)?;
-    Ok((recorded != actual.map(|fault| fault.kind)).then(|| {
-        let found = actual.map_or("a result".to_owned(), fault_in_a_line);
-        format!("expected {}, found {found}", recorded.map_or("a result", |kind| kind.name()))
-    }))
-}
-
-fn output_differences(entry: &Entry, recorded: &Json, values: &[Datum]) -> Reasons {
-    let recorded = recorded.as_object().ok_or_else(|| expected("an object"))?;
-    let outputs = &entry.signature().outputs;
-    let mut reasons = Vec::new();
-    for (output, value) in outputs.iter().zip(values) {
-        let name = &output.name;
-        // Catala's input form leaves out a field that is absent.
-        let reason = match (recorded.get(name), &output.shape) {
-            (Some(json), shape) => {
-                value_difference(entry, shape, json, value).map_err(within(name))?
-            }
-            (None, Shape::Optional(_)) if *value == Datum::ABSENT => None,
-            (None, _) => Some("the case does not record this output".to_owned()),
-        };
-        reasons.extend(reason.map(|reason| format!("{name}: {reason}")));
+/// The record with today's result in place of its own.
+fn with_result(Replayed { entry, recorded, case, .. }: &Replayed) -> Json {
+    fn take(record: &mut Json, today: &Json, keys: [&str; 2]) {
+        let Some(fields) = record.as_object_mut() else { return };
+        for key in keys {
+            match today.get(key) {
+                Some(value) => fields.insert(key.to_owned(), value.clone()),
+                None => fields.shift_remove(key),
+            };
+        }
     }
-    let gone = recorded.keys().filter(|name| outputs.iter().all(|output| output.name != **name));
-    reasons.extend(gone.map(|name| format!("{name}: there is no such output")));
-    Ok(reasons)
-}
-
-/// Compares in the output form, in which each value has one spelling and all functions are alike.
-fn value_difference(
-    entry: &Entry,
-    shape: &Shape,
-    recorded: &Json,
-    actual: &Datum,
-) -> Result<Option<String>, JsonError> {
-    let unit = entry.unit();
-    let written = unit.write_value(shape, actual);
-    if written == *recorded {
-        return Ok(None);
-    }
-    let recorded = unit.read_value(shape, recorded)?;
-    Ok((unit.write_value(shape, &recorded) != written).then(|| {
-        format!(
-            "expected {}, found {}",
-            unit.show_value(shape, &recorded),
-            unit.show_value(shape, actual)
-        )
-    }))
+    let today = serde_json::to_value(case::data::Case::new(entry, case)).unwrap_or_default();
+    let mut record = recorded.json.clone();
+    take(&mut record, &today, ["output", "error"]);
+    let calls = record.get_mut("calls").and_then(Json::as_array_mut).into_iter().flatten();
+    calls
+        .enumerate()
+        .for_each(|(index, call)| take(call, &today["calls"][index], ["result", "error"]));
+    record
 }

@@ -3,14 +3,16 @@
 mod checkpoint;
 pub(crate) mod suite_file;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use casuist_analysis::{
-    self as analysis, Analysis, Bookmark, Case, Cover, PathSink, PathsReport, Share, TestsReport,
-    Trail,
+    self as analysis, Analysis, Bookmark, Case, Cover, PathSink, PathsReport, Share, Test,
+    TestsReport, Trail,
 };
+use casuist_core::files::canonical;
 use casuist_report::html::MOST_CASES;
 use casuist_report::shard::{Command, Detail, Identity, Shard, letter};
 use casuist_report::suite::{Encoder, Format};
@@ -20,6 +22,7 @@ use casuist_report::{Entry, Error, Exit, Result, View, json};
 use self::checkpoint::Checkpoint;
 use self::suite_file::Receipt;
 use crate::context::Context;
+use crate::input::TextInput;
 use crate::loaded::Loaded;
 use crate::options::Search;
 use crate::origin;
@@ -34,6 +37,8 @@ pub struct Tests {
     pub cover: Cover,
     /// By default, that of the file's extension, or else JSON lines.
     pub format: Option<Format>,
+    /// Suites, files of tests and folders of them. Only the cases that they lack are written.
+    pub from: Vec<PathBuf>,
     pub resume: bool,
     pub shard: Option<Shard>,
     /// Whether the report keeps the first cases, for a page to show.
@@ -74,8 +79,9 @@ impl Workspace {
     /// Which cases exercise it?
     pub fn tests(&self, loaded: &Loaded, options: &Tests, output: SuiteOutput) -> Result<Report> {
         let (cx, path, cover) = (&self.cx, output.path(), options.cover);
-        let plan = Planner::new(cx, &options.search)?.plan_chosen(loaded)?;
+        let plan = self.plan_suite(loaded, options)?;
         let entry = &plan.entry;
+        let existing = self.tests_to_complete(entry, options, path.as_deref())?;
         let writable = path.as_deref().map(|path| cx.writable(path)).transpose()?;
         // A test file is loaded from where it is saved.
         path.iter().for_each(|path| cx.boundary.admit_project(&path.with_file_name("")));
@@ -127,7 +133,8 @@ impl Workspace {
         let (result, is_resumable) = self.analyse(&plan, |analysis| match lists_paths {
             true => writer.list_paths(analysis, &plan, options, from.as_ref()),
             false => {
-                Ok((analysis.tests(cover, &|case| writer.write(case, None), &plan.options)?, false))
+                let sink = |case: &Case| writer.write(case, None);
+                Ok((analysis.complete(&existing, cover, &sink, &plan.options)?, false))
             }
         })?;
 
@@ -148,7 +155,9 @@ impl Workspace {
         if let (Some(path), Format::Catala | Format::Rackunit) = (&path, format) {
             origin::record(path, entry.file.path.as_ref());
         }
-        if let Some(path) = path.as_ref().filter(|path| summary.complete && path.is_file()) {
+        if let Some(path) =
+            path.as_ref().filter(|it| summary.complete && it.is_file() && existing.is_empty())
+        {
             let run = identity.with("--cover", format!("{cover:?}"));
             Receipt { run, suite, summary }.keep(path);
         }
@@ -170,9 +179,45 @@ impl Workspace {
         options: &Tests,
         path: &Path,
     ) -> Result<Option<Data>> {
-        let plan = Planner::new(&self.cx, &options.search)?.plan_chosen(loaded)?;
+        let plan = self.plan_suite(loaded, options)?;
         let run = identity(&plan, options, suite_file::format_of(path, options.format)?);
         Ok(Receipt::find(path, &run.with("--cover", format!("{:?}", options.cover))))
+    }
+
+    fn plan_suite(&self, loaded: &Loaded, options: &Tests) -> Result<Plan> {
+        let planner = Planner::new(&self.cx, &options.search)?;
+        if options.cover == Cover::Boundaries {
+            planner.plan_line_by_line(loaded)
+        } else {
+            planner.plan_chosen(loaded)
+        }
+    }
+
+    /// What `output` holds now is replaced by the missing cases, so it cannot be among them.
+    fn tests_to_complete(
+        &self,
+        entry: &Entry,
+        options: &Tests,
+        output: Option<&Path>,
+    ) -> Result<Vec<Test>> {
+        if !options.from.is_empty()
+            && (options.cover == Cover::Paths || entry.program.kind.is_dynamic())
+        {
+            return Err(Error::new(
+                "--from completes the rules or the boundaries of a Catala scope",
+            ));
+        }
+        let mut tests = Vec::new();
+        for source in &options.from {
+            tests.extend(self.existing_tests(entry, &TextInput::named(source))?);
+        }
+        let places: BTreeSet<&String> = tests.iter().map(|(_, at)| &at.source.path).collect();
+        let read: Vec<PathBuf> = places.into_iter().map(|it| canonical(it.as_ref())).collect();
+        if let Some(output) = output.filter(|output| read.contains(&canonical(output))) {
+            let message = format!("`{}` holds some of the tests to complete", output.display());
+            return Err(Error::with_help(message, "write the missing cases to a new file"));
+        }
+        Ok(tests.into_iter().map(|(test, _)| test).collect())
     }
 }
 

@@ -1,6 +1,6 @@
 //! The claims of `mutate`.
 
-use casuist_analysis::{Case, Fate, Options, Runner, Share, Strategy};
+use casuist_analysis::{Case, Fate, Options, Runner, Share, Strategy, Test};
 
 use super::oracle::{Oracle, calls_of, run_all, run_with};
 use crate::harness::{Tally, analysis};
@@ -10,7 +10,8 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) {
     let mut runner = Runner::new(&oracle.program);
     let suite: Vec<Case> =
         oracle.runs.iter().filter_map(|run| runner.run(&run.inputs, &[]).ok()).take(2).collect();
-    let report = analysis(&oracle.program).mutate(Some(&suite), Share::WHOLE, &options).unwrap();
+    let tests: Vec<Test> = suite.iter().cloned().map(Test::from).collect();
+    let report = analysis(&oracle.program).mutate(Some(&tests), Share::WHOLE, &options).unwrap();
     let sample: Vec<_> = oracle.runs.iter().map(|run| run.inputs.clone()).collect();
     for mutant in &report.mutants {
         let (planted, name) =

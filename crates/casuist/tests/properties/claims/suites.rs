@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use casuist_analysis::{Case, Cover, Strategy};
+use casuist_analysis::{Case, Conditions, Cover, Fate, Options, Share, Strategy, Test};
 
-use super::oracle::{Oracle, calls_of, run_with};
+use super::oracle::{Oracle, calls_of, run_all, run_with};
 use crate::harness::{Tally, analysis};
 
 pub fn test(oracle: &Oracle, tally: &mut Tally) {
     let covered = Mutex::new(BTreeSet::new());
-    let real = &oracle.real;
+    let (real, cases) = (&oracle.real, Mutex::new(Vec::new()));
     let keep = |case: &Case| {
         let run = run_with(real, std::slice::from_ref(&case.inputs), &calls_of(case)).remove(0);
         assert!(run.is_accepted && run.outcome == case.outcome.clone().map_err(|fault| fault.kind));
         covered.lock().unwrap().extend(run.sides);
+        cases.lock().unwrap().push(case.clone());
         Ok(())
     };
     let cover = [Cover::Rules, Cover::Boundaries][oracle.seed as usize % 2];
@@ -38,6 +39,9 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) {
     }
     tally.note("tests: complete");
     let covered = covered.into_inner().unwrap();
+    if cover == Cover::Boundaries {
+        test_slips(oracle, &cases.into_inner().unwrap(), report.outcome.conditions(), tally);
+    }
     for run in runs {
         // A rule without a condition has no such point.
         let missed = run
@@ -45,5 +49,35 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) {
             .iter()
             .find(|side| side.2 != "the rule's condition is false" && !covered.contains(side));
         assert!(missed.is_none(), "{:?} covers {missed:?}, and the suite does not", run.inputs);
+    }
+}
+
+/// A complete suite of boundaries notices every slip that any input does.
+fn test_slips(oracle: &Oracle, suite: &[Case], conditions: &Conditions, tally: &mut Tally) {
+    let options = Options { max_cases: Some(12), ..oracle.options(Strategy::Auto) };
+    let tests: Vec<Test> = suite.iter().cloned().map(Test::from).collect();
+    let report = analysis(&oracle.program).mutate(Some(&tests), Share::WHOLE, &options).unwrap();
+    tally.note("tests: every slip is noticed");
+    let (inputs, runs): (Vec<_>, Vec<_>) =
+        oracle.runs_within(conditions).map(|it| (it.inputs.clone(), it)).unzip();
+    for mutant in report.mutants.iter().filter(|it| !matches!(it.fate, Fate::KilledBySuite(_))) {
+        let planted = mutant.planted_in(&oracle.real).unwrap();
+        let notices = |case: &Case| {
+            let [ours, theirs] = [&oracle.real, &planted].map(|it| {
+                run_with(it, std::slice::from_ref(&case.inputs), &calls_of(case)).remove(0)
+            });
+            (ours.outcome, ours.calls) != (theirs.outcome, theirs.calls)
+        };
+        if suite.iter().any(notices) {
+            continue;
+        }
+        for (ours, theirs) in runs.iter().zip(run_all(&planted, &inputs)) {
+            let is_same = (&ours.outcome, &ours.calls) == (&theirs.outcome, &theirs.calls);
+            assert!(
+                is_same,
+                "only {:?} notices `{}` at {}",
+                ours.inputs, mutant.mutation, mutant.at
+            );
+        }
     }
 }
