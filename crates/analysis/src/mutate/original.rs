@@ -14,13 +14,16 @@ use crate::replay::{NOT_CONFIRMED, Replay};
 use crate::sites::{FindingKey, condition_for};
 use crate::{Case, Fate, Runner, Test};
 
+/// An input of the suite, with the original's run of it.
+type Recorded = (Candidate, Case, Footprint);
+
 pub(super) struct Original<'a> {
     problem: Problem<'a>,
     matching: Matching,
     /// What `check` already reports, and so would not notice.
     findings: Vec<FindingKey>,
     /// Each test, with the original's result for each of its inputs.
-    suite: Vec<(&'a Test, Vec<(Candidate, Case, Footprint)>)>,
+    suite: Vec<(&'a Test, Vec<Recorded>)>,
 }
 
 impl<'a> Original<'a> {
@@ -51,7 +54,7 @@ impl<'a> Original<'a> {
         mutant: &Program,
     ) -> Fate {
         let mut runner = Runner::new(mutant);
-        let mut differs = |(candidate, expected, footprint): &(Candidate, Case, Footprint)| {
+        let mut differs = |(candidate, expected, footprint): &Recorded| {
             let case = footprint.may_notice(mutation).then(|| runner.replay(candidate.clone()));
             case.and_then(Replay::into_case).is_some_and(|it| !agree(&self.matching, expected, &it))
         };

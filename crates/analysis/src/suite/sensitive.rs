@@ -199,6 +199,7 @@ impl Searcher<'_> {
     }
 
     fn keep(&mut self, attempt: &mut Attempt, member: Member) -> Sensitivity {
+        let member = self.with_fewer_zeros(attempt, member);
         let preferred = member.preferred(&mut self.polisher, &mut self.tracer, self.goals);
         let member = preferred.filter(|it| self.counts(attempt, it)).unwrap_or(member);
         // A goal that was left open stays so, since no change there has been tried.

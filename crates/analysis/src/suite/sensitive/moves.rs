@@ -1,11 +1,13 @@
 //! Looking for a case by moving inputs that are at hand. Finding none proves nothing.
 
+use casuist_core::{Number, Shape};
 use casuist_search::Candidate;
 use casuist_search::merge::{Encoding, Formula};
 use casuist_smt::{Model, Term};
 
 use super::{Attempt, Searcher, Sensitivity, seeds};
-use crate::Runner;
+use crate::suite::pool::Member;
+use crate::{Case, Runner, figures};
 
 /// For one change: how many seeds are tried, and how many amounts are solved for.
 const MOST_SEEDS: usize = 12;
@@ -44,6 +46,39 @@ impl Searcher<'_> {
             }
         }
         None
+    }
+
+    /// Clears one or two amounts among the inputs, such as an income, if fewer amounts among the
+    /// outputs are then zero and the case still counts.
+    pub(super) fn with_fewer_zeros(&mut self, attempt: &mut Attempt, member: Member) -> Member {
+        let (problem, signature) = (self.problem, &self.problem.program.signature);
+        let zeros = |case: &Case| {
+            let outputs =
+                figures::of_outputs(signature, case.outcome.as_deref().unwrap_or_default());
+            outputs.iter().filter(|it| it.shape == Shape::Money && it.value.is_zero()).count()
+        };
+        let mut amounts = figures::of_inputs(signature, &member.case.inputs);
+        amounts.retain(|it| {
+            it.shape == Shape::Money
+                && !it.value.is_zero()
+                && problem.fixed_input(it.path[0]).is_none()
+        });
+        amounts.truncate(MOST_AMOUNTS);
+        let (start, mut best) = (self.tracer.candidate_of(&member.case), member);
+        let pairs = (0..amounts.len()).flat_map(|gap| amounts.iter().zip(&amounts[gap..]));
+        for (one, other) in pairs {
+            if zeros(&best.case) == 0 {
+                break;
+            }
+            let mut candidate = start.clone();
+            for amount in [one, other] {
+                figures::set(&mut candidate.inputs, &amount.path, Number::ZERO);
+            }
+            let better =
+                self.ordinary_member(candidate).filter(|it| zeros(&it.case) < zeros(&best.case));
+            best = better.filter(|it| self.counts(attempt, it)).unwrap_or(best);
+        }
+        best
     }
 
     /// Moves each seed until it meets the goals, and runs it.
