@@ -9,10 +9,11 @@ use std::time::Instant;
 use casuist_core::ir::Program;
 use casuist_core::{Diagnostic, Location};
 use casuist_search::Proof;
+use casuist_smt::Effort;
 
 use crate::check::known_findings;
 use crate::goals::{Goals, Wanted};
-use crate::mutations;
+use crate::mutations::{self, Mutation};
 use crate::question::Question;
 use crate::queue::{Queue, lock};
 use crate::suite::minimal_suite;
@@ -53,7 +54,7 @@ pub enum Fate {
 impl Mutant {
     /// The program with this mutation in it, if it has the code that was mutated.
     pub fn planted_in(&self, program: &Program) -> Option<Program> {
-        let is_it = |mutation: &mutations::Mutation| {
+        let is_it = |mutation: &Mutation| {
             let at = program.sources.locate(mutation.span);
             (&at.source.path, at.start, at.end)
                 == (&self.at.source.path, self.at.start, self.at.end)
@@ -108,18 +109,29 @@ pub(crate) fn mutate(
     let own = mutations.into_iter().enumerate().filter(|(position, _)| share.holds(*position));
     let mutations: Vec<_> = own.map(|(_, mutation)| mutation).collect();
     let (jobs, fates) = (Queue::default(), Mutex::new(BTreeMap::new()));
-    jobs.seed(|| (0..mutations.len()).collect());
+    jobs.seed(|| (0..mutations.len()).map(|index| (index, Effort::Brief)).collect());
     problem.monitor.begin(Some(mutations.len()));
     question.on_each_thread(|encodings| {
         let mut copy = program.clone();
-        while let Some(index) = jobs.pop() {
+        while let Some((index, effort)) = jobs.pop() {
+            let mutation: &Mutation = &mutations[index];
             let fate = if problem.must_stop() {
                 Fate::Open(problem.stop_reason().into())
             } else {
-                original.fate(encodings, &mutations[index], &mutations[index].plant(&mut copy))
+                original.fate(encodings, mutation, &mutation.plant(&mut copy), effort)
             };
-            lock(&fates).insert(index, fate);
-            problem.monitor.advance();
+            // A few hard mutants must not take the time of all the others.
+            match (&fate, effort) {
+                (Fate::Open(_), Effort::Brief) => jobs.push((index, Effort::Low)),
+                (Fate::Open(_), Effort::Low) => jobs.push((index, Effort::Normal)),
+                _ => problem.monitor.advance(),
+            }
+            // Another thread may have taken it up again, and finished first.
+            let mut fates = lock(&fates);
+            if matches!(fates.get(&index), None | Some(Fate::Open(_))) {
+                fates.insert(index, fate);
+            }
+            drop(fates);
             encodings.limit_size(MAX_TERMS);
         }
     })?;

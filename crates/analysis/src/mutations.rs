@@ -1,6 +1,7 @@
 //! The changes that can be planted in a program.
 
 mod footprint;
+mod links;
 mod planting;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,6 +10,7 @@ use casuist_core::ir::{Atom, BlockId, Constant, ConstantId, DateRounding, Functi
 use casuist_core::ir::{Op, PointId, Primitive, Program};
 use casuist_core::{Datum, Number, Shape, Span};
 pub(crate) use footprint::Footprint;
+pub(crate) use links::links;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Kind {

@@ -8,7 +8,7 @@ use casuist_smt::{Answer, Effort, Term};
 use rustc_hash::FxHashSet;
 
 use crate::diff::agree;
-use crate::mutations::{Footprint, Mutation};
+use crate::mutations::{Footprint, Mutation, links};
 use crate::question::undecided;
 use crate::replay::{NOT_CONFIRMED, Replay};
 use crate::sites::{FindingKey, condition_for};
@@ -52,6 +52,7 @@ impl<'a> Original<'a> {
         encodings: &mut Encodings,
         mutation: &Mutation,
         mutant: &Program,
+        effort: Effort,
     ) -> Fate {
         let mut runner = Runner::new(mutant);
         let mut differs = |(candidate, expected, footprint): &Recorded| {
@@ -70,29 +71,41 @@ impl<'a> Original<'a> {
             }
             return new_failure.map_or(Fate::KilledBySuite(index), Fate::KilledByCheck);
         }
-        let short = self.compare(encodings, ListBound::Short, mutant);
+        let short = self.compare(encodings, ListBound::Short, mutation, mutant, effort);
         match short {
             _ if encodings.is_exact() => short,
             Fate::KilledByCheck(_) => short,
+            Fate::Open(_) if effort < Effort::Normal => short,
             // `check` tries longer lists too.
             Fate::Survives(_) => self
                 .find_new_failure(encodings, ListBound::Full, mutant)
                 .map_or(short, Fate::KilledByCheck),
-            _ => match self.compare(encodings, ListBound::Any, mutant) {
+            _ => match self.compare(encodings, ListBound::Any, mutation, mutant, Effort::Normal) {
                 equivalent @ Fate::Equivalent(_) => equivalent,
-                _ => self.compare(encodings, ListBound::Full, mutant),
+                _ => self.compare(encodings, ListBound::Full, mutation, mutant, effort),
             },
         }
     }
 
     /// The fate in one encoding of a mutant that the suite does not notice.
-    fn compare(&self, encodings: &mut Encodings, bound: ListBound, mutant: &Program) -> Fate {
+    fn compare(
+        &self,
+        encodings: &mut Encodings,
+        bound: ListBound,
+        mutation: &Mutation,
+        mutant: &Program,
+        effort: Effort,
+    ) -> Fate {
         let program = self.problem.program;
         let (encoding, formula) = match self.merge(encodings, bound, mutant) {
             Ok(merged) => merged,
             Err(why) => return Fate::Open(why),
         };
-        match encoding.decide_mutant(&self.matching, [program, mutant], &formula, Term::TRUE) {
+        let (links, before) = (links(encoding, &mutation.points), encoding.prover.effort);
+        encoding.prover.effort = effort;
+        let decision = encoding.decide_mutant(&self.matching, [program, mutant], &formula, links);
+        encoding.prover.effort = before;
+        match decision {
             Decision::Undecided(why) => return Fate::Open(undecided(&self.problem, why)),
             Decision::Refuted(evidence) => {
                 let open = evidence.conditions().open.first();

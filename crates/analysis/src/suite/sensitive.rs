@@ -20,7 +20,7 @@ use crate::chances::GoalChances;
 use crate::diff::agree;
 use crate::goals::{Goals, Wanted};
 use crate::mutate::MAX_TERMS;
-use crate::mutations::Kind;
+use crate::mutations::{Kind, links};
 use crate::prefer::Polisher;
 use crate::question::{Question, undecided};
 use crate::queue::{Queue, lock};
@@ -243,7 +243,7 @@ impl Searcher<'_> {
             return Ok(noticed);
         }
         attempt.near.extend(reaching);
-        let links = seeds::links(encoding, &attempt.target.mutation.points);
+        let links = links(encoding, &attempt.target.mutation.points);
         let within = encoding.prover.cx.terms.and(guard, links);
         let start = attempt.near.first().or(self.seeds.first()).cloned();
         let base = start.map(|it| encoding.prover.rebase(it));

@@ -1,11 +1,11 @@
 //! Inputs to start from, in which a change is likely to show.
 
-use casuist_core::ir::{PointId, Signature};
+use casuist_core::ir::Signature;
 use casuist_core::{Datum, Number, Shape};
 use casuist_machine::{Observation, Scalar, Value};
 use casuist_search::Candidate;
 use casuist_search::merge::{Encoding, Formula};
-use casuist_smt::{Answer, Comparison, Domain, Effort, Model, Node, Term, Unknown};
+use casuist_smt::{Answer, Comparison, Domain, Effort, Model, Term, Unknown};
 use rustc_hash::FxHashMap;
 
 use crate::figures;
@@ -68,44 +68,6 @@ pub(super) fn infection(encoding: &mut Encoding, mutant: &Formula) -> Option<Ter
         };
         (same != Term::TRUE).then_some(!same)
     })
-}
-
-/// Facts that tie the outcome of each mutated comparison to the value of its rounded operand. They
-/// hold of every input. A comparison is stated on what lies within the rounding, and without them
-/// the solver is slow to see that a rate whose formula changes at a threshold is continuous there.
-pub(super) fn links(encoding: &mut Encoding, points: &[PointId]) -> Term {
-    let (cx, mut facts) = (&mut encoding.prover.cx, Vec::new());
-    for observation in &encoding.formula.trace {
-        let Observation::Operands {
-            point,
-            left: Value::Number(left),
-            right: Value::Number(right),
-            ..
-        } = observation
-        else {
-            continue;
-        };
-        if !points.contains(point) || cx.list_bounds.has_summaries() {
-            continue;
-        }
-        let gap = cx.subtract(left, right);
-        let term = cx.term(&gap);
-        let is_rounded =
-            |part: &Term| matches!(cx.terms.node(*part), Node::Round(_) | Node::Floor(_));
-        if is_rounded(&term)
-            || matches!(cx.terms.node(term).operands()[..], [part] if is_rounded(&part))
-        {
-            let named = cx.fresh_number(Domain::Decimal);
-            facts.push(cx.equal(&named, &gap));
-            for (a, b) in
-                [([&named, &Scalar::ZERO], [left, right]), ([&Scalar::ZERO, &named], [right, left])]
-            {
-                let [ours, theirs] = [a, b].map(|[low, high]| cx.less(low, high));
-                facts.push(cx.terms.equal(ours, theirs));
-            }
-        }
-    }
-    cx.terms.all(&facts)
 }
 
 /// The model with one amount moved so that the goal holds. With all else fixed a product is linear,
