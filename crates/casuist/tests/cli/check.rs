@@ -21,7 +21,7 @@ fn a_conflict_reads_like_a_compiler_error() {
         "preconditions:",
         "income >= $0",
     ]);
-    assert!(ran.stderr.starts_with("warning: the input `resident` is never used"));
+    assert_eq!(ran.stderr, "");
 }
 
 #[test]

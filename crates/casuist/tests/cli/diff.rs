@@ -66,7 +66,8 @@ fn a_narrower_precondition_is_a_difference() {
 
 #[test]
 fn an_input_on_one_side_is_reported() {
-    let project = amended(&sound_tax().replace("  input resident content boolean\n", ""));
+    let law = sound_tax().replace("  input resident content boolean\n", "");
+    let project = amended(&law.replace(", resident)", ", true)"));
     project.run(DIFF).exits(0).prints(&["on one side only", "resident"]);
     project
         .run(&format!("{DIFF} -s Taxes"))

@@ -1,6 +1,7 @@
 //! Small laws that several tests share.
 
 /// Articles 2 and 3 conflict for an income of exactly $10,000 with two children or more.
+/// `resident` never matters, and is named only so that there is no warning.
 pub const TAX: &str = "# Tax Act
 ```catala
 declaration scope Tax:
@@ -15,7 +16,7 @@ declaration scope Tax:
 scope Tax:
   assertion income >= $0
   label standard definition rate equals 20%
-  definition due equals income * rate
+  definition due equals (income * rate, resident).1
 ```
 ## Article 2
 ```catala

@@ -23,7 +23,7 @@ scope Breaks:
 #[test]
 fn prints_outputs_in_the_language_of_the_law() {
     let ran = Project::of(TAX).run(&format!("run law.catala_en --input '{HOUSEHOLD}'")).exits(0);
-    assert_eq!(ran.stdout, "due = $4,000.00\n");
+    assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), ("due = $4,000.00\n", ""));
 }
 
 #[test]

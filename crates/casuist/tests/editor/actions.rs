@@ -50,7 +50,8 @@ fn a_test_is_written_as_its_file_is() {
     let (project, name) = (Project::new(), "loyer.catala_fr");
     let mut editor = Editor::on(&project);
     editor.open_as(name, "catala_fr", &law);
-    editor.shows(name, &["division_by_zero"]);
+    // `Métropole` is never used.
+    editor.shows(name, &["warning", "division_by_zero"]);
     let action = editor.action(name, "plafond / ", ADD);
     let law = append(&mut editor, name, &action);
     assert_eq!(law.matches('\n').count(), law.matches("\r\n").count());
