@@ -53,12 +53,25 @@ impl Project {
 
     #[track_caller]
     pub fn warns(&self, expected: &str) {
-        let actual = lines(Catala.load(&self.path(&self.main), &self.options).unwrap().warnings());
+        let actual = lines(
+            Catala
+                .load(
+                    &self.path(&self.main),
+                    &LoadOptions { listings: Default::default(), ..self.options.clone() },
+                )
+                .unwrap()
+                .warnings(),
+        );
         assert!(fits(&actual, expected), "expected: {expected}\n   found: {actual}");
     }
 
     fn outcome(&self) -> Result<String, Vec<Diagnostic>> {
-        let unit = Catala.load(&self.path(&self.main), &self.options).map_err(|it| it.errors)?;
+        let unit = Catala
+            .load(
+                &self.path(&self.main),
+                &LoadOptions { listings: Default::default(), ..self.options.clone() },
+            )
+            .map_err(|it| it.errors)?;
         let Some(entry) = unit.entries().len().checked_sub(1) else { return Ok("no scope".into()) };
         let program = unit.lower(entry, &Framing::default())?;
         let inputs = match unit.read_inputs(&program.signature, &self.input.parse().unwrap(), false)
