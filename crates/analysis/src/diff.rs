@@ -3,6 +3,7 @@
 mod by_merging;
 mod changes;
 mod dynamic;
+mod effects;
 
 use casuist_core::ir::Program;
 use casuist_core::{Diagnostic, Location};
@@ -13,11 +14,16 @@ use casuist_search::merge::{Matching, Subject, When, list_bounds};
 use crate::question::{Cache, Question};
 use crate::{Case, Error, Options, Outcome, Remedy};
 pub use dynamic::diff_joined;
+pub use effects::{Effect, Extreme, Shift};
+
+/// Effects get the time limit over this, unless the outputs to compare are named.
+const TIME_PER_EFFECTS: u32 = 8;
 
 #[derive(Clone, Debug)]
 pub struct DiffReport {
     pub outcome: Outcome,
     pub differences: Vec<Difference>,
+    pub effects: Vec<Effect>,
     /// Inputs and outputs that only one side has, each as a sentence.
     pub notes: Vec<String>,
     /// The notes that make the versions differ whatever they compute.
@@ -62,14 +68,25 @@ pub fn diff(
         let old_problem = Problem { program: old, fixed: &fixed, start: &[], ..question.problem };
         let bounds = widest(question.bounds(), list_bounds(&old_problem, options.max_list));
         let subject = Subject { problem: question.problem, old: Some((old_problem, &matching)) };
-        let (differences, evidence) =
+        let (differences, evidence, effects) =
             question.with_encodings_of(subject, &bounds, |encodings| {
-                by_merging::differences(encodings, old_problem, &matching)
+                let (differences, evidence) =
+                    by_merging::differences(encodings, old_problem, &matching);
+                let soon =
+                    std::time::Instant::now().checked_add(options.timeout / TIME_PER_EFFECTS);
+                let deadline = soon
+                    .filter(|_| only.is_empty())
+                    .into_iter()
+                    .fold(subject.problem.deadline, Ord::min);
+                encodings.set_deadline(deadline);
+                let same = evidence.proof().filter(|_| differences.is_empty());
+                (differences, evidence, effects::effects(encodings, old_problem, only, same))
             })?;
         let is_different = !differences.is_empty() || !matching.changed_interface.is_empty();
         Ok(DiffReport {
             outcome: question.outcome(is_different, evidence),
             differences,
+            effects,
             notes: matching.notes.clone(),
             changed_interface: matching.changed_interface.clone(),
         })

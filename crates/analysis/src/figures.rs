@@ -2,7 +2,8 @@
 
 use casuist_core::ir::Signature;
 use casuist_core::{Datum, Number, Shape};
-use casuist_machine::{Scalar, Value};
+use casuist_machine::{Scalar, TermContext, Value};
+use casuist_smt::Term;
 
 /// A number or date within some values.
 #[derive(Clone, Debug)]
@@ -143,5 +144,26 @@ pub(crate) fn set(values: &mut [Datum], path: &[usize], number: Number) {
         Datum::Record(parts) | Datum::List(parts) => set(parts, rest, number),
         Datum::Variant(_, Some(payload)) => set(std::slice::from_mut(payload), rest, number),
         figure => *figure = Datum::Number(number),
+    }
+}
+
+/// The number within nested records, with truth as 0 or 1.
+pub(crate) fn number_at(values: &[Datum], path: &[usize]) -> Option<Number> {
+    match (values.get(*path.first()?)?, &path[1..]) {
+        (Datum::Record(fields), rest) => number_at(fields, rest),
+        (Datum::Number(number), []) => Some(number.clone()),
+        (Datum::Bool(holds), []) => Some(i64::from(*holds).into()),
+        _ => None,
+    }
+}
+
+/// As [`number_at`], in the result of a merge. It is zero if no run gives that result.
+pub(crate) fn term_at(cx: &mut TermContext, value: Option<&Value>, path: &[usize]) -> Term {
+    let [zero, one] = [Number::ZERO, Number::ONE].map(|it| cx.terms.number(it));
+    match (value, path) {
+        (Some(Value::Record(fields)), [index, rest @ ..]) => term_at(cx, fields.get(*index), rest),
+        (Some(Value::Number(number)), []) => cx.term(number),
+        (Some(Value::Bool(holds)), []) => cx.terms.choose(*holds, one, zero),
+        _ => zero,
     }
 }

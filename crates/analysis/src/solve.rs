@@ -4,13 +4,14 @@
 
 mod by_merging;
 mod dynamic;
-mod optimum;
+mod nearest;
 
 use casuist_core::Datum;
-use casuist_search::{Evidence, Proof};
+use casuist_search::Evidence;
 
 use crate::question::Question;
-use crate::{Case, Error, Outcome};
+use crate::{Case, Error, Outcome, Standing};
+pub use nearest::nearest;
 
 #[derive(Clone, Debug)]
 pub struct SolveReport {
@@ -42,16 +43,6 @@ pub struct Optimum {
     /// That of the solutions.
     pub value: Datum,
     pub standing: Standing,
-}
-
-#[derive(Clone, Debug)]
-pub enum Standing {
-    /// No solution is better.
-    Proved(Proof),
-    /// Some solution is better by more than 10^30.
-    Unbounded,
-    /// The best that was found.
-    Unproved,
 }
 
 struct Found {

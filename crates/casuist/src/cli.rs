@@ -54,6 +54,11 @@ pub enum Command {
     /// For whom does the result change?
     #[command(after_help = "Example:\n  casuist diff old/tax.catala_en tax.catala_en -s Tax")]
     Diff(Diff),
+    /// What does this household get, as one of its inputs varies?
+    #[command(
+        after_help = "Example:\n  casuist schedule tax.catala_en --of due --by income --input @household.json"
+    )]
+    Schedule(Schedule),
     /// Would a slip in a rule be noticed?
     #[command(after_help = "Example:\n  casuist mutate tax.catala_en -s Tax --suite suite.jsonl")]
     Mutate(Mutate),
@@ -129,6 +134,8 @@ pub enum Format {
     Junit,
     /// For `check`, `tests` and `diff`: one page that holds the law and the findings
     Html,
+    /// For `schedule`: a table for a spreadsheet
+    Csv,
 }
 
 #[derive(Args)]
@@ -212,6 +219,9 @@ pub struct Check {
     /// A property of the inputs and outputs that must hold
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub ensure: Vec<String>,
+    /// Make two runs, `old` and `new`, that differ only in this input or field of an input
+    #[arg(long, value_name = "INPUT", conflicts_with_all = ["baseline", "shard"])]
+    pub vary: Vec<String>,
     /// Fail only on findings that this file does not accept
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
@@ -325,6 +335,15 @@ pub struct Solve {
     /// Only solutions for which this amount or date is greatest
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub maximize: Option<String>,
+    /// Make two runs, `old` and `new`, that differ only in this input or field of an input
+    #[arg(long, value_name = "INPUT")]
+    pub vary: Vec<String>,
+    /// Only the solutions that change this input least: a JSON object, @PATH or -
+    #[arg(long, value_name = "JSON", conflicts_with_all = ["minimize", "maximize", "vary", "input", "start"])]
+    pub nearest: Option<String>,
+    /// An input, or a part of one, that --nearest may change [default: all]
+    #[arg(long, value_name = "INPUT", requires = "nearest")]
+    pub change: Vec<String>,
     #[command(flatten)]
     pub search: Search,
 }
@@ -341,10 +360,43 @@ pub struct Diff {
     /// Compare only this output
     #[arg(long, value_name = "OUTPUT")]
     pub only: Vec<String>,
+    /// Check this property of `old.NAME` and `new.NAME`, in place of listing the differences
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, conflicts_with = "only")]
+    pub ensure: Vec<String>,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
     pub search: Search,
+}
+
+#[derive(Args)]
+pub struct Schedule {
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub entry: Entry,
+    /// The output to follow, or an expression over the inputs and outputs
+    #[arg(long, value_name = "OUTPUT", allow_hyphen_values = true)]
+    pub of: String,
+    /// The amount, count or date that varies: an input, or a part of one
+    #[arg(long, value_name = "INPUT")]
+    pub by: String,
+    /// The other inputs: JSON, @PATH to read a file, or - for standard input
+    #[arg(long, value_name = "JSON")]
+    pub input: Option<String>,
+    /// The first value [default: zero, or five years before the input's date]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub from: Option<String>,
+    /// The last value [default: a little past the last change, or five years after the date]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub to: Option<String>,
+    /// An older version of the law, to lay beside it
+    #[arg(long, value_name = "OLD")]
+    pub against: Option<PathBuf>,
+    /// The time allowed [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub reports: Reports,
 }
 
 #[derive(Args)]
@@ -444,14 +496,21 @@ impl Command {
             Command::Tests(flags) => (&flags.search, flags.from.clone()),
             Command::Diff(flags) => (&flags.search, Vec::new()),
             Command::Combine(flags) => return flags.shards.clone(),
+            Command::Schedule(flags) => {
+                return Vec::from_iter(flags.input.as_deref().and_then(file_of));
+            }
             _ => return Vec::new(),
         };
         let values = search.input.iter().chain(&search.start);
-        let file = |value: &String| match value.strip_prefix('@').unwrap_or(value) {
-            "-" => Some("/dev/stdin".into()),
-            path => value.starts_with('@').then(|| as_spelt_on_disk(path.as_ref())),
-        };
-        values.filter_map(file).chain(others).collect()
+        values.filter_map(|value| file_of(value)).chain(others).collect()
+    }
+}
+
+/// The file that the JSON of a flag is read from, if any.
+fn file_of(value: &str) -> Option<PathBuf> {
+    match value.strip_prefix('@').unwrap_or(value) {
+        "-" => Some("/dev/stdin".into()),
+        path => value.starts_with('@').then(|| as_spelt_on_disk(path.as_ref())),
     }
 }
 
@@ -474,6 +533,7 @@ impl Search {
         Ok(workspace::Search {
             entry: entry.name.clone(),
             assume: self.assume.clone(),
+            vary: Vec::new(),
             assertions: self.assertions,
             assume_assertion: self.assume_assertion.clone(),
             check_assertion: self.check_assertion.clone(),

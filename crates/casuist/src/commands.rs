@@ -13,7 +13,7 @@ use casuist_report::shard::Shard;
 use casuist_report::solve::Objective;
 use casuist_report::{Error, Exit, Render, Result, combine, html, json, suite, text};
 use casuist_workspace::{
-    self as workspace, Cancel, Event, Job, ReplayMode, SuiteOutput, TextInput, Watcher, Workspace,
+    self as workspace, Cancel, Event, Job, ReplayMode, Search, SuiteOutput, TextInput, Watcher, Workspace,
 };
 
 use crate::cli::{self, Cli, Command, Format, read_json};
@@ -72,6 +72,8 @@ impl Invocation {
             Command::Check(flags) => self.check(flags)?,
             Command::Tests(flags) => self.tests(flags)?,
             Command::Diff(flags) => self.diff(flags)?,
+            Command::Solve(flags) => self.solve(flags)?,
+            Command::Schedule(flags) => self.schedule(flags)?,
             Command::Typecheck(flags) => {
                 console.report(&Typecheck::new(&workspace.open(&flags.file)?.file))
             }
@@ -90,19 +92,6 @@ impl Invocation {
                 let (search, main) = (flags.search.options(&flags.entry)?, flags.main.clone());
                 let options = workspace::Reach { search, main, take: flags.take.get() };
                 console.report(&workspace.reach(&flags.target, &options)?)
-            }
-            Command::Solve(flags) => {
-                let least = flags.minimize.clone().map(|it| (it, Direction::Least));
-                let objective =
-                    least.or(flags.maximize.clone().map(|it| (it, Direction::Greatest)));
-                let options = workspace::Solve {
-                    search: flags.search.options(&flags.entry)?,
-                    conditions: flags.conditions.clone(),
-                    take: flags.take.get(),
-                    objective: objective
-                        .map(|(expression, direction)| Objective { expression, direction }),
-                };
-                console.report(&workspace.solve(&workspace.open(&flags.file)?, &options)?)
             }
             Command::Mutate(flags) => {
                 let (search, suite) = (
@@ -247,7 +236,7 @@ impl Invocation {
     fn check(&self, flags: &cli::Check) -> Result<Exit> {
         let path = flags.path.as_deref().unwrap_or(Path::new("."));
         let options = workspace::Check {
-            search: flags.search.options(&flags.entry)?,
+            search: Search { vary: flags.vary.clone(), ..flags.search.options(&flags.entry)? },
             ensure: flags.ensure.clone(),
             baseline: flags.baseline.clone(),
             update_baseline: flags.update_baseline,
@@ -343,13 +332,60 @@ impl Invocation {
             only: flags.only.clone(),
             with_sample: reports.wants_page(),
         };
-        let report =
-            workspace.diff(&workspace.open(&flags.old)?, &workspace.open(&flags.new)?, &options)?;
+        let (old, new) = (workspace.open(&flags.old)?, workspace.open(&flags.new)?);
+        if !flags.ensure.is_empty() {
+            let report = workspace.ensure_of_versions([&old, &new], &options, &flags.ensure)?;
+            console.show(Event::Checked(&report, 0));
+            reports.send(workspace, console, |it| of_check(&report, it, console.view))?;
+            return Ok(report.exit());
+        }
+        let report = workspace.diff(&old, &new, &options)?;
         if console.is_text() {
             console.print(&report.text(console.view));
         }
         reports.send(workspace, console, |format| match format {
             Format::Html => html::diff(&report),
+            _ => report.json(console.view),
+        })?;
+        Ok(report.exit())
+    }
+
+    fn solve(&self, flags: &cli::Solve) -> Result<Exit> {
+        let least = flags.minimize.clone().map(|it| (it, Direction::Least));
+        let objective = least.or(flags.maximize.clone().map(|it| (it, Direction::Greatest)));
+        let nearest = read_json("--nearest", &flags.nearest)?;
+        let options = workspace::Solve {
+            search: Search { vary: flags.vary.clone(), ..flags.search.options(&flags.entry)? },
+            conditions: flags.conditions.clone(),
+            take: flags.take.get(),
+            objective: objective.map(|(expression, direction)| Objective { expression, direction }),
+            nearest: nearest
+                .map(|household| workspace::Nearest { household, change: flags.change.clone() }),
+        };
+        Ok(self
+            .console
+            .report(&self.workspace.solve(&self.workspace.open(&flags.file)?, &options)?))
+    }
+
+    fn schedule(&self, flags: &cli::Schedule) -> Result<Exit> {
+        let Invocation { workspace, console, reports, .. } = self;
+        let options = workspace::Schedule {
+            entry: flags.entry.name.clone(),
+            of: flags.of.clone(),
+            by: flags.by.clone(),
+            input: read_json("--input", &flags.input)?,
+            from: flags.from.clone(),
+            to: flags.to.clone(),
+            timeout: flags.timeout,
+        };
+        let against = flags.against.as_deref().map(|old| workspace.open(old)).transpose()?;
+        let report =
+            workspace.schedule(&workspace.open(&flags.file)?, against.as_ref(), &options)?;
+        if console.is_text() {
+            console.print(&report.text(console.view));
+        }
+        reports.send(workspace, console, |format| match format {
+            Format::Csv => report.csv(),
             _ => report.json(console.view),
         })?;
         Ok(report.exit())

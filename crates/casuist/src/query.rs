@@ -100,6 +100,13 @@ impl Query {
         self
     }
 
+    /// Makes [`Query::check`] and [`Query::solve`] about two runs, `old` and `new`, that differ
+    /// only in the inputs so named.
+    pub fn vary(mut self, input: &str) -> Query {
+        self.search.vary.push(input.into());
+        self
+    }
+
     /// Lets [`Query::tests`] replace a file that it would otherwise leave alone.
     pub fn force(mut self) -> Query {
         self.force = true;
@@ -252,6 +259,7 @@ impl Query {
             conditions: conditions.iter().map(ToString::to_string).collect(),
             take: self.take,
             objective: self.objective.clone(),
+            nearest: None,
         };
         self.ask(|it| it.solve(&it.open(&self.path)?, &options))
     }
@@ -269,6 +277,28 @@ impl Query {
     pub fn diff(&self, new: impl AsRef<Path>) -> Result<Answer, Error> {
         let options = workspace::Diff { search: self.search.clone(), ..Default::default() };
         self.ask(|it| it.diff(&it.open(&self.path)?, &it.open(new.as_ref())?, &options))
+    }
+
+    /// What is the output `of` for this household, at every value of the input `by`?
+    ///
+    /// ```
+    /// # std::env::set_current_dir("../..").unwrap();
+    /// let household = serde_json::json!({"children": 1, "residence": "Mainland", "donations": "0"});
+    /// let tax = casuist::Query::new("examples/income_tax.catala_en");
+    /// assert_eq!(tax.schedule("tax", "income", &household)?.json()["jumps"][0]["at"], "14000.01");
+    /// # Ok::<(), casuist::Error>(())
+    /// ```
+    pub fn schedule(&self, of: &str, by: &str, household: &Json) -> Result<Answer, Error> {
+        let options = workspace::Schedule {
+            entry: self.search.entry.clone(),
+            of: of.into(),
+            by: by.into(),
+            input: Some(JsonInput::new("--input", household.clone())),
+            from: None,
+            to: None,
+            timeout: self.search.timeout,
+        };
+        self.ask(|it| it.schedule(&it.open(&self.path)?, None, &options))
     }
 
     /// Would a slip in a rule be noticed by `suite` or, with none, by a suite that covers the rules?

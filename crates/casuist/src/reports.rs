@@ -10,7 +10,8 @@ use clap::ValueEnum;
 use crate::cli::{Command, Format};
 use crate::console::Console;
 
-const EXTENSIONS: [(&str, Format); 4] = [
+const EXTENSIONS: [(&str, Format); 5] = [
+    ("csv", Format::Csv),
     ("html", Format::Html),
     ("json", Format::Json),
     ("sarif", Format::Sarif),
@@ -28,8 +29,17 @@ impl Reports {
     /// Refuses a format that the command lacks.
     pub fn new(command: &Command, printed: Format) -> Result<Reports> {
         let with_page = &[Format::Text, Format::Json, Format::Html];
+        let of_check = &[Format::Text, Format::Json, Format::Html, Format::Sarif, Format::Junit];
         let (offered, paths, subject): (&[Format], &[PathBuf], _) = match command {
-            Command::Check(it) => (Format::value_variants(), &it.reports.files, it.path.clone()),
+            Command::Check(it) => (of_check, &it.reports.files, it.path.clone()),
+            Command::Diff(it) if !it.ensure.is_empty() => {
+                (of_check, &it.reports.files, Some(it.new.clone()))
+            }
+            Command::Schedule(it) => (
+                &[Format::Text, Format::Json, Format::Csv],
+                &it.reports.files,
+                Some(it.file.clone()),
+            ),
             Command::Tests(it) => (with_page, &it.reports.files, Some(it.file.clone())),
             Command::Diff(it) => (with_page, &it.reports.files, Some(it.new.clone())),
             _ => (&[Format::Text, Format::Json], &[], None),
@@ -38,6 +48,7 @@ impl Reports {
             let name = printed.to_possible_value().expect("no format is hidden");
             let help = match printed {
                 Format::Html => "it is for `check`, `tests` and `diff`",
+                Format::Csv => "it is for `schedule`",
                 _ => "it is for `check`",
             };
             return Err(Error::with_help(
@@ -109,6 +120,7 @@ pub fn of_check(report: &check::Report, format: Format, view: View) -> String {
         Format::Html => html::check(report),
         Format::Sarif => sarif::render(report),
         Format::Junit => junit::render(report),
+        Format::Csv => String::new(),
         Format::Json | Format::Text => report.json(view),
     }
 }

@@ -102,6 +102,18 @@ impl Unit for Law {
         lower::takes_type(&self.world, self.scopes[entry], name)
     }
 
+    fn lower_pair(
+        &self,
+        entry: usize,
+        inputs: &Program,
+        runs: [&Program; 2],
+        framing: &Framing,
+    ) -> Result<Program, Vec<Diagnostic>> {
+        with_stack(STACK_BYTES, || {
+            lower::pair(&self.world, self.scopes[entry], inputs, runs, framing)
+        })
+    }
+
     fn read_inputs(
         &self,
         signature: &Signature,

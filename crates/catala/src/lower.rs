@@ -4,6 +4,7 @@ mod calls;
 mod expressions;
 mod framing;
 mod overflow;
+mod pair;
 mod scopes;
 mod type_facts;
 
@@ -16,34 +17,16 @@ use crate::model::{self, Body, GlobalId, ScopeId, World};
 use crate::syntax::Supply;
 use framing::EntryConditions;
 use overflow::Overflows;
+pub use pair::pair;
 use scopes::Held;
 pub use type_facts::takes_type;
 
 pub fn entry(world: &World, id: ScopeId, framing: &Framing) -> Result<Program, Vec<Diagnostic>> {
     let mut sources = world.sources.clone();
     let frame = EntryConditions::new(world, id, framing, &mut sources)?;
-    let mut lowerer = Lowerer {
-        world,
-        frame: &frame,
-        ir: Builder::default(),
-        functions: FxHashMap::default(),
-        waiting: Vec::new(),
-        constants: FxHashMap::default(),
-        externals: FxHashMap::default(),
-        variables: FxHashMap::default(),
-        rules: FxHashMap::default(),
-        assumptions: FxHashMap::default(),
-        used_modules: FxHashSet::default(),
-        env: Environment::default(),
-    };
-    for &constant in &world.constants {
-        let initialiser = lowerer.function(Callee::Global(constant));
-        lowerer.constants.insert(constant, lowerer.ir.global(initialiser));
-    }
+    let mut lowerer = Lowerer::new(world, &frame);
     let main = lowerer.main(id);
-    while let Some((callee, function)) = lowerer.waiting.pop() {
-        lowerer.define(callee, function);
-    }
+    lowerer.define_callees();
     let mut signature = signature(world, id);
     lowerer.state_premises(id, &signature);
     let objective = frame.objective.iter().map(|(_, ty)| world.shape(ty));
@@ -108,7 +91,35 @@ struct Environment {
     is_repeating: bool,
 }
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
+    fn new(world: &'a World, frame: &'a EntryConditions<'a>) -> Lowerer<'a> {
+        let mut lowerer = Lowerer {
+            world,
+            frame,
+            ir: Builder::default(),
+            functions: FxHashMap::default(),
+            waiting: Vec::new(),
+            constants: FxHashMap::default(),
+            externals: FxHashMap::default(),
+            variables: FxHashMap::default(),
+            rules: FxHashMap::default(),
+            assumptions: FxHashMap::default(),
+            used_modules: FxHashSet::default(),
+            env: Environment::default(),
+        };
+        for &constant in &world.constants {
+            let initialiser = lowerer.function(Callee::Global(constant));
+            lowerer.constants.insert(constant, lowerer.ir.global(initialiser));
+        }
+        lowerer
+    }
+
+    fn define_callees(&mut self) {
+        while let Some((callee, function)) = self.waiting.pop() {
+            self.define(callee, function);
+        }
+    }
+
     fn function(&mut self, callee: Callee) -> FunctionId {
         match callee {
             Callee::Global(id) if self.world[id].ty.parameters().is_empty() => false,

@@ -123,6 +123,19 @@ pub trait Unit: Send + Sync {
         false
     }
 
+    /// One program that makes both runs. `inputs` is a program of [`crate::pairing`], and the
+    /// framing's expressions are over `old.NAME`, `new.NAME` and the shared inputs.
+    fn lower_pair(
+        &self,
+        _entry: usize,
+        _inputs: &Program,
+        _runs: [&Program; 2],
+        _framing: &Framing,
+    ) -> Result<Program, Vec<Diagnostic>> {
+        let error = Diagnostic::new("a condition over two runs needs a typed program");
+        Err(vec![error.with_help("write a function that makes both calls, and check that")])
+    }
+
     /// Reads an object of inputs, in the signature's order. Unknown fields are refused. A missing
     /// field is `None`, and is refused if it is required and `partial` is false.
     fn read_inputs(

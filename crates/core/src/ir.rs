@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-pub use builder::{Builder, Var};
+pub use builder::{Builder, Included, Var};
 pub use data::{Constructor, Kinds, Origin, Tag};
 pub use dynamic::{Dynamic, FloatFunction, SolverAided};
 pub use primitive::{DateRounding, Primitive, Requirement};

@@ -11,6 +11,7 @@ pub mod files;
 pub mod frontend;
 pub mod ir;
 mod number;
+pub mod pairing;
 mod shape;
 mod source;
 pub mod text;

@@ -3,11 +3,13 @@
 pub mod cause;
 pub mod compared;
 pub mod data;
+pub mod runs;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Message};
 use casuist_analysis::{Call, Case, Fault, Finding, Judgement, OddFact, Oddity, When, Witness};
 use casuist_core::{Datum, FailureKind, Shape};
 
+use self::runs::Runs;
 use crate::entry::{Entry, Loading};
 use crate::json::Point;
 use crate::text::{count, draw, excerpt, field, lines};
@@ -48,6 +50,7 @@ pub fn finding(entry: &Entry, finding: &Finding, notes: Vec<(&'static str, Strin
         group = group
             .elements(when(entry, witness.when.as_ref(), name))
             .elements(inputs_that_matter(entry, &witness.case, &witness.inputs_that_matter))
+            .elements(Runs::of(entry, &witness.case).map(|it| it.fields()).unwrap_or_default())
             .elements(implausible(finding, witness))
             .elements(compared::field(compared::lines_of(entry, &witness.case)))
             .elements(failed_call.map(|call| field("call", application(entry, call))))
@@ -168,6 +171,9 @@ pub fn application(entry: &Entry, call: &Call) -> String {
 
 /// A shell command that runs the case again.
 pub fn command(entry: &Entry, case: &Case) -> String {
+    if let Some(runs) = Runs::of(entry, case) {
+        return runs.commands().join("; ");
+    }
     let flag = if crate::wording::is_literate(&entry.file.path) { "-s" } else { "-e" };
     let mut words: Vec<String> =
         ["casuist", "run", &entry.file.path, flag, entry.name()].map(str::to_owned).into();

@@ -1,6 +1,7 @@
 //! The result of `diff`.
 
 pub(crate) mod change;
+pub(crate) mod effects;
 
 use std::sync::Arc;
 
@@ -38,6 +39,8 @@ pub struct Data {
     version: Version,
     entry: String,
     verdict: Verdict,
+    effects: Vec<effects::Effect>,
+    eligibility: Vec<effects::Eligibility>,
     differences: Vec<Difference>,
     /// The inputs and outputs that only one side has.
     notes: Vec<String>,
@@ -184,7 +187,12 @@ impl Render for Report {
         let rest = text::more(result.differences.len(), MOST_FAILURES, "more difference");
         let accepting = accepting_line(&self.accept_with()).filter(|_| self.exit() != Exit::Found);
         format!(
-            "{}{}: {summary}{}{}{}",
+            "{}{}{}: {summary}{}{}{}",
+            if result.differences.is_empty() {
+                String::new()
+            } else {
+                effects::text(new, &result.effects)
+            },
             shown.chain(rest).map(|text| text + "\n").collect::<String>(),
             text::styled(self.verdict().word(), self.exit().style()),
             list("on one side only", &result.notes),
@@ -194,8 +202,11 @@ impl Render for Report {
     }
 
     fn data(&self, view: View) -> Data {
+        let (effects, eligibility) = effects::data(&self.new, &self.result.effects);
         Data {
             version: VERSION,
+            effects,
+            eligibility,
             entry: self.new.name().to_owned(),
             verdict: self.verdict(),
             differences: self.result.differences.iter().map(|it| self.difference(it)).collect(),

@@ -41,6 +41,15 @@ pub struct Entry {
     pub program: Arc<Program>,
     /// The properties that `program` asserts beyond its source.
     pub ensure: Vec<String>,
+    /// If `program` makes two runs.
+    pub pair: Option<Arc<Pair>>,
+}
+
+pub struct Pair {
+    /// From the entry's inputs to those of each run.
+    pub inputs: Program,
+    /// Old and new.
+    pub runs: [Entry; 2],
 }
 
 impl Entry {

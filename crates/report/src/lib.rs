@@ -25,6 +25,7 @@ mod render;
 pub mod replay;
 pub mod run;
 pub mod sarif;
+pub mod schedule;
 pub mod schema;
 pub mod shard;
 pub mod solve;
@@ -34,7 +35,7 @@ pub mod text;
 pub mod wording;
 
 pub use digest::digest;
-pub use entry::{Entry, File, Loading};
+pub use entry::{Entry, File, Loading, Pair};
 pub use error::{Error, Result};
 pub use exit::Exit;
 pub use render::{Render, View};

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use casuist_analysis::{self as analysis, Direction, SolveReport};
-use casuist_core::Shape;
+use casuist_core::{Datum, Shape};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use crate::case::runs::{self, Runs};
 use crate::case::{self, data::Case};
 use crate::conditions::Conditions;
+use crate::diff::change::{self, Change};
 use crate::entry::Entry;
 use crate::exit::{Exit, verdicts};
 use crate::json::{EntryName, VERSION, Version};
@@ -20,6 +22,8 @@ pub struct Report {
     entry: Entry,
     /// With the shape of its values.
     objective: Option<(Objective, Shape)>,
+    /// For the nearest solution, the input that it is near to.
+    household: Option<Vec<Datum>>,
     pub result: SolveReport,
 }
 
@@ -52,6 +56,14 @@ struct Solution {
     /// A line for each input, with `_` where the value does not matter.
     pattern: Vec<String>,
     reproduce: String,
+    /// With `--vary`, each run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old: Option<Box<runs::Run>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new: Option<Box<runs::Run>>,
+    /// With `--nearest`, the parts of the input that changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<Vec<change::Data>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -62,10 +74,20 @@ struct Optimum {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Standing {
+pub(crate) enum Standing {
     Proved,
     Unbounded,
     Unproved,
+}
+
+impl From<&analysis::Standing> for Standing {
+    fn from(standing: &analysis::Standing) -> Standing {
+        match standing {
+            analysis::Standing::Proved(_) => Standing::Proved,
+            analysis::Standing::Unbounded => Standing::Unbounded,
+            analysis::Standing::Unproved => Standing::Unproved,
+        }
+    }
 }
 
 verdicts!(Verdict {
@@ -82,7 +104,26 @@ impl Report {
         let objective = objective.and_then(|objective| {
             Some((objective, Arc::make_mut(&mut entry.program).signature.outputs.pop()?.shape))
         });
-        Report { entry, objective, result }
+        Report { entry, objective, household: None, result }
+    }
+
+    /// `shape` is that of the distance from the household.
+    pub fn nearest(
+        entry: &Entry,
+        household: Vec<Datum>,
+        (result, shape): (SolveReport, Shape),
+    ) -> Report {
+        let objective = Objective { expression: String::new(), direction: Direction::Least };
+        Report {
+            entry: entry.clone(),
+            objective: Some((objective, shape)),
+            household: Some(household),
+            result,
+        }
+    }
+
+    fn changes<'a>(&'a self, solution: &'a analysis::Solution) -> Option<Vec<Change<'a>>> {
+        Some(change::of_inputs(&self.entry, [self.household.as_ref()?, &solution.case.inputs]))
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -109,7 +150,12 @@ impl Report {
 
     /// The results of a pattern would show what was filled in for its blanks.
     fn solution_text(&self, solution: &analysis::Solution) -> String {
-        let mut text = self.pattern(solution).join("\n") + "\n";
+        let mut lines = self.pattern(solution);
+        if let Some(changes) = self.changes(solution) {
+            lines = changes.iter().map(Change::text).collect();
+            lines.extend(changes.is_empty().then(|| "nothing needs to change".into()));
+        }
+        let mut text = lines.join("\n") + "\n";
         if !self.entry.program.kind.is_dynamic() {
             for &index in &solution.free_inputs {
                 let example = case::input(&self.entry, &solution.case.inputs, index);
@@ -117,25 +163,31 @@ impl Report {
             }
             let results = case::results(&self.entry, &solution.case);
             text.extend(results.iter().map(|line| format!("  gives {line}\n")));
+            let rules = Runs::of(&self.entry, &solution.case).map(|it| it.differing_rules());
+            text.extend(rules.iter().flatten().map(|rule| format!("  differs by {rule}\n")));
             text += "\n";
         }
         text
     }
 
     fn summary(&self, within: &str) -> String {
-        let Report { entry, objective, result } = self;
+        let Report { entry, objective, result, .. } = self;
         let (name, count) = (entry.name(), count(result.solutions.len(), "solution"));
         if let (Some(optimum), Some((objective, shape))) = (&result.optimum, objective) {
             let best = if objective.direction == Direction::Least { "least" } else { "greatest" };
-            let (text, value) =
-                (&objective.expression, entry.unit().show_value(shape, &optimum.value));
+            let value = entry.unit().show_value(shape, &optimum.value);
+            let text = if self.household.is_some() {
+                "change".into()
+            } else {
+                format!("`{}`", objective.expression)
+            };
             return match optimum.standing {
-                analysis::Standing::Proved(_) => format!("{within}the {best} `{text}` is {value}"),
+                analysis::Standing::Proved(_) => format!("{within}the {best} {text} is {value}"),
                 analysis::Standing::Unbounded => {
-                    format!("`{text}` is unbounded: solutions go more than 10^30 beyond {value}")
+                    format!("{text} is unbounded: solutions go more than 10^30 beyond {value}")
                 }
                 analysis::Standing::Unproved => {
-                    format!("the {best} `{text}` that was found is {value}")
+                    format!("the {best} {text} that was found is {value}")
                 }
             };
         }
@@ -170,20 +222,22 @@ impl Render for Report {
     }
 
     fn data(&self, view: View) -> Data {
-        let Report { entry, objective, result } = self;
-        let cases = result.solutions.iter().map(|solution| Solution {
-            case: Case::new(entry, &solution.case),
-            pattern: self.pattern(solution),
-            reproduce: case::command(entry, &solution.case),
+        let Report { entry, objective, result, .. } = self;
+        let cases = result.solutions.iter().map(|solution| {
+            let [old, new] = runs::data(entry, &solution.case);
+            Solution {
+                case: Case::new(entry, &solution.case),
+                pattern: self.pattern(solution),
+                reproduce: case::command(entry, &solution.case),
+                old,
+                new,
+                changes: self.changes(solution).map(|all| all.iter().map(Change::data).collect()),
+            }
         });
         let optimum =
             result.optimum.as_ref().zip(objective.as_ref()).map(|(it, (_, shape))| Optimum {
                 value: entry.unit().write_value(shape, &it.value),
-                standing: match it.standing {
-                    analysis::Standing::Proved(_) => Standing::Proved,
-                    analysis::Standing::Unbounded => Standing::Unbounded,
-                    analysis::Standing::Unproved => Standing::Unproved,
-                },
+                standing: (&it.standing).into(),
             });
         Data {
             version: VERSION,

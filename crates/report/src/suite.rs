@@ -1,6 +1,6 @@
 //! The cases of a suite in each of its formats, encoded from any number of threads.
 
-mod table;
+pub mod table;
 
 use std::path::Path;
 use std::sync::Mutex;

@@ -6,6 +6,7 @@ mod encoding;
 mod encodings;
 mod explain;
 mod formula;
+mod lemmas;
 mod matching;
 mod prover;
 

@@ -5,6 +5,7 @@
 //! Internal to Casuist: nothing here is a stable API.
 
 mod domain;
+mod enclose;
 mod evaluate;
 mod model;
 mod path;
@@ -12,6 +13,7 @@ mod solver;
 mod term;
 
 pub use domain::Domain;
+pub use enclose::{Encloser, Enclosure, Line, Unclear};
 pub use evaluate::Evaluator;
 pub use model::Model;
 pub use path::{Path, PathMemory};

@@ -5,6 +5,7 @@ mod connection;
 mod cores;
 mod exact;
 mod floats;
+mod line_search;
 mod local_search;
 mod months;
 mod order;
@@ -92,6 +93,11 @@ impl Effort {
     /// How many evaluations of a query to spend on a walk once the solver has given up.
     fn last_walk(self) -> u64 {
         [0, 0, 0, 1000, 10_000, 50_000][self as usize]
+    }
+
+    /// How many lines to search then.
+    fn lines(self) -> u64 {
+        [0, 0, 0, 12, 120, 600][self as usize]
     }
 
     fn allowance(self) -> Allowance {

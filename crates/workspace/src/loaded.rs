@@ -90,7 +90,13 @@ impl Loaded {
         let program =
             known.map_or_else(|| self.file.unit.lower(index, framing).map(Arc::new), Ok)?;
         lock(&self.programs).insert(key, Arc::downgrade(&program));
-        Ok(Entry { file: self.file.clone(), index, program, ensure: framing.ensure.clone() })
+        Ok(Entry {
+            file: self.file.clone(),
+            index,
+            program,
+            ensure: framing.ensure.clone(),
+            pair: None,
+        })
     }
 
     /// For concrete runs, in which no assertion is a precondition.

@@ -26,6 +26,8 @@ pub struct Options {
 pub struct Search {
     pub entry: Option<String>,
     pub assume: Vec<String>,
+    /// For `check` and `solve`: the inputs in which two runs differ.
+    pub vary: Vec<String>,
     pub assertions: Option<AssertionPolicy>,
     pub assume_assertion: Vec<SourceLine>,
     pub check_assertion: Vec<SourceLine>,

@@ -8,5 +8,6 @@ pub mod mutate;
 pub mod reach;
 pub mod replay;
 pub mod run;
+pub mod schedule;
 pub mod solve;
 pub mod tests;

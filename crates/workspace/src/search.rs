@@ -19,9 +19,10 @@ use crate::context::Context;
 use crate::input::json::JsonInput;
 use crate::loaded::Loaded;
 use crate::options::Search;
+use crate::pair;
 use crate::sync::lock;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A search that takes all its time still has its findings put under their causes.
 const LEAST_FOR_CAUSES: Duration = Duration::from_millis(400);
@@ -95,7 +96,11 @@ impl<'a> Planner<'a> {
     }
 
     pub fn plan(&self, loaded: &Loaded, index: usize, framing: Framing) -> Result<Plan> {
-        self.plan_lowered(loaded, loaded.lower(index, &framing)?.into(), framing)
+        self.plan_lowered(
+            loaded,
+            pair::varying(loaded, index, &framing, &self.search.vary)?.into(),
+            framing,
+        )
     }
 
     pub fn plan_lowered(
@@ -107,7 +112,10 @@ impl<'a> Planner<'a> {
         let (search, settings) = (self.search, loaded.settings(entry.index));
         let fixed = some_inputs(&entry, search.input.as_ref())?;
         let start = some_inputs(&entry, search.start.as_ref())?;
-        let preferences = settings.preferences(&entry)?;
+        let preferences = match &entry.pair {
+            Some(it) => pair::for_both_runs(settings.preferences(&it.runs[1])?),
+            None => settings.preferences(&entry)?,
+        };
         let max_list = search.max_list.or(settings.max_list);
         size::refuse_oversized_inputs(entry.signature(), &fixed, max_list)?;
         let options = analysis::Options {

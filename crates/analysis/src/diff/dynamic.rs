@@ -40,7 +40,13 @@ pub fn diff_joined(
                 evidence.leaving_open(joined.sources.locate(joined.signature.span), NOT_CONFIRMED);
         }
         let outcome = Outcome::new(!differences.is_empty(), evidence, stats);
-        Ok(DiffReport { outcome, differences, notes: Vec::new(), changed_interface: Vec::new() })
+        Ok(DiffReport {
+            outcome,
+            differences,
+            effects: Vec::new(),
+            notes: Vec::new(),
+            changed_interface: Vec::new(),
+        })
     })
 }
 

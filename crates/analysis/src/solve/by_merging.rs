@@ -1,14 +1,14 @@
 //! `solve` in a merged program: queries for an input that meets no hazard.
 
 use casuist_core::{Datum, Number, Shape};
-use casuist_machine::Value;
+use casuist_machine::{Scalar, Value};
 use casuist_search::merge::{Decision, Encoding, Encodings, Example, ListBound};
 use casuist_search::{Evidence, Problem};
-use casuist_smt::{Effort, Model, Term};
+use casuist_smt::{Comparison, Effort, Model, Term};
 
-use super::optimum::{self, Objective};
-use super::{Direction, Found, Optimum, Solution, Standing};
+use super::{Direction, Found, Optimum, Solution};
 use crate::Runner;
+use crate::optimum::{self, Objective};
 use crate::question::undecided;
 use crate::replay::Replay;
 
@@ -17,7 +17,7 @@ struct Lister<'a> {
     wanted: usize,
     runner: Runner<'a>,
     /// If there is an objective, the value that every solution is to have.
-    best: Option<(Objective, Number)>,
+    best: Option<(Objective<'a>, Number)>,
     solutions: Vec<Solution>,
 }
 
@@ -28,17 +28,35 @@ pub(super) fn solve(
 ) -> Found {
     let problem = encodings.subject.problem;
     let open = |why| Evidence::open(&problem, problem.program.signature.span, why);
+    let sign = if direction == Some(Direction::Least) { 1 } else { -1 };
+    let term = |encoding: &mut Encoding| {
+        let last = match encoding.formula.results.first() {
+            Some(Value::Record(outputs)) => outputs.last(),
+            _ => None,
+        };
+        // With no number there, no run gets that far.
+        let last = if let Some(Value::Number(it)) = last { it } else { &Scalar::ZERO };
+        let term = encoding.prover.cx.term(last);
+        encoding.prover.cx.terms.scale(term, &sign.into())
+    };
     let runner = Runner::screening(problem.program);
     let mut lister = Lister { problem, wanted, runner, best: None, solutions: Vec::new() };
-    let mut standing = None;
-    if let Some(direction) = direction {
-        let objective = Objective::new(problem.program, direction);
-        match optimum::search(encodings, &mut lister.runner, objective) {
-            Ok(Some(best)) => {
-                lister.best = Some((objective, best.value));
-                standing = Some((best.is_unbounded, best.evidence));
+    let mut best = None;
+    if direction.is_some() {
+        let objective = Objective { term: &term, effort: Effort::Maximal };
+        let encoding = encodings.get(ListBound::Full).map_err(|why| why.to_string());
+        match encoding.and_then(|it| find(&problem, it, &[])) {
+            Ok(Ok(first)) => {
+                let mut replays = |it: &mut Encoding| {
+                    matches!(
+                        lister.runner.replay(it.candidate(&problem, None)),
+                        Replay::Ran(_, None)
+                    )
+                };
+                best = objective.least(encodings, first, &mut replays);
+                lister.best = best.as_ref().map(|it| (objective, it.value.clone()));
             }
-            Ok(None) => {}
+            Ok(Err(_)) => {}
             Err(why) => return Found { solutions: Vec::new(), optimum: None, evidence: open(why) },
         }
     } else if !encodings.is_exact() {
@@ -49,8 +67,13 @@ pub(super) fn solve(
         lister.solutions.clear();
         evidence = lister.list(encodings, ListBound::Full).unwrap_or_else(open);
     }
+    // Out of time, the best that was found still stands.
+    if let Some(best) = best.as_ref().filter(|_| lister.solutions.is_empty()) {
+        let found = lister.confirm(encodings, ListBound::Full, &best.model);
+        lister.solutions.extend(found);
+    }
     if lister.solutions.is_empty() && !encodings.is_exact() {
-        evidence = optimum::rule_out_at_any_size(encodings, |_| Ok(Term::TRUE))
+        evidence = optimum::rule_out_at_any_size(encodings, |_| Term::TRUE)
             .map_or(evidence, Evidence::from);
     }
     let mut tried = ListBound::Full;
@@ -66,12 +89,8 @@ pub(super) fn solve(
 
     let mut solutions = lister.solutions;
     let mut optimum = None;
-    if let Some((is_unbounded, no_better)) = standing {
-        let standing = match no_better.proof() {
-            _ if is_unbounded => Standing::Unbounded,
-            Some(proof) => Standing::Proved(proof),
-            None => Standing::Unproved,
-        };
+    if let Some(best) = best {
+        let (standing, no_better) = (best.standing(), best.evidence);
         let values: Vec<Datum> =
             solutions.iter_mut().filter_map(|it| it.case.take_objective()).collect();
         optimum = values.into_iter().next().map(|value| Optimum { value, standing });
@@ -82,7 +101,7 @@ pub(super) fn solve(
 
 /// Looks for a run that succeeds and meets the goals. Gives its model, or else the evidence that
 /// there is none.
-pub(super) fn find(
+fn find(
     problem: &Problem,
     encoding: &mut Encoding,
     goals: &[Term],
@@ -129,8 +148,9 @@ impl Lister<'_> {
     }
 
     fn is_best(&self, encoding: &mut Encoding) -> Term {
-        let is_it = |(objective, value): &(Objective, Number)| objective.is(encoding, value);
-        self.best.as_ref().map_or(Ok(Term::TRUE), is_it).unwrap_or(Term::FALSE)
+        let is_it =
+            |(it, value): &(Objective, Number)| it.compared(encoding, Comparison::Equal, value);
+        self.best.as_ref().map_or(Term::TRUE, is_it)
     }
 
     fn confirm(
@@ -140,6 +160,7 @@ impl Lister<'_> {
         model: &Model,
     ) -> Result<Solution, String> {
         let encoding = encodings.get(bound).map_err(|why| why.to_string())?;
+        encoding.prover.evaluator.set_model(model.clone());
         let candidate = encoding.candidate(&self.problem, None);
         let case = match self.runner.replay(candidate.clone()) {
             Replay::Ran(case, None) => case,

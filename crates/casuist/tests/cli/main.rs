@@ -27,6 +27,7 @@ mod limits;
 mod mutate;
 mod own_tests;
 mod page;
+mod policy;
 mod project;
 mod projects;
 mod racket;

@@ -109,6 +109,11 @@ snapshots! {
         "casuist diff law.catala_en sound.catala_en -j 1 --format json",
         "casuist diff law.catala_en law.catala_en -j 1 --only due",
     ],
+    schedule: [
+        "casuist schedule sound.catala_en --of due --by income --input @household.json",
+        "casuist schedule law.catala_en --of due --by income --input @clash.json --format json",
+        "casuist schedule sound.catala_en --of due --by children --input @household.json --format csv",
+    ],
     mutate: [
         "casuist mutate sound.catala_en -j 1",
         "casuist mutate sound.catala_en -j 1 --max-cases 2 --format json",

@@ -7,12 +7,15 @@ mod baseline;
 mod check;
 mod consequences;
 mod diff;
+mod effects;
+mod household;
 mod laws;
 mod mutate;
 mod oracle;
 mod reach;
 mod solve;
 mod suites;
+mod vary;
 
 use crate::harness::for_each_seed;
 use oracle::Oracle;
@@ -32,6 +35,11 @@ fn every_claim_holds_of_every_input() {
                 3 => mutate::test(&oracle, tally),
                 _ => suites::test(&oracle, tally),
             }
+            match seed % 3 {
+                0 => vary::test(&oracle, tally),
+                1 => household::test_schedule(&oracle, tally),
+                _ => household::test_nearest(&oracle, tally),
+            }
         },
     );
     for (claim, per_hundred) in [
@@ -48,6 +56,15 @@ fn every_claim_holds_of_every_input() {
         ("diff: found", 5),
         ("diff: when", 4),
         ("diff: input does not matter", 3),
+        ("effects: nobody", 10),
+        ("effects: greatest", 1),
+        ("effects: when", 2),
+        ("vary: proved", 2),
+        ("vary: found", 5),
+        ("schedule: piece", 10),
+        ("schedule: jump", 0),
+        ("nearest: least", 3),
+        ("nearest: none", 2),
         ("reach: proved", 3),
         ("reach: when", 15),
         ("reach: input does not matter", 10),

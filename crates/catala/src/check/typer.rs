@@ -255,7 +255,13 @@ impl<'a> Typer<'a> {
             Written::Constructor(name, payload) => {
                 self.constructor(name, payload.as_deref(), expected, span)
             }
-            Written::Field(whole, field) => self.field(whole, field, expected, span),
+            Written::Field(whole, field) => match self.name_of_a_run(whole, field, span) {
+                Some(name) => {
+                    let (value, ty) = self.resolve_name(&name, None, span)?;
+                    self.require(expected, &ty, span).map(|()| value)
+                }
+                None => self.field(whole, field, expected, span),
+            },
             Written::Component(whole, position) => self.component(whole, *position, expected, span),
             Written::Call(callee, arguments) => self.call(callee, arguments, expected, span),
             Written::CallScope(name, inputs) => self.call_scope(name, inputs, expected, span),
@@ -287,6 +293,26 @@ impl<'a> Typer<'a> {
             Written::Sum(element, list) => self.sum(element, list, expected, span),
             Written::Traverse(traversal) => self.traverse(traversal, expected, span),
         }
+    }
+
+    /// In a condition over two runs, `old.NAME` and `new.NAME` are names of their own.
+    fn name_of_a_run(
+        &self,
+        whole: &syntax::Expr,
+        field: &Qualified,
+        span: Span,
+    ) -> Option<Qualified> {
+        let Written::Name { name: Qualified { path, name: run }, state: None } = &whole.form else {
+            return None;
+        };
+        let is_of_it =
+            |it: &Binding| it.name.split_once('.').is_some_and(|(own, _)| *own == *run.text);
+        (path.is_empty() && self.reads_inputs_as_given && self.bindings.iter().any(is_of_it)).then(
+            || Qualified {
+                path: Vec::new(),
+                name: Name { text: format!("{run}.{}", field.name).into(), span },
+            },
+        )
     }
 
     /// With the type that it is declared with.

@@ -50,7 +50,9 @@ impl<'a> EntryConditions<'a> {
         let assumed = read("--assume", &framing.assume);
         let ensured = read(framing.ensure_source, &framing.ensure);
         let objective = framing.objective.as_ref().and_then(|text| {
-            objective(world, entry, text, sources).map_err(|more| problems.extend(more)).ok()
+            objective(world, scope.module, text, sources, |typer| typer.within(entry))
+                .map_err(|more| problems.extend(more))
+                .ok()
         });
         let read = |fact| TypeFact::read(world, entry, fact, sources, &mut problems);
         let of_types = framing.assume_of_types.iter().flat_map(read).collect();
@@ -135,14 +137,14 @@ impl World {
     }
 }
 
-/// With the first type that it has, of those that are ordered like numbers.
-fn objective(
+/// With the first type that it has, of those that are ordered. `bind` gives it its names.
+pub(super) fn objective(
     world: &World,
-    entry: ScopeId,
+    module: ModuleId,
     text: &str,
     sources: &mut Sources,
+    bind: impl Fn(Typer) -> Typer,
 ) -> Result<(Expr, Type), Vec<Problem>> {
-    let module = world[entry].module;
     let id = sources.add(Source::new(
         "the objective".into(),
         text::composed(text),
@@ -151,9 +153,9 @@ fn objective(
     let written = syntax::parse_expression(&sources.get(id).text, id, world[module].dialect)
         .map_err(|problem| vec![problem])?;
     let mut problems = Vec::new();
-    for scalar in [Scalar::Date, Scalar::Integer, Scalar::Decimal, Scalar::Money] {
+    for scalar in [Scalar::Boolean, Scalar::Date, Scalar::Integer, Scalar::Decimal, Scalar::Money] {
         problems.clear();
-        let typer = Typer::new(world, module, &mut problems).within(entry);
+        let typer = bind(Typer::new(world, module, &mut problems));
         let checked = typer.for_command_line(sources).check(&written, &Type::Scalar(scalar));
         if problems.is_empty() {
             return Ok((checked, Type::Scalar(scalar)));

@@ -188,7 +188,7 @@ impl Lowerer<'_> {
         self.ir.emit_plumbing(op, span)
     }
 
-    fn check(&mut self, span: Span, condition: impl FnOnce(&mut Self) -> Var) {
+    pub(super) fn check(&mut self, span: Span, condition: impl FnOnce(&mut Self) -> Var) {
         let block = self.block(|lowerer| {
             let condition = condition(lowerer);
             let op = Op::Assert(lowerer.ir.atom(condition));

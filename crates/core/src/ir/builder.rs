@@ -1,8 +1,11 @@
 //! Assembles a [`Program`], allocating slots and finding what closures capture.
 
+mod include;
+
 use std::collections::HashMap;
 
 use super::*;
+pub use include::Included;
 
 /// A value that the code being built can name, from its own function or an enclosing one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::compared::Compared;
+use super::runs;
 use crate::entry::Entry;
 use crate::json::{Place, Point, Rule, each};
 
@@ -167,11 +168,19 @@ pub struct Witness {
     inputs_that_matter: Vec<String>,
     /// A command for a POSIX shell.
     pub reproduce: String,
+    /// For a property of two runs, each of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old: Option<Box<runs::Run>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new: Option<Box<runs::Run>>,
 }
 
 impl Witness {
     pub fn new(entry: &Entry, witness: &analysis::Witness) -> Witness {
+        let [old, new] = runs::data(entry, &witness.case);
         Witness {
+            old,
+            new,
             case: Case::new(entry, &witness.case),
             condition: When::new(entry, witness.when.as_ref()),
             inputs_that_matter: input_names(entry, &witness.inputs_that_matter),

@@ -41,6 +41,17 @@ pub fn changes<'a>(old: (&'a Entry, &'a Case), new: (&'a Entry, &'a Case)) -> Ve
     found
 }
 
+/// The parts in which two inputs of one entry differ.
+pub fn of_inputs<'a>(entry: &'a Entry, inputs: [&'a [Datum]; 2]) -> Vec<Change<'a>> {
+    let field =
+        |it: &casuist_core::ir::Input| Field { name: it.name.clone(), shape: it.shape.clone() };
+    let [old, new] = inputs
+        .map(|it| named(entry.unit(), entry.signature().inputs.iter().map(field).collect(), it));
+    let mut found = Vec::new();
+    compare_named("", old, new, &mut found);
+    found
+}
+
 fn results<'a>((entry, case): (&'a Entry, &'a Case)) -> Vec<(String, Part<'a>)> {
     let unit = entry.unit();
     let outputs = named(unit, entry.signature().outputs.clone(), case.outcome.iter().flatten());
@@ -88,6 +99,17 @@ fn compare<'a>(name: String, old: Part<'a>, new: Part<'a>, found: &mut Vec<Chang
                 let new = Part { unit: new.unit, shape: Shape::clone(new_item), value: after };
                 compare(format!("{name}[{index}]"), old, new, found);
             }
+        }
+        (_, Datum::Variant(case, Some(before)), _, Datum::Variant(other, Some(after)))
+            if case == other && old.shape == new.shape =>
+        {
+            let shape = old.shape.payloads()[*case as usize].cloned().unwrap_or(Shape::Any);
+            let name = match &old.shape {
+                Shape::Variant(variant) => format!("{name}.{}", variant.cases[*case as usize].name),
+                _ => name,
+            };
+            let before = Part { unit: old.unit, shape: shape.clone(), value: before };
+            compare(name, before, Part { unit: new.unit, shape, value: after }, found);
         }
         _ if old.json() != new.json() => found.push(Change { name, old, new }),
         _ => {}

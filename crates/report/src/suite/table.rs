@@ -96,7 +96,7 @@ impl Column {
 }
 
 /// Numbers and dates are bare, so that they can be summed and sorted. What is absent is empty.
-fn cell(unit: &dyn Unit, shape: &Shape, value: &Datum) -> String {
+pub fn cell(unit: &dyn Unit, shape: &Shape, value: &Datum) -> String {
     match (shape, value) {
         (Shape::Optional(_), Datum::Variant(_, None)) => String::new(),
         (Shape::Optional(shape), Datum::Variant(_, Some(value))) => cell(unit, shape, value),
@@ -108,7 +108,7 @@ fn cell(unit: &dyn Unit, shape: &Shape, value: &Datum) -> String {
 }
 
 /// With a decimal point, since a spreadsheet takes `1/3` for a date.
-fn positional(number: &Number) -> String {
+pub fn positional(number: &Number) -> String {
     let scale = Number::integer(10_i64.pow(DECIMAL_PLACES as u32));
     let digits = (&number.abs() * &scale).round().to_string();
     let digits = format!("{digits:0>width$}", width = DECIMAL_PLACES + 1);
@@ -135,7 +135,7 @@ fn joined(parts: impl Iterator<Item = String>) -> String {
 
 /// An apostrophe keeps a spreadsheet from running text as a formula. Where the list separator
 /// is a semicolon, a cell may also start after one.
-fn text(content: &str) -> String {
+pub fn text(content: &str) -> String {
     let guarded = content.split(';').map(|part| {
         let is_formula = part.trim_start().starts_with(['=', '+', '-', '@']);
         if is_formula { format!("'{part}") } else { part.to_owned() }
@@ -143,7 +143,7 @@ fn text(content: &str) -> String {
     guarded.collect::<Vec<_>>().join(";")
 }
 
-fn record(cells: impl IntoIterator<Item = String>) -> Vec<u8> {
+pub fn record(cells: impl IntoIterator<Item = String>) -> Vec<u8> {
     let mut writer =
         csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(Vec::new());
     writer.write_record(cells).expect("memory takes every write");

@@ -6,6 +6,7 @@ use casuist_smt::{Answer, Effort, Model, Term, Undecided};
 use rustc_hash::FxHashMap;
 
 use super::divergence::{self, Divergence};
+use super::lemmas::Lemmas;
 use super::{Formula, Matching, Prover};
 use crate::{Candidate, Doubts, Evidence, Problem, Proof, Unknowns};
 
@@ -29,6 +30,7 @@ pub struct Encoding {
     coverage: Option<Evidence>,
     /// Whether some input makes a computed list longer than its bound, once that has been asked.
     outgrows: Option<bool>,
+    lemmas: Lemmas,
 }
 
 pub struct OldVersion {
@@ -109,6 +111,7 @@ impl Encoding {
                 basis,
                 coverage: None,
                 outgrows: None,
+                lemmas: Lemmas::default(),
             };
             return Ok((encoding, accepted));
         };
@@ -135,7 +138,16 @@ impl Encoding {
         basis = basis.but_for_functions_within(problem, &matching.compared_outputs());
         let prover = Prover::new(cx, problem, &unknowns);
         Ok((
-            Encoding { prover, formula, unknowns, old, basis, coverage: None, outgrows: None },
+            Encoding {
+                prover,
+                formula,
+                unknowns,
+                old,
+                basis,
+                coverage: None,
+                outgrows: None,
+                lemmas: Lemmas::default(),
+            },
             accepted,
         ))
     }
@@ -144,6 +156,36 @@ impl Encoding {
     pub fn decide(&mut self, goals: &[Term], avoided_hazards: usize) -> Decision {
         let answer = self.prover.find_avoiding(goals, &self.formula.hazards[..avoided_hazards]);
         self.decision(answer)
+    }
+
+    /// Looks for an input that meets the goal, and on which every version gives a result.
+    pub fn decide_success(&mut self, goal: Term, near: Option<&Model>) -> Decision {
+        let old = self.old.iter().flat_map(|old| &old.formula.hazards);
+        let hazards: Vec<_> = old.chain(&self.formula.hazards).cloned().collect();
+        let goals: Vec<Term> = self.old.iter().map(|old| !old.one_sided).chain([goal]).collect();
+        let near = near.unwrap_or(self.prover.base()).clone();
+        let answer = match self.lemmas.refute(&mut self.prover, goal) {
+            true => Answer::Impossible,
+            false => self.prover.find_avoiding_near(&goals, &hazards, &near),
+        };
+        if let Answer::Impossible = answer {
+            self.lemmas.learn(!goal);
+        }
+        self.decision(answer)
+    }
+
+    /// From now on, [`Encoding::decide_success`] first tries to do without the definition of
+    /// this number, knowing of it only what it has refuted.
+    pub fn cut_at(&mut self, number: Term) {
+        self.lemmas.cut_at(&mut self.prover, number);
+    }
+
+    /// Where the old version accepts just what the new one does, and gives a result.
+    pub fn old_succeeds(&mut self) -> Term {
+        let Some(OldVersion { formula, one_sided, .. }) = &self.old else { return Term::TRUE };
+        let terms = &mut self.prover.cx.terms;
+        let fails = formula.any_hazard(terms, formula.hazards.len(), |_| true);
+        terms.and(!*one_sided, !fails)
     }
 
     /// Looks for an input that takes one of the chances, and meets the goals.

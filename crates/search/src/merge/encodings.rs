@@ -167,6 +167,17 @@ impl<'a> Encodings<'a> {
             .then_some(ListBound::Longer(longer))
     }
 
+    /// From now on, queries end at this time.
+    pub fn set_deadline(&mut self, deadline: std::time::Instant) {
+        self.subject.problem.deadline = deadline;
+        self.cache.built.retain(|_, built| !matches!(built, Err(Unencodable::Undecided(_))));
+        for encoding in self.cache.built.values_mut().flatten() {
+            self.spent += encoding.prover.stats();
+            encoding.prover.solver.suspend();
+            encoding.resume(&self.subject.problem);
+        }
+    }
+
     /// Drops the encodings if one has grown past so many terms.
     pub fn limit_size(&mut self, terms: usize) {
         if self.cache.built.values().flatten().any(|it| it.prover.cx.terms.size() > terms) {

@@ -14,7 +14,7 @@ use casuist_core::{Datum, Shape};
 use casuist_machine::{COMPUTED_SEQUENCE, Hazard};
 use casuist_smt::{Answer, Effort, Model, Term};
 
-use super::{Chance, Encoding, Encodings, ListBound};
+use super::{Chance, Decision, Encoding, Encodings, ListBound};
 use crate::Candidate;
 use cube::Cube;
 
@@ -28,6 +28,7 @@ const MAX_NODES_OF_ALL_GUARDS: usize = 12_000;
 
 /// The most tests in a condition that joins several.
 const MAX_UNION_SIZE: usize = 9;
+const MAX_JOINED_REASONS: usize = 5;
 
 /// A condition on the inputs that is proved sufficient, under the preconditions, at every size.
 #[derive(Clone, Debug)]
@@ -114,6 +115,32 @@ impl Encodings<'_> {
         };
         let when = condition.and_then(|condition| explainer.at_every_size(self, condition));
         Explanation { when, region: term, named_inputs, is_by_example, is_large }
+    }
+
+    /// A condition for an event that needs no replay of its own: exact, if a few reasons make it so.
+    pub fn condition_for(&mut self, event: Event, example: Example) -> Option<When> {
+        let first = self.explain(event, example, Term::TRUE);
+        let (mut whens, mut elsewhere) = (vec![first.when?], vec![!first.region]);
+        while !first.is_large && !whens[0].is_exact && whens.len() <= MAX_JOINED_REASONS {
+            let problem = self.subject.problem;
+            let encoding = self.get(example.bound).ok()?;
+            let chances = (event.chances)(encoding);
+            let decision =
+                encoding.roughly(Effort::Low, |it| it.decide_chances(&chances, &elsewhere));
+            let Decision::Found(model) = decision else {
+                return self.exact_union(event, example, &whens).or(whens.into_iter().next());
+            };
+            let candidate = encoding.candidate(&problem, None);
+            let next = self.explain(
+                event,
+                Example { model: &model, candidate: &candidate, ..example },
+                Term::TRUE,
+            );
+            let Some(when) = next.when.filter(|_| !next.is_by_example) else { break };
+            whens.push(when);
+            elsewhere.push(!next.region);
+        }
+        whens.into_iter().next()
     }
 
     /// That one of the conditions holds, if that is short and proved to be exact.

@@ -141,7 +141,7 @@ impl Walk<'_, '_> {
     }
 }
 
-fn any_value(random: &mut Rng, domain: Domain, now: &Number) -> Number {
+pub(super) fn any_value(random: &mut Rng, domain: Domain, now: &Number) -> Number {
     let sign = if random.u8(..16) == 0 { -1 } else { 1 };
     let value = match domain {
         Domain::Bool | Domain::Cases(_) | Domain::Length(Some(_)) => {

@@ -52,6 +52,7 @@ pub(super) fn corrections(
     for (position, ours) in both_ways.iter().enumerate() {
         for (_, other) in both_ways.iter().enumerate().filter(|(at, _)| at / 2 != position / 2) {
             facts.extend(shared_factor(terms, ours, other));
+            facts.extend(closer_together(terms, ours, other));
             facts.extend(both_larger(terms, ours, other).filter(|_| position % 2 == 0));
         }
         let mut shares = both_ways.iter().filter(|it| it.left.term == ours.left.term);
@@ -107,6 +108,27 @@ fn shared_factor(terms: &mut Terms, a: &Product, b: &Product) -> Option<Term> {
     }
     let holds = terms.all(&cases);
     Some(terms.any(&[!a.guard, !b.guard, holds]))
+}
+
+/// A shared factor of at most one brings the other factors no further apart.
+fn closer_together(terms: &mut Terms, a: &Product, b: &Product) -> Option<Term> {
+    let apart = &a.right.value - &b.right.value;
+    if a.left.term != b.left.term
+        || a.left.value > Number::ONE
+        || apart.is_negative()
+        || &a.result.value - &b.result.value <= apart
+    {
+        return None;
+    }
+    let [before, after] =
+        [[&a.right, &b.right], [&a.result, &b.result]].map(|[a, b]| terms.subtract(a.term, b.term));
+    let one = terms.number(Number::ONE);
+    let cases = [
+        terms.less(one, a.left.term),
+        terms.less(a.right.term, b.right.term),
+        terms.at_most(after, before),
+    ];
+    Some(terms.any(&[&cases[..], &[!a.guard, !b.guard]].concat()))
 }
 
 /// Of factors that are not negative, larger ones give a larger product.

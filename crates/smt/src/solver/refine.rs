@@ -65,7 +65,13 @@ impl Solver {
             if !matches!(answer, Err(Undecided::GaveUp | Undecided::Hung)) {
                 break;
             }
-            if self.walk(terms, &query, stage.last_walk()) {
+            // Lines cost less than the next stage does.
+            let lines =
+                if stage < effort { Effort::Normal.max(stage).lines() } else { stage.lines() };
+            let mut repairer = Repairer { terms, evaluator: &mut self.evaluator, constraints };
+            if (!self.session.is_out_of_time() && repairer.search_lines(lines))
+                || self.walk(terms, &query, stage.last_walk())
+            {
                 return Ok(true);
             }
         }

@@ -65,6 +65,9 @@ impl Workspace {
             let message = "--shard divides the entries of a project, not of one file";
             return Err(Error::with_help(message, "name the project's folder"));
         }
+        if !search.vary.is_empty() && path.is_dir() {
+            return Err(Error::with_help("--vary names an input of one scope", "name a file"));
+        }
         let cx = &self.cx;
         let open = |file: &PathBuf| {
             if !options.update_baseline && !as_spelt_on_disk(file).exists() {

@@ -2,13 +2,14 @@
 
 use std::time::Instant;
 
-use casuist_analysis as analysis;
+use casuist_analysis::{self as analysis, Judgement};
 use casuist_core::frontend::{Framing, Rival, SourceLine};
 use casuist_report::diff::Report;
-use casuist_report::{Entry, Error, Result, wording};
+use casuist_report::{Entry, Error, Result, check, wording};
 
 use crate::loaded::Loaded;
 use crate::options::Search;
+use crate::pair;
 use crate::search::Planner;
 use crate::workspace::Workspace;
 
@@ -72,6 +73,36 @@ impl Workspace {
             .then(|| self.analyse(&plan, |it| plan.sample(it, started)).ok())
             .flatten();
         Ok(Report { old: old.into(), new: plan.entry, result, stated: plan.stated, sample })
+    }
+}
+
+impl Workspace {
+    /// Does a property of the old and the new result hold for every input?
+    pub fn ensure_of_versions(
+        &self,
+        files: [&Loaded; 2],
+        options: &Diff,
+        ensure: &[String],
+    ) -> Result<check::Report> {
+        let (planner, name) =
+            (Planner::new(&self.cx, &options.search)?, options.search.entry.as_deref());
+        let indices =
+            [files[0].choose(name)?, files[1].choose(options.new_entry.as_deref().or(name))?];
+        let framing = Framing { ensure: ensure.to_vec(), ..planner.framing(files[1], indices[1]) };
+        let [each, both] = pair::split(&framing);
+        let entry = pair::of_versions(lower_both(files, indices, &each)?, &both)?;
+        let plan = planner.plan_lowered(files[1], entry.into(), framing)?;
+        let result = self.analyse(&plan, |it| it.check(&plan.options))?;
+        let (mut report, judgements) =
+            (check::Report::default(), vec![Judgement::New; result.findings.len()]);
+        report.add(check::Checked {
+            entry: plan.entry,
+            result,
+            judgements,
+            stated: plan.stated,
+            sample: None,
+        });
+        Ok(report)
     }
 }
 

@@ -29,6 +29,7 @@ pub fn test(old: &Oracle, tally: &mut Tally) {
             );
         }
     }
+    report.effects.iter().for_each(|it| super::effects::test([old, &new], it, conditions, tally));
     if report.changed_interface.is_empty() {
         report
             .differences

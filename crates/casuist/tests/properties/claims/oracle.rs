@@ -110,6 +110,12 @@ impl Oracle {
         self.units.each_ref().map(|unit| lower(&**unit, &framing))
     }
 
+    /// For the searches: two runs, with `inputs` a program of `pairing`.
+    pub fn paired(&self, inputs: &Program, framing: &Framing) -> Program {
+        let unit = &self.units[0];
+        unit.lower_pair(unit.entries().len() - 1, inputs, [&self.program; 2], framing).unwrap()
+    }
+
     /// Whether a claim with these conditions speaks of the input.
     pub fn is_within(&self, conditions: &Conditions, inputs: &[Datum]) -> bool {
         let index =
@@ -135,7 +141,7 @@ impl Oracle {
 
     /// The sample and the case's neighbours that meet the preconditions, each with whether it
     /// meets the condition as the user would pass it on. A `when` has no bounds.
-    pub fn sorted_by(
+    pub fn sort_by(
         &self,
         when: &When,
         conditions: &Conditions,
@@ -152,10 +158,6 @@ impl Oracle {
         );
         let (mut wide, mut narrow) =
             (Interpreter::with_assumptions(&self.real), Interpreter::with_assumptions(&narrowed));
-        assert!(
-            !matches!(narrow.run(&case.inputs), Err(Stop::Excluded)),
-            "`{text}` excludes its own case"
-        );
         let conditions = Conditions { bounds: BTreeSet::new(), ..conditions.clone() };
         let mut rng = Rng::with_seed(self.seed);
         let neighbours = (0..NEIGHBOURS).map(|_| {
@@ -163,6 +165,7 @@ impl Oracle {
             self.varied(&mut rng, &case.inputs, |it| it == index)
         });
         let all = self.runs.iter().map(|run| run.inputs.clone()).chain(neighbours);
+        let all = [case.inputs.clone()].into_iter().chain(all);
         all.filter(|inputs| {
             self.is_within(&conditions, inputs) && !matches!(wide.run(inputs), Err(Stop::Excluded))
         })
@@ -171,6 +174,18 @@ impl Oracle {
             (inputs, meets)
         })
         .collect()
+    }
+
+    /// As [`Oracle::sort_by`], for a case that must meet the condition.
+    pub fn sorted_by(
+        &self,
+        when: &When,
+        conditions: &Conditions,
+        case: &Case,
+    ) -> Vec<(Vec<Datum>, bool)> {
+        let sorted = self.sort_by(when, conditions, case);
+        assert_eq!(sorted[0], (case.inputs.clone(), true), "{when:?} excludes its own case");
+        sorted
     }
 
     /// The inputs with other values for all that are said not to matter. None if all matter.
