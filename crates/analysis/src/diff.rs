@@ -5,6 +5,8 @@ mod changes;
 mod dynamic;
 mod effects;
 
+use std::time::{Duration, Instant};
+
 use casuist_core::ir::Program;
 use casuist_core::{Diagnostic, Location};
 use casuist_machine::ListBounds;
@@ -16,8 +18,13 @@ use crate::{Case, Error, Options, Outcome, Remedy};
 pub use dynamic::diff_joined;
 pub use effects::{Effect, Extreme, Shift};
 
-/// Effects get the time limit over this, unless the outputs to compare are named.
-const TIME_PER_EFFECTS: u32 = 8;
+#[derive(Clone, Copy)]
+pub struct Outputs<'a> {
+    /// The outputs to compare. If none is named, all are.
+    pub only: &'a [String],
+    /// The most that is spent on them, within the time limit, once the differences are found.
+    pub time_for_effects: Duration,
+}
 
 #[derive(Clone, Debug)]
 pub struct DiffReport {
@@ -49,7 +56,7 @@ pub struct Difference {
 pub fn diff(
     old: &Program,
     new: &Program,
-    only: &[String],
+    Outputs { only, time_for_effects }: Outputs,
     options: &Options,
 ) -> Result<DiffReport, Error> {
     let outputs =
@@ -72,13 +79,8 @@ pub fn diff(
             question.with_encodings_of(subject, &bounds, |encodings| {
                 let (differences, evidence) =
                     by_merging::differences(encodings, old_problem, &matching);
-                let soon =
-                    std::time::Instant::now().checked_add(options.timeout / TIME_PER_EFFECTS);
-                let deadline = soon
-                    .filter(|_| only.is_empty())
-                    .into_iter()
-                    .fold(subject.problem.deadline, Ord::min);
-                encodings.set_deadline(deadline);
+                let soon = Instant::now().checked_add(time_for_effects);
+                encodings.set_deadline(soon.into_iter().fold(subject.problem.deadline, Ord::min));
                 let same = evidence.proof().filter(|_| differences.is_empty());
                 (differences, evidence, effects::effects(encodings, old_problem, only, same))
             })?;

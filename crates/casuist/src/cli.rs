@@ -181,27 +181,35 @@ pub struct Run {
     /// A program, or a folder whose tests are all to be run
     pub file: PathBuf,
     /// More files and folders of tests
-    #[arg(value_name = "FILE")]
+    #[arg(value_name = "FILE", conflicts_with = "inputs")]
     pub more: Vec<PathBuf>,
     #[command(flatten)]
     pub entry: Entry,
     /// The inputs: JSON or a Racket expression, @PATH to read a file, or - for standard input
     #[arg(long, value_name = "JSON")]
     pub input: Option<String>,
+    #[command(flatten)]
+    pub table: Table,
+    /// Write the rows here, as .csv or .jsonl [default: standard output]
+    #[arg(long, short, value_name = "PATH", requires = "inputs")]
+    pub output: Option<PathBuf>,
+    /// How many threads run the rows [default: one for each core]
+    #[arg(long, short, value_name = "N", requires = "inputs")]
+    pub jobs: Option<NonZeroUsize>,
     /// Applications of outputs that are functions: [{"function": NAME, "arguments": [...]}]
-    #[arg(long, value_name = "JSON")]
+    #[arg(long, value_name = "JSON", conflicts_with = "inputs")]
     pub calls: Option<String>,
     /// A property of the inputs and outputs to assert afterwards
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     pub ensure: Vec<String>,
     /// Show how each output came about: the rules that applied, and those that they overrode
-    #[arg(long)]
+    #[arg(long, conflicts_with = "inputs")]
     pub explain: bool,
     /// Rosette: fail where there would be a warning
     #[arg(long)]
     pub strict: bool,
     /// The time allowed, in place of a limit on steps
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with = "inputs")]
     pub timeout: Option<Duration>,
 }
 
@@ -361,12 +369,61 @@ pub struct Diff {
     #[arg(long, value_name = "OUTPUT")]
     pub only: Vec<String>,
     /// Check this property of `old.NAME` and `new.NAME`, in place of listing the differences
-    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, conflicts_with = "only")]
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, conflicts_with_all = ["only", "inputs"])]
     pub ensure: Vec<String>,
+    #[command(flatten)]
+    pub table: Table,
+    /// The column that says how much each row counts
+    #[arg(long, value_name = "COLUMN", requires = "inputs")]
+    pub weight: Option<String>,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
     pub search: Search,
+}
+
+#[derive(Args)]
+pub struct Table {
+    /// Run each row of this CSV file, or each line of this .jsonl one; - is standard input
+    #[arg(long, value_name = "PATH")]
+    pub inputs: Option<PathBuf>,
+    /// What comes before the decimals, for cells such as 1,500
+    #[arg(long, value_name = "MARK", value_parser = ["point", "comma"], requires = "inputs")]
+    decimal_mark: Option<String>,
+    /// The order of a date, for cells such as 03/04/2024 [default: as the law's language has it]
+    #[arg(long, value_name = "ORDER", value_parser = ["day-first", "month-first"], requires = "inputs")]
+    dates: Option<String>,
+    /// Run only the Kth of N consecutive shares of the rows
+    #[arg(long, value_name = "K/N", value_parser = Shard::parse, requires = "inputs")]
+    shard: Option<Shard>,
+    /// Run every row on the interpreter, which is slower than the compiled law
+    #[arg(long, requires = "inputs")]
+    interpret: bool,
+}
+
+impl Table {
+    fn file(&self) -> Option<PathBuf> {
+        self.inputs.as_deref().map(|it| {
+            if it.as_os_str() == "-" { "/dev/stdin".into() } else { as_spelt_on_disk(it) }
+        })
+    }
+
+    pub fn population(&self, jobs: Option<NonZeroUsize>) -> Option<workspace::Population> {
+        let decimal_mark =
+            self.decimal_mark.as_ref().map(|it| if it == "comma" { ',' } else { '.' });
+        let day_first = self.dates.as_ref().map(|it| it == "day-first");
+        Some(workspace::Population {
+            table: workspace::TextInput::named(self.inputs.as_ref()?),
+            conventions: casuist_core::frontend::Conventions {
+                decimal_mark,
+                day_first,
+                has_semicolons: false,
+            },
+            shard: self.shard,
+            jobs: jobs.map(usize::from),
+            is_interpreted: self.interpret,
+        })
+    }
 }
 
 #[derive(Args)]
@@ -494,7 +551,15 @@ impl Command {
         let (search, others) = match self {
             Command::Check(flags) => (&flags.search, Vec::from_iter(flags.baseline.clone())),
             Command::Tests(flags) => (&flags.search, flags.from.clone()),
-            Command::Diff(flags) => (&flags.search, Vec::new()),
+            Command::Diff(flags) => (&flags.search, Vec::from_iter(flags.table.file())),
+            Command::Run(flags) => {
+                return flags
+                    .table
+                    .file()
+                    .into_iter()
+                    .chain(flags.input.as_deref().and_then(file_of))
+                    .collect();
+            }
             Command::Combine(flags) => return flags.shards.clone(),
             Command::Schedule(flags) => {
                 return Vec::from_iter(flags.input.as_deref().and_then(file_of));

@@ -13,7 +13,8 @@ use casuist_report::shard::Shard;
 use casuist_report::solve::Objective;
 use casuist_report::{Error, Exit, Render, Result, combine, html, json, suite, text};
 use casuist_workspace::{
-    self as workspace, Cancel, Event, Job, ReplayMode, Search, SuiteOutput, TextInput, Watcher, Workspace,
+    self as workspace, Cancel, Event, Job, ReplayMode, Search, SuiteOutput, TextInput, Watcher,
+    Workspace,
 };
 
 use crate::cli::{self, Cli, Command, Format, read_json};
@@ -145,6 +146,9 @@ impl Invocation {
             timeout: flags.timeout,
             streams_output: self.console.is_text(),
         };
+        if let Some(population) = flags.table.population(flags.jobs) {
+            return self.run_table(flags, &options, &population);
+        }
         let is_about_one =
             options.entry.is_some() || options.input.is_some() || options.calls.is_some();
         if !flags.more.is_empty() || as_spelt_on_disk(&flags.file).is_dir() {
@@ -231,6 +235,26 @@ impl Invocation {
             self.console.print(&summary);
         }
         exits.into_iter().chain(of_files).max().unwrap_or(Exit::Good)
+    }
+
+    fn run_table(
+        &self,
+        flags: &cli::Run,
+        options: &workspace::Run,
+        population: &workspace::Population,
+    ) -> Result<Exit> {
+        let Invocation { workspace, console, cancel, .. } = self;
+        catch_signals(cancel, OnInterrupt::Report);
+        let (loaded, output) = (workspace.open(&flags.file)?, suite_output(&flags.output));
+        let report =
+            workspace.run_table(&loaded, (options, population), output, !console.is_text())?;
+        console::tell(&report.counts.failures_text());
+        if cli::file(&flags.output).is_some() {
+            return Ok(console.report(&report));
+        }
+        // Standard output holds the rows.
+        console.note(&report.text(console.view));
+        Ok(report.exit())
     }
 
     fn check(&self, flags: &cli::Check) -> Result<Exit> {
@@ -330,6 +354,8 @@ impl Invocation {
             search: flags.search.options(&flags.entry)?,
             new_entry: flags.new_entry.clone(),
             only: flags.only.clone(),
+            population: flags.table.population(flags.search.jobs),
+            weight: flags.weight.clone(),
             with_sample: reports.wants_page(),
         };
         let (old, new) = (workspace.open(&flags.old)?, workspace.open(&flags.new)?);

@@ -23,8 +23,12 @@ pub struct Console {
 impl Console {
     pub fn new(shared: &Shared, command: &Command) -> Console {
         // A progress line would be drawn over cases that appear as they are found.
-        let streams_to_terminal = matches!(command, Command::Tests(it) if cli::file(&it.output).is_none())
-            && io::stdout().is_terminal();
+        let streams_to_terminal = match command {
+            Command::Tests(cli::Tests { output, .. }) | Command::Run(cli::Run { output, .. }) => {
+                cli::file(output).is_none()
+            }
+            _ => false,
+        } && io::stdout().is_terminal();
         Console {
             format: shared.format,
             view: View { stats: shared.stats },

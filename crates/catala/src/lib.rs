@@ -25,7 +25,7 @@ use serde_json::Value as Json;
 
 use dialect::Dialect;
 use model::{ModuleId, ScopeId, World};
-use notation::{JsonReader, JsonWriter, Printer};
+use notation::{JsonReader, JsonWriter, Printer, ScalarReader};
 
 /// Enough for the deepest nesting that the parser accepts, even without optimisation.
 const STACK_BYTES: usize = 64 << 20;
@@ -71,6 +71,10 @@ struct Law {
 }
 
 impl Law {
+    fn scalars(&self, conventions: Conventions) -> ScalarReader {
+        ScalarReader { dialect: self.world[self.root].dialect, conventions }
+    }
+
     fn printer(&self) -> Printer<'_> {
         Printer::new(&self.world, self.root)
     }
@@ -120,7 +124,7 @@ impl Unit for Law {
         json: &Json,
         partial: bool,
     ) -> Result<Vec<Option<Datum>>, JsonError> {
-        JsonReader::INPUT.inputs(signature, json, partial)
+        JsonReader::of_inputs(self.scalars(Conventions::default())).inputs(signature, json, partial)
     }
 
     fn write_inputs(&self, signature: &Signature, inputs: &[Datum]) -> Json {
@@ -129,6 +133,15 @@ impl Unit for Law {
 
     fn read_value(&self, shape: &Shape, json: &Json) -> Result<Datum, JsonError> {
         JsonReader::OUTPUT.value(shape, json)
+    }
+
+    fn read_text(
+        &self,
+        shape: &Shape,
+        text: &str,
+        conventions: Conventions,
+    ) -> Result<Datum, TextError> {
+        self.scalars(conventions).cell(shape, text)
     }
 
     fn write_value(&self, shape: &Shape, value: &Datum) -> Json {

@@ -5,7 +5,9 @@ mod json_reader;
 mod json_writer;
 mod printer;
 mod quantities;
+mod scalar_reader;
 mod test_file;
+mod text_reader;
 
 use casuist_core::{Datum, FunctionShape, Shape};
 
@@ -14,6 +16,7 @@ pub use conditions::show_condition;
 pub use json_reader::JsonReader;
 pub use json_writer::JsonWriter;
 pub use printer::Printer;
+pub use scalar_reader::ScalarReader;
 pub use test_file::{inline_test, test_file};
 
 /// How JSON names the parts of a duration.

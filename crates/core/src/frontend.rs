@@ -162,6 +162,11 @@ pub trait Unit: Send + Sync {
     /// Reads a value in either its input or its output form.
     fn read_value(&self, shape: &Shape, json: &Json) -> Result<Datum, JsonError>;
 
+    /// Reads a value as people write it in a table.
+    fn read_text(&self, _shape: &Shape, _text: &str, _: Conventions) -> Result<Datum, TextError> {
+        Err(TextError::Unreadable("a table needs a typed program".into()))
+    }
+
     /// A value in its output form.
     fn write_value(&self, shape: &Shape, value: &Datum) -> Json;
 
@@ -277,4 +282,29 @@ pub struct TestCase {
     pub expected: Result<Vec<Datum>, String>,
     /// What the case is there for.
     pub purpose: Vec<String>,
+}
+
+/// What is known of how a table writes its numbers and dates.
+#[derive(Clone, Copy, Default)]
+pub struct Conventions {
+    /// The decimal mark, if the user has stated it.
+    pub decimal_mark: Option<char>,
+    /// Likewise whether the day comes before the month.
+    pub day_first: Option<bool>,
+    /// Whether its cells are divided by semicolons, as they are where decimals have a comma.
+    pub has_semicolons: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum TextError {
+    Unreadable(String),
+    Ambiguous { readings: String, remedy: Ambiguity },
+}
+
+/// What would settle a text's meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ambiguity {
+    DecimalMark,
+    DateOrder,
+    Century,
 }

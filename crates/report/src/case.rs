@@ -1,6 +1,7 @@
 //! Cases and failures as text.
 
 pub mod cause;
+pub(crate) mod change;
 pub mod compared;
 pub mod data;
 pub mod runs;

@@ -1,6 +1,5 @@
 //! The result of `diff`.
 
-pub(crate) mod change;
 pub(crate) mod effects;
 
 use std::sync::Arc;
@@ -11,12 +10,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use self::change::changes;
+use crate::case::change::{self, changes};
 use crate::case::{self, data::Case, data::When};
 use crate::conditions::{Conditions, StatedBounds, accepting_line, exit_of_bounds};
 use crate::entry::Entry;
 use crate::exit::{Exit, verdicts};
 use crate::json::{Place, Rule, VERSION, Version, each};
+use crate::population;
 use crate::render::{Render, View};
 use crate::tests::Sample;
 use crate::text::{self, MOST_FAILURES, count, field, list};
@@ -31,6 +31,7 @@ pub struct Report {
     pub stated: StatedBounds,
     /// A suite of the new version, where a page is to show coverage.
     pub sample: Option<Sample>,
+    pub population: Option<population::Comparison>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -41,6 +42,9 @@ pub struct Data {
     verdict: Verdict,
     effects: Vec<effects::Effect>,
     eligibility: Vec<effects::Eligibility>,
+    /// With `--inputs`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    population: Option<population::ComparisonData>,
     differences: Vec<Difference>,
     /// The inputs and outputs that only one side has.
     notes: Vec<String>,
@@ -163,7 +167,10 @@ impl Render for Report {
     type Data = Data;
 
     fn exit(&self) -> Exit {
-        self.verdict().exit().max(exit_of_bounds(&self.accept_with()))
+        let of_rows = self.population.iter().map(|it| {
+            it.counts.exit().max(if it.has_changes() { Exit::Found } else { Exit::Good })
+        });
+        of_rows.fold(self.verdict().exit().max(exit_of_bounds(&self.accept_with())), Exit::max)
     }
 
     fn text(&self, view: View) -> String {
@@ -187,7 +194,8 @@ impl Render for Report {
         let rest = text::more(result.differences.len(), MOST_FAILURES, "more difference");
         let accepting = accepting_line(&self.accept_with()).filter(|_| self.exit() != Exit::Found);
         format!(
-            "{}{}{}: {summary}{}{}{}",
+            "{}{}{}{}: {summary}{}{}{}",
+            self.population.as_ref().map_or_else(String::new, |it| it.text(new)),
             if result.differences.is_empty() {
                 String::new()
             } else {
@@ -207,6 +215,7 @@ impl Render for Report {
             version: VERSION,
             effects,
             eligibility,
+            population: self.population.as_ref().map(|it| it.data(&self.new)),
             entry: self.new.name().to_owned(),
             verdict: self.verdict(),
             differences: self.result.differences.iter().map(|it| self.difference(it)).collect(),

@@ -19,6 +19,7 @@ pub mod html;
 pub mod json;
 pub mod junit;
 pub mod mutate;
+pub mod population;
 pub mod project;
 pub mod reach;
 mod render;

@@ -11,7 +11,7 @@ use crate::{baseline, check, combine, diff, mutate, project, reach, replay, run,
 pub struct ShardResult(pub combine::Data);
 
 /// Each by the name of its file.
-pub fn all() -> [(&'static str, Schema); 16] {
+pub fn all() -> [(&'static str, Schema); 17] {
     fn of<T: JsonSchema>() -> Schema {
         SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>()
     }
@@ -23,6 +23,7 @@ pub fn all() -> [(&'static str, Schema); 16] {
         ("diff", of::<diff::Data>()),
         ("init", of::<project::Init>()),
         ("mutate", of::<mutate::Data>()),
+        ("population", of::<crate::population::Data>()),
         ("reach", of::<reach::Data>()),
         ("replay", of::<replay::Data>()),
         ("schedule", of::<crate::schedule::Data>()),

@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use crate::case::change::{self, Change};
 use crate::case::runs::{self, Runs};
 use crate::case::{self, data::Case};
 use crate::conditions::Conditions;
-use crate::diff::change::{self, Change};
 use crate::entry::Entry;
 use crate::exit::{Exit, verdicts};
 use crate::json::{EntryName, VERSION, Version};

@@ -50,6 +50,10 @@ impl Monitor {
         self.done.fetch_add(1, Relaxed);
     }
 
+    pub fn advance_by(&self, count: u64) {
+        self.done.fetch_add(count, Relaxed);
+    }
+
     pub fn count_finding(&self) {
         self.findings.fetch_add(1, Relaxed);
     }

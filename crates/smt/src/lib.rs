@@ -4,6 +4,7 @@
 //!
 //! Internal to Casuist: nothing here is a stable API.
 
+mod columns;
 mod domain;
 mod enclose;
 mod evaluate;
@@ -12,6 +13,7 @@ mod path;
 mod solver;
 mod term;
 
+pub use columns::{Batch, Compiled, Compiler, Rows, Slot};
 pub use domain::Domain;
 pub use enclose::{Encloser, Enclosure, Line, Unclear};
 pub use evaluate::Evaluator;

@@ -5,6 +5,7 @@ mod combine;
 pub mod diff;
 mod init;
 pub mod mutate;
+mod population;
 pub mod reach;
 pub mod replay;
 pub mod run;

@@ -165,7 +165,7 @@ impl Plan {
     pub fn check(&self, analysis: &mut Analysis) -> Result<CheckReport> {
         let (started, entry) = (Instant::now(), &self.entry);
         let mut report = analysis.check(&self.options)?;
-        if !report.findings.is_empty() && !entry.program.kind.is_dynamic() {
+        if !report.findings.is_empty() && !entry.program.kind.is_dynamic() && entry.pair.is_none() {
             let framing = Framing { assumes_callees: true, ..self.framing.clone() };
             let (guarded, mut options) =
                 (entry.unit().lower(entry.index, &framing)?, self.options_after(started));

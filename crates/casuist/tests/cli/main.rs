@@ -28,6 +28,7 @@ mod mutate;
 mod own_tests;
 mod page;
 mod policy;
+mod population;
 mod project;
 mod projects;
 mod racket;

@@ -22,7 +22,10 @@ fn effects(old: &str, new: &str, flags: &str) -> Json {
 }
 
 fn schedule(law: &str, flags: &str) -> Json {
-    Project::of(law).run(&format!("schedule law.catala_en --of y --by x --format json {flags}")).exits(0).json()
+    Project::of(law)
+        .run(&format!("schedule law.catala_en --of y --by x --format json {flags}"))
+        .exits(0)
+        .json()
 }
 
 fn column(rows: &Json, field: &str) -> Json {
@@ -31,7 +34,8 @@ fn column(rows: &Json, field: &str) -> Json {
 
 #[test]
 fn a_steeper_taper_has_a_greatest_gain_and_a_greatest_loss() {
-    let [old, new] = ["$1,000 - x * 20%", "$1,100 - x * 30%"].map(|it| law("money", "money", &format!("Money.max of $0, ({it})")));
+    let [old, new] = ["$1,000 - x * 20%", "$1,100 - x * 30%"]
+        .map(|it| law("money", "money", &format!("Money.max of $0, ({it})")));
     let effect = &effects(&old, &new, "--assume 'x >= $0'")["effects"][0];
     for (shift, by) in [("gain", "100.00"), ("loss", "-266.67")] {
         assert_eq!([&effect[shift]["by"], &effect[shift]["standing"]], [by, "proved"]);
@@ -48,7 +52,8 @@ fn an_effect_that_nobody_has_is_null_and_one_may_be_unbounded() {
 
 #[test]
 fn a_truth_value_says_who_becomes_eligible_and_who_ceases_to_be() {
-    let [old, new] = ["x >= 10 and x <= 20", "x >= 15 and x <= 30"].map(|it| law("integer", "boolean", it));
+    let [old, new] =
+        ["x >= 10 and x <= 20", "x >= 15 and x <= 30"].map(|it| law("integer", "boolean", it));
     let eligibility = &effects(&old, &new, "")["eligibility"][0];
     assert_eq!(eligibility["becomes_true"]["when"], "x >= 21 and x <= 30");
     assert_eq!(eligibility["becomes_false"]["when"], "x >= 10 and x <= 14");
@@ -59,15 +64,20 @@ fn that_nobody_loses_is_proved_or_refuted() {
     let project = Project::with_examples();
     let line = format!("diff {OLD} {NEW} --ensure 'new.award >= old.award' --format json");
     let finding = project.run(&line).exits(1).result()["findings"][0].clone();
-    let award = |run: &str| finding[run]["output"]["award"].as_str().unwrap().parse::<f64>().unwrap();
+    let award =
+        |run: &str| finding[run]["output"]["award"].as_str().unwrap().parse::<f64>().unwrap();
     assert!(award("new") < award("old"), "{finding}");
-    let result = project.run(&format!("{line} --assume 'earnings <= $1,000 and children = []'")).exits(0).result();
+    let result = project
+        .run(&format!("{line} --assume 'earnings <= $1,000 and children = []'"))
+        .exits(0)
+        .result();
     assert_eq!(result["verdict"], "proved");
 }
 
 #[test]
 fn a_fact_is_proved_irrelevant_for_any_number_of_children() {
-    let ran = Project::with_examples().run(&format!("check {OLD} --vary sex --ensure 'new.award = old.award' --format json"));
+    let ran = Project::with_examples()
+        .run(&format!("check {OLD} --vary sex --ensure 'new.award = old.award' --format json"));
     assert_eq!(ran.exits(0).result()["verdict"], "proved");
 }
 
@@ -75,24 +85,39 @@ fn a_fact_is_proved_irrelevant_for_any_number_of_children() {
 fn a_cliff_shows_both_households_and_the_rule_that_differs() {
     let project = Project::with_examples();
     let vary = "--vary earnings --assume 'new.earnings = old.earnings + $1' --format json";
-    let finding = project.run(&format!("check {OLD} {vary} --ensure 'new.net >= old.net'")).exits(1).result()["findings"][0].clone();
+    let finding =
+        project.run(&format!("check {OLD} {vary} --ensure 'new.net >= old.net'")).exits(1).result()
+            ["findings"][0]
+            .clone();
     assert_eq!(finding["old"]["input"]["children"], finding["new"]["input"]["children"]);
-    assert_eq!(items(&finding["old"]["rules"][0]["headings"]).last().unwrap(), "Article 4: School meals");
+    assert_eq!(
+        items(&finding["old"]["rules"][0]["headings"]).last().unwrap(),
+        "Article 4: School meals"
+    );
     assert_eq!(project.reproduce(&finding["new"]["reproduce"]).code, Some(0));
-    let optimum = project.run(&format!("solve {OLD} {vary} --maximize 'old.net - new.net'")).exits(0).json()["optimum"].clone();
+    let optimum =
+        project.run(&format!("solve {OLD} {vary} --maximize 'old.net - new.net'")).exits(0).json()
+            ["optimum"]
+            .clone();
     assert_eq!([&optimum["value"], &optimum["standing"]], ["89.40", "proved"]);
 }
 
 #[test]
 fn an_input_that_cannot_be_varied_is_refused() {
     let project = Project::with_examples();
-    project.run(&format!("check {OLD} --vary earning")).refused_with(&["no input `earning`", "earnings"]);
-    project.run(&format!("check {OLD} --vary sex --ensure 'award > $0 and new.award > $0'")).refused_with(&["award"]);
+    project
+        .run(&format!("check {OLD} --vary earning"))
+        .refused_with(&["no input `earning`", "earnings"]);
+    project
+        .run(&format!("check {OLD} --vary sex --ensure 'award > $0 and new.award > $0'"))
+        .refused_with(&["award"]);
 }
 
 #[test]
 fn a_schedule_has_pieces_rates_and_jumps_with_their_articles() {
-    let line = format!("schedule {NEW} --of award --by earnings --input {HOUSEHOLD} --against {OLD} --format json");
+    let line = format!(
+        "schedule {NEW} --of award --by earnings --input {HOUSEHOLD} --against {OLD} --format json"
+    );
     let report = Project::with_examples().run(&line).exits(0).json();
     assert_eq!(column(&report["pieces"], "from"), json!(["0.00", "500.02", "1000.01", "2874.99"]));
     assert_eq!(column(&report["pieces"], "slope"), json!(["0", "-2/5", "-2/5", "0"]));
@@ -107,21 +132,31 @@ fn steps_curves_and_failures_are_named() {
     for (definition, kinds) in [
         ("round of (x * 10%)", json!(["steps"])),
         ("x * (x / $1,000)", json!(["curve"])),
-        ("if x < $70 then x else if x < $80 then impossible else x", json!(["line", "fails", "line"])),
+        (
+            "if x < $70 then x else if x < $80 then impossible else x",
+            json!(["line", "fails", "line"]),
+        ),
     ] {
-        assert_eq!(column(&schedule(&law("money", "money", definition), "--to 5000")["pieces"], "kind"), kinds);
+        assert_eq!(
+            column(&schedule(&law("money", "money", definition), "--to 5000")["pieces"], "kind"),
+            kinds
+        );
     }
 }
 
 #[test]
 fn a_jump_of_one_cent_in_width_is_not_missed() {
-    let report = schedule(&law("money", "money", "if x = $1,234.56 then $0 else $100"), "--to 1000000");
+    let report =
+        schedule(&law("money", "money", "if x = $1,234.56 then $0 else $100"), "--to 1000000");
     assert_eq!(column(&report["jumps"], "at"), json!(["1234.56", "1234.57"]));
 }
 
 #[test]
 fn a_schedule_follows_a_date() {
-    let report = schedule(&law("date", "integer", "if x < |2024-02-29| then 1 else 2"), "--from 2020-01-01 --to 2030-01-01");
+    let report = schedule(
+        &law("date", "integer", "if x < |2024-02-29| then 1 else 2"),
+        "--from 2020-01-01 --to 2030-01-01",
+    );
     assert_eq!(column(&report["jumps"], "at"), json!(["2024-02-29"]));
 }
 
@@ -130,6 +165,9 @@ fn the_nearest_solution_changes_only_what_it_may() {
     let project = Project::with_examples();
     let line = format!("solve {OLD} --nearest {HOUSEHOLD} --where 'award >= $600' --format json");
     let report = project.run(&format!("{line} --change earnings")).exits(0).json();
-    assert_eq!([&report["cases"][0]["input"]["earnings"], &report["optimum"]["value"]], ["1250.01", "249.99"]);
+    assert_eq!(
+        [&report["cases"][0]["input"]["earnings"], &report["optimum"]["value"]],
+        ["1250.01", "249.99"]
+    );
     assert_eq!(project.run(&format!("{line} --change sex")).exits(1).json()["verdict"], "none");
 }

@@ -5,6 +5,7 @@
 
 mod baseline;
 mod check;
+mod compiled;
 mod consequences;
 mod diff;
 mod effects;
@@ -55,7 +56,7 @@ fn every_claim_holds_of_every_input() {
         ("diff: proved", 3),
         ("diff: found", 5),
         ("diff: when", 4),
-        ("diff: input does not matter", 3),
+        ("diff: input does not matter", 2),
         ("effects: nobody", 10),
         ("effects: greatest", 1),
         ("effects: when", 2),

@@ -1,13 +1,11 @@
 //! Reads values from JSON, in either of the forms that Catala uses.
 
-use std::ops::RangeInclusive;
-
-use casuist_core::frontend::JsonError;
+use casuist_core::frontend::{Ambiguity, JsonError, TextError};
 use casuist_core::ir::Signature;
 use casuist_core::*;
 use serde_json::{Map, Value as Json};
 
-use super::{DURATION_KEYS, FUNCTION, stateless};
+use super::{DURATION_KEYS, FUNCTION, ScalarReader, stateless};
 use crate::MAX_DIGITS;
 use crate::dialect::{Builtin, Dialect};
 use crate::model::overridden;
@@ -18,11 +16,17 @@ type Read<T> = Result<T, JsonError>;
 #[derive(Clone, Copy)]
 pub struct JsonReader {
     is_input: bool,
+    /// For inputs that people may have typed.
+    typed: Option<ScalarReader>,
 }
 
 impl JsonReader {
-    pub const INPUT: JsonReader = JsonReader { is_input: true };
-    pub const OUTPUT: JsonReader = JsonReader { is_input: false };
+    pub const INPUT: JsonReader = JsonReader { is_input: true, typed: None };
+    pub const OUTPUT: JsonReader = JsonReader { is_input: false, typed: None };
+
+    pub fn of_inputs(scalars: ScalarReader) -> JsonReader {
+        JsonReader { is_input: true, typed: Some(scalars) }
+    }
 
     pub fn inputs(
         self,
@@ -48,9 +52,27 @@ impl JsonReader {
     }
 
     pub fn value(self, shape: &Shape, json: &Json) -> Read<Datum> {
-        if let Some((readings, help)) = ambiguity(shape, json).filter(|_| self.is_input) {
-            let message = format!("{json} is ambiguous: it may be {readings}");
-            return Err(JsonError { help: Some(help.into()), ..complaint(message) });
+        let typed = self.typed.zip(numeral(json)).and_then(|(reader, text)| match shape {
+            Shape::Variant(_) if !text.starts_with(['[', '{', '"']) => {
+                Some(reader.cell(shape, text))
+            }
+            _ => reader.scalar(shape, text.trim()),
+        });
+        match typed {
+            Some(Ok(value)) => return Ok(value),
+            Some(Err(TextError::Ambiguous { readings, remedy })) => {
+                let help = match remedy {
+                    Ambiguity::DecimalMark => {
+                        "write it with no separator of thousands, and at most two decimals"
+                    }
+                    Ambiguity::DateOrder | Ambiguity::Century => {
+                        "write the year first, with four digits"
+                    }
+                };
+                let message = format!("{json} is ambiguous: it may be {readings}");
+                return Err(JsonError { help: Some(help.into()), ..complaint(message) });
+            }
+            _ => {}
         }
         Ok(match shape {
             Shape::Bool => {
@@ -206,35 +228,6 @@ impl JsonReader {
             rows: rows.collect::<Read<_>>().map_err(within("table"))?,
             default: result(json.get("default")).map_err(within("default"))?,
         })
-    }
-}
-
-/// The readings of a text that people write with several meanings, and how to write one.
-fn ambiguity(shape: &Shape, json: &Json) -> Option<(String, &'static str)> {
-    let text = numeral(json)?.trim();
-    let has_digits = |part: &str, counts: RangeInclusive<usize>| {
-        counts.contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
-    };
-    match shape {
-        Shape::Money | Shape::Integer => {
-            let (whole, rest) = text.split_once(['.', ','])?;
-            let digits = whole.trim_start_matches(['-', '+']);
-            let is_grouped =
-                has_digits(digits, 1..=3) && !digits.starts_with('0') && has_digits(rest, 3..=3);
-            let small = format!("{whole}.{rest}");
-            let small = small.trim_end_matches('0').trim_end_matches('.');
-            let help = "write it with no separator of thousands, and at most two decimals";
-            is_grouped.then(|| (format!("{whole}{rest} or {small}"), help))
-        }
-        Shape::Date => {
-            let [first, month, last] = text.split('-').collect::<Vec<_>>()[..] else { return None };
-            let is_short = [first, month, last].iter().all(|part| has_digits(part, 1..=2));
-            let date = |century, year, day| format!("{century}{year:0>2}-{month:0>2}-{day:0>2}");
-            let (modern, ancient) = (date("20", first, last), date("00", first, last));
-            let readings = format!("{modern}, {} or {ancient}", date("20", last, first));
-            is_short.then_some((readings, "write the year first, with four digits"))
-        }
-        _ => None,
     }
 }
 

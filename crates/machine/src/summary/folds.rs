@@ -83,14 +83,14 @@ impl TermContext {
             }
             [Value::Duration(a), Value::Duration(b), Value::Duration(c)] => {
                 let numbers = |at: usize| [a, b, c].map(|it| Value::Number(it[at].clone()));
-                return (0..3).fold(true, |all, at| {
-                    self.collect_parts(numbers(at).each_ref(), parts) && all
-                });
+                let missed =
+                    (0..3).filter(|&at| !self.collect_parts(numbers(at).each_ref(), parts));
+                return missed.count() == 0;
             }
             [Value::Record(a), Value::Record(b), Value::Record(c)] => {
-                return (0..a.len()).fold(true, |all, at| {
-                    self.collect_parts([&a[at], &b[at], &c[at]], parts) && all
-                });
+                let missed =
+                    (0..a.len()).filter(|&at| !self.collect_parts([&a[at], &b[at], &c[at]], parts));
+                return missed.count() == 0;
             }
             _ => return false,
         };

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::data::Case;
-use crate::diff::change::changes;
+use crate::case::change::changes;
 use crate::entry::Entry;
 use crate::json::{Place, Rule, each};
 use crate::text;

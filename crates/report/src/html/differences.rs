@@ -6,7 +6,8 @@ use minijinja::{Value, context};
 use super::words::plain;
 use super::{Page, chart, findings, values};
 use crate::case;
-use crate::diff::{MOST_RULES, change::changes};
+use crate::case::change::changes;
+use crate::diff::MOST_RULES;
 use crate::entry::Entry;
 
 pub fn difference(page: &Page, [old, new]: [&Entry; 2], difference: &Difference) -> Value {

@@ -1,5 +1,7 @@
 //! A suite as CSV for a spreadsheet: a row for each case, a column for each scalar field.
 
+use std::borrow::Cow;
+
 use casuist_analysis::Case;
 use casuist_core::frontend::Unit;
 use casuist_core::ir::Signature;
@@ -19,24 +21,20 @@ pub struct Table {
     outputs: Vec<Column>,
 }
 
-struct Column {
-    title: String,
-    shape: Shape,
+pub struct Column {
+    pub title: String,
+    pub shape: Shape,
     /// The index of an input or output, then of a field at each level within it.
     path: Vec<usize>,
 }
 
 impl Table {
     pub fn new(signature: &Signature) -> Table {
-        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        let mut inputs = Vec::new();
         for (index, input) in signature.inputs.iter().enumerate() {
             add_columns(format!("input.{}", input.name), &input.shape, vec![index], &mut inputs);
         }
-        for (index, output) in signature.outputs.iter().enumerate() {
-            let title = format!("output.{}", output.name);
-            add_columns(title, &output.shape, vec![index], &mut outputs);
-        }
-        Table { inputs, outputs }
+        Table { inputs, outputs: output_columns(signature) }
     }
 
     /// Starts with a byte-order mark, without which Excel misreads accents.
@@ -71,6 +69,14 @@ impl Table {
     }
 }
 
+pub fn output_columns(signature: &Signature) -> Vec<Column> {
+    let mut columns = Vec::new();
+    for (index, output) in signature.outputs.iter().enumerate() {
+        add_columns(format!("output.{}", output.name), &output.shape, vec![index], &mut columns);
+    }
+    columns
+}
+
 fn add_columns(title: String, shape: &Shape, path: Vec<usize>, columns: &mut Vec<Column>) {
     let fields = shape.fields();
     for (index, field) in fields.iter().enumerate() {
@@ -83,38 +89,76 @@ fn add_columns(title: String, shape: &Shape, path: Vec<usize>, columns: &mut Vec
 }
 
 impl Column {
+    pub fn value<'a>(&self, values: &'a [Datum]) -> Option<&'a Datum> {
+        self.path[1..].iter().try_fold(values.get(self.path[0])?, |value, &index| match value {
+            Datum::Record(fields) => fields.get(index),
+            _ => None,
+        })
+    }
+
     fn cell(&self, unit: &dyn Unit, values: &[Datum]) -> String {
-        let mut value = values.get(self.path[0]);
-        for &index in &self.path[1..] {
-            value = match value {
-                Some(Datum::Record(fields)) => fields.get(index),
-                _ => None,
-            };
-        }
-        value.map_or_else(String::new, |value| cell(unit, &self.shape, value))
+        self.value(values).map_or_else(String::new, |value| cell(unit, &self.shape, value))
     }
 }
 
-/// Numbers and dates are bare, so that they can be summed and sorted. What is absent is empty.
 pub fn cell(unit: &dyn Unit, shape: &Shape, value: &Datum) -> String {
+    let mut cell = String::new();
+    push_cell(&mut cell, unit, shape, value);
+    cell
+}
+
+/// Numbers and dates are bare, so that they can be summed and sorted. What is absent is empty.
+pub fn push_cell(cell: &mut String, unit: &dyn Unit, shape: &Shape, value: &Datum) {
     match (shape, value) {
-        (Shape::Optional(_), Datum::Variant(_, None)) => String::new(),
-        (Shape::Optional(shape), Datum::Variant(_, Some(value))) => cell(unit, shape, value),
-        (_, Datum::Bool(truth)) => truth.to_string(),
-        (Shape::Decimal, Datum::Number(number)) => positional(number),
-        (_, Datum::Number(_)) => unit.write_value(shape, value).to_string().replace('"', ""),
-        _ => text(&unit.show_value(shape, value)),
+        (Shape::Optional(_), Datum::Variant(_, None)) => {}
+        (Shape::Optional(shape), Datum::Variant(_, Some(value))) => {
+            push_cell(cell, unit, shape, value)
+        }
+        (_, Datum::Bool(truth)) => cell.push_str(if *truth { "true" } else { "false" }),
+        (Shape::Money, Datum::Number(cents)) => push_digits(cell, cents, 2),
+        (Shape::Integer | Shape::Decimal, Datum::Number(number)) => push_positional(cell, number),
+        (_, Datum::Number(_)) => {
+            cell.push_str(&unit.write_value(shape, value).to_string().replace('"', ""))
+        }
+        _ => cell.push_str(&text(&unit.show_value(shape, value))),
     }
 }
 
 /// With a decimal point, since a spreadsheet takes `1/3` for a date.
 pub fn positional(number: &Number) -> String {
+    let mut cell = String::new();
+    push_positional(&mut cell, number);
+    cell
+}
+
+fn push_positional(cell: &mut String, number: &Number) {
+    if number.is_integer() {
+        return push_digits(cell, number, 0);
+    }
     let scale = Number::integer(10_i64.pow(DECIMAL_PLACES as u32));
-    let digits = (&number.abs() * &scale).round().to_string();
-    let digits = format!("{digits:0>width$}", width = DECIMAL_PLACES + 1);
-    let (whole, fraction) = digits.split_at(digits.len() - DECIMAL_PLACES);
-    let sign = if number.is_negative() { "-" } else { "" };
-    format!("{sign}{whole}.{fraction}").trim_end_matches('0').trim_end_matches('.').to_owned()
+    push_digits(cell, &(number * &scale).round(), DECIMAL_PLACES);
+    cell.truncate(cell.trim_end_matches('0').trim_end_matches('.').len());
+}
+
+/// An integer, with a point before its last so many digits.
+fn push_digits(cell: &mut String, number: &Number, places: usize) {
+    let (mut buffer, large);
+    let digits = match number.to_i64() {
+        Some(small) => {
+            buffer = itoa::Buffer::new();
+            buffer.format(small.unsigned_abs())
+        }
+        None => {
+            large = number.abs().to_string();
+            &large
+        }
+    };
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
+    cell.extend(number.is_negative().then_some('-'));
+    cell.push_str(if whole.is_empty() { "0" } else { whole });
+    cell.extend((places > 0).then_some('.'));
+    cell.extend(std::iter::repeat_n('0', places - fraction.len()));
+    cell.push_str(fraction);
 }
 
 /// The first parts, with a count of those that would not fit.
@@ -141,6 +185,18 @@ pub fn text(content: &str) -> String {
         if is_formula { format!("'{part}") } else { part.to_owned() }
     });
     guarded.collect::<Vec<_>>().join(";")
+}
+
+/// As [`text`], for a cell of the user's own. A number stays one.
+pub fn copied(content: &str) -> Cow<'_, str> {
+    let is_plain = |it: &str| {
+        it.bytes().next().is_none_or(|it| it.is_ascii_alphanumeric()) && !it.contains(';')
+    };
+    let is_number = |it: &str| it.bytes().all(|it| it.is_ascii_digit() || b".,".contains(&it));
+    match is_plain(content) || content.strip_prefix('-').is_some_and(is_number) {
+        true => content.into(),
+        false => text(content).into(),
+    }
 }
 
 pub fn record(cells: impl IntoIterator<Item = String>) -> Vec<u8> {

@@ -38,34 +38,11 @@ impl Lemmas {
         if !terms.support(goals[0]).iter().any(is_cut) {
             return false;
         }
-        if std::env::var_os("CUT").is_some() {
-            let cone = terms.cone(&goals, |_| false);
-            let mut moving = rustc_hash::FxHashSet::default();
-            for &term in &cone {
-                if is_cut(&term) || terms.node(term).operands().iter().any(|it| moving.contains(&it.positive())) {
-                    moving.insert(term);
-                }
-            }
-            let mut shared = FxHashMap::default();
-            for &term in cone.iter().filter(|it| !moving.contains(it)) {
-                let terms = &mut prover.cx.terms;
-                if matches!(terms.node(term), casuist_smt::Node::Choose(..) | casuist_smt::Node::Round(_)) && terms.cone(&[term], |_| false).len() > 40 {
-                    let is_whole = terms.grain(term).is_some_and(|grain| grain.is_integer());
-                    shared.insert(term, prover.cx.fresh(if is_whole { Domain::Integer } else { Domain::Decimal }));
-                }
-            }
-            goals[0] = prover.cx.terms.substitute(goals[0], &mut shared);
-            eprintln!("cone {} -> {}", cone.len(), prover.cx.terms.cone(&goals, |_| false).len());
-        }
-        let terms = &mut prover.cx.terms;
         for &fact in &self.facts {
             let fact = terms.substitute(fact, &mut replaced);
             goals.extend(terms.support(fact).iter().all(is_cut).then_some(fact));
         }
         let effort = prover.effort;
-        let t = std::time::Instant::now();
-        let answer = prover.roughly(effort, |it| it.find(&goals));
-        if std::env::var_os("DBG").is_some() { eprintln!("DBG {effort:?} {:?} {:.20} {:?}", prover.cx.terms.node(goal), format!("{answer:?}"), t.elapsed()); }
-        matches!(answer, Answer::Impossible)
+        matches!(prover.roughly(effort, |it| it.find(&goals)), Answer::Impossible)
     }
 }

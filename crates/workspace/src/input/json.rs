@@ -96,7 +96,7 @@ pub fn within(step: impl ToString) -> impl FnOnce(JsonError) -> JsonError {
     }
 }
 
-pub(super) fn syntax_message(error: &serde_json::Error) -> String {
+pub(crate) fn syntax_message(error: &serde_json::Error) -> String {
     let text = error.to_string();
     let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
     format!("ill-formed JSON: {}", cause.replace("EOF while parsing", "the text ends within"))
@@ -127,7 +127,7 @@ pub fn compose_names(json: Json) -> Json {
 }
 
 /// Parses any JSON in which no object repeats a key. `Json` would silently keep the last.
-pub(super) struct DistinctKeys;
+pub(crate) struct DistinctKeys;
 
 impl<'de> Deserialize<'de> for DistinctKeys {
     fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {

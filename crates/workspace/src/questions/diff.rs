@@ -10,6 +10,7 @@ use casuist_report::{Entry, Error, Result, check, wording};
 use crate::loaded::Loaded;
 use crate::options::Search;
 use crate::pair;
+use crate::population::Population;
 use crate::search::Planner;
 use crate::workspace::Workspace;
 
@@ -21,6 +22,10 @@ pub struct Diff {
     pub only: Vec<String>,
     /// Whether to find a suite of the new version too, for a page to show coverage.
     pub with_sample: bool,
+    /// Rows to run through both versions.
+    pub population: Option<Population>,
+    /// The column that says how much each of them counts.
+    pub weight: Option<String>,
 }
 
 impl Workspace {
@@ -30,6 +35,8 @@ impl Workspace {
             (Planner::new(&self.cx, &options.search)?, options.search.entry.as_deref());
         let indices =
             [old_file.choose(name)?, new_file.choose(options.new_entry.as_deref().or(name))?];
+        let compare = |rows| self.compare_table([old_file, new_file], indices, options, rows);
+        let population = options.population.as_ref().map(compare).transpose()?;
         // The new version's project file speaks for both.
         let framing = planner.framing(new_file, indices[1]);
         let [old, new] = lower_both([old_file, new_file], indices, &framing)?;
@@ -65,14 +72,33 @@ impl Workspace {
                     &plan.options,
                 )
             }
-            None => analysis::diff(&old.program, &new.program, &options.only, &plan.options),
+            None => {
+                // The rows are what was asked for, unless outputs are named.
+                let share = match (options.only.is_empty(), population.is_some()) {
+                    (false, _) => 1,
+                    (true, false) => 6,
+                    (true, true) => 60,
+                };
+                let outputs = analysis::Outputs {
+                    only: &options.only,
+                    time_for_effects: plan.options.timeout / share,
+                };
+                analysis::diff(&old.program, &new.program, outputs, &plan.options)
+            }
         })?;
         // The page does without a suite where the new version alone has none.
         let sample = options
             .with_sample
             .then(|| self.analyse(&plan, |it| plan.sample(it, started)).ok())
             .flatten();
-        Ok(Report { old: old.into(), new: plan.entry, result, stated: plan.stated, sample })
+        Ok(Report {
+            old: old.into(),
+            new: plan.entry,
+            result,
+            stated: plan.stated,
+            sample,
+            population,
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The claims of `diff`.
 
-use casuist_analysis::{Conditions, Difference, Strategy, Verdict, diff};
+use casuist_analysis::{Conditions, Difference, Outputs, Strategy, Verdict, diff};
 
 use super::laws;
 use super::oracle::{Oracle, Run, calls_of, run_all, run_with};
@@ -12,7 +12,9 @@ pub fn test(old: &Oracle, tally: &mut Tally) {
         law.text = law.text.replace("v1", "renamed");
     }
     let new = Oracle::of(old.seed, law);
-    let report = diff(&old.program, &new.program, &[], &old.options(Strategy::Auto)).unwrap();
+    let options = old.options(Strategy::Auto);
+    let outputs = Outputs { only: &[], time_for_effects: options.timeout / 4 };
+    let report = diff(&old.program, &new.program, outputs, &options).unwrap();
     let conditions = report.outcome.conditions();
     tally.note(&format!("diff: {}", word(&report.outcome)));
     if let Verdict::Proved(_) | Verdict::Bounded(_) = report.outcome.verdict() {

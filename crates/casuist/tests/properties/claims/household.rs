@@ -103,7 +103,8 @@ pub fn test_nearest(oracle: &Oracle, tally: &mut Tally) {
     });
     let options = oracle.options(Strategy::Auto);
     let mut run = runner(&real, inputs, &part);
-    let Ok((report, _)) = nearest(&program, (inputs, std::slice::from_ref(&part)), 1, &options) else {
+    let Ok((report, _)) = nearest(&program, (inputs, std::slice::from_ref(&part)), 1, &options)
+    else {
         assert!((own - REACH..own + REACH).all(|x| matches!(run(x), Err(Stop::Excluded))));
         return tally.note("nearest: no input");
     };

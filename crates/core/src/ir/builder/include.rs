@@ -67,6 +67,15 @@ impl Builder {
             self.assumption(Assumption { span: new.span(assumption.span), ..assumption.clone() });
         }
         program.premises.iter().for_each(|it| self.premise(new.span(it.span), &it.text));
+        for (&span, annotation) in &program.annotations {
+            let comparisons =
+                annotation.comparisons.iter().map(|(at, shape)| (new.span(*at), shape.clone()));
+            let message = annotation.message.clone();
+            self.annotate(
+                new.span(span),
+                Annotation { message, comparisons: comparisons.collect(), is_entrys: false },
+            );
+        }
         self.globals.extend(program.globals.iter().map(|&it| new.function(it)));
         self.externals.extend(program.externals.iter().cloned());
 
