@@ -38,7 +38,7 @@
   (match (~a name)
     [(regexp #rx"^in-|^stop-|>stream|^s[a-z]*-(map|filter|append|tail|take|rest)$") 'sequence]
     [(regexp #rx"^raise-|^error$") 'message]
-    [(or "random" "shuffle" "gensym") 'kind]
+    [(or "random" "shuffle" "gensym" (regexp #rx"^current-.*seconds$")) 'kind]
     [_ 'value]))
 
 ;; Operands that are written alike are one value.

@@ -15,16 +15,20 @@
            (member (~a (blame-value blame)) (hash-ref job 'names))
            #t)))
 
+;; Whether the input has been compiled, so that a syntax error is one that the module raises.
+(define is-running? (make-parameter #f))
+
 (define (kind-of failure job)
   (cond [(exn:fail:contract:blame? failure) (if (blames-outsider? failure job) "outsider" "contract")]
-        [(exn:fail:syntax? failure) "syntax"]
+        [(exn:fail:syntax? failure) (if (is-running?) "syntax-error" "syntax")]
         [(exn:fail:contract:divide-by-zero? failure) "division_by_zero"]
         [(exn:fail:contract:variable? failure) "variable"]
         [(exn:fail:contract? failure) "primitive"]
         [else "error"]))
 
 (define (outcome job)
-  (parameterize ([current-namespace (make-empty-namespace)] [current-output-port (open-output-nowhere)])
+  (parameterize ([current-namespace (make-empty-namespace)] [current-output-port (open-output-nowhere)]
+                 [exit-handler (λ (code) (error "exit"))])
     (namespace-attach-module (namespace-anchor->empty-namespace anchor) 'racket)
     (namespace-require 'racket)
     (with-handlers ([(const #t)
@@ -32,7 +36,10 @@
                        (define message (if (exn? failure) (exn-message failure) (~e failure)))
                        (~a (kind-of failure job) " " (~s message #:max-width 200)))])
       (eval `(require (file ,(hash-ref job 'file))))
-      (for ([form (in-port read (open-input-string (hash-ref job 'input)))]) (eval form))
+      (for ([form (in-port read (open-input-string (hash-ref job 'input)))])
+        (define compiled (compile form))
+        (is-running? #t)
+        (eval compiled))
       "nothing")))
 
 (for ([job (call-with-input-file "jobs.json" read-json)])

@@ -19,6 +19,8 @@
     ('a 'b '|a b| 'left 'right 'center '#:k #t #f (void) (point 1 2) (box 1) (box-immutable 1) (mcons 1 '()) (delay 1)
      (stream 1 2))
     ((vector) #() (vector 3 1 2) (vector-immutable 1) (vector 'a "b"))
+    (#"" #"ab" (bytes 97 195 169) (bytes 255 0) (string->path "a") (string->path "/a/b/") "a/b" "/" 'up (datum->syntax #f 'x)
+     (make-semaphore) (open-input-string "a"))
     ((hash) (hash 1 2) (hasheq 'a 1) (make-hash '((a . 1))) (set) (set 1) (seteq 'a) (mutable-set 1))
     (add1 even? car list + < cons equal? (let ([zero (λ () 0)]) zero) (let ([never (λ (x) #f)]) never)
      (let ([former (λ (x y) x)]) former))))
@@ -26,15 +28,17 @@
 ;; A contract that a value meets, or false if a client is not to choose it.
 (define (kind-of v)
   (for/first ([test (list exact-integer? flonum? real? number? string? char? symbol? boolean? keyword?
-                          (λ (v) (and (list? v) (andmap exact-integer? v))) list? pair? vector? hash? box?)]
+                          (λ (v) (and (list? v) (andmap exact-integer? v))) list? pair? vector? hash? box?
+                          bytes? path? syntax?)]
               [text '(exact-integer? flonum? real? number? string? char? symbol? boolean? keyword?
-                      (listof exact-integer?) list? pair? vector? hash? box?)]
+                      (listof exact-integer?) list? pair? vector? hash? box? bytes? path? syntax?)]
               #:when (test v))
     text))
 
 (define atoms
   '("a" "b" "A" "." "1" " " "é" "-" "\n" "^" "$" "[ab]" "[^a]" "[a-c1]" "[]a]" "[a-]" "[\\d]" "[\\W-]" "[[:alpha:]]"
-    "[^[:space:]]" "\\d" "\\w" "\\s" "\\S" "\\b" "\\B" "\\." "\\<" "\\\\" "\\1" "\\p{Ll}"))
+    "[^[:space:]]" "\\d" "\\w" "\\s" "\\S" "\\b" "\\B" "\\." "\\<" "\\\\" "\\1" "\\p{Ll}"
+    "\\P{L}" "\\p{^Nd}"))
 
 ;; Mostly well formed, in one of the two syntaxes or both.
 (define (random-pattern [depth 2])

@@ -15,6 +15,8 @@
         [(void? v) '<void>]
         [(vector? v) (list* '<vector> (immutable? v) (plain (vector->list v)))]
         [(box? v) (list '<box> (immutable? v) (plain (unbox v)))]
+        [(bytes? v) (list* '<bytes> (immutable? v) (bytes->list v))]
+        [(path? v) (list '<path> (path->string v))]
         [(mpair? v) (list '<mpair> (plain (mcar v)) (plain (mcdr v)))]
         [(hash? v) (list* '<hash> (immutable? v) (in-order (plain (hash->list v))))]
         [(or (set? v) (set-mutable? v)) (cons '<set> (in-order (plain (set->list v))))]

@@ -41,6 +41,9 @@ enum Task {
         /// In sections that go through many files or scopes, take those whose name holds this
         #[arg(long, value_name = "TEXT", default_value = "")]
         matching: String,
+        /// Chooses the sample of installed Racket modules
+        #[arg(long, value_name = "N", default_value_t = 2)]
+        seed: u64,
     },
     /// Measure the speed, memory and inputs of a large path suite, and the times to load and to edit
     Bench {
@@ -70,9 +73,9 @@ enum Task {
 fn main() -> Result<ExitCode> {
     let cli = Cli::parse();
     let all_is_well = match &cli.task {
-        Task::Score { corpus, cases, only, matching } => {
+        Task::Score { corpus, cases, only, matching, seed } => {
             let corpus = Corpus::stage(corpus)?;
-            score::score(&Binary::find(cli.binary)?, &corpus, cases, only, matching)?
+            score::score(&Binary::find(cli.binary)?, &corpus, cases, only, matching, *seed)?
         }
         Task::Bench { corpus, cases, editor } => {
             let corpus = Corpus::stage(corpus)?;

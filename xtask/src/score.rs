@@ -5,6 +5,7 @@ mod cutecat;
 mod growth;
 mod ml;
 mod paper;
+mod real_racket;
 mod reference;
 mod rental;
 mod rosette;
@@ -57,6 +58,18 @@ pub enum Part {
     Counterexamples,
     /// The later suite of soft-contract; needs `racket`
     Contracts,
+    /// The small programs of the tests that stand for real Racket, with their times; needs `racket`
+    RacketSamples,
+    /// A seeded sample of the installed Racket's modules with contracts; needs `racket`
+    Installed,
+    /// Run the test suites of exercism's Racket track; needs `racket`
+    ExercismSuites,
+    /// Check the example solutions of that track that have contracts; needs `racket`
+    ExercismSolutions,
+    /// Run the untyped gtp-benchmarks; needs `racket`
+    Gtp,
+    /// Run swizzle-inventor's first examples and Rosette's `sdsl/websynth`
+    Synthesizers,
     /// Load and merge generated laws of two sizes
     Growth,
     /// Reach 50 seeded rules of the rental scope
@@ -118,6 +131,7 @@ pub fn score(
     cases: &[PathBuf],
     only: &[Part],
     matching: &str,
+    seed: u64,
 ) -> Result<bool> {
     let mut scopes = recorded::read(cases)?;
     scopes.retain(|scope| scope.file.contains(matching) || scope.entry.contains(matching));
@@ -158,6 +172,16 @@ pub fn score(
             Part::Project => scopes::project(&scorer),
             Part::Puzzles => rosette::puzzles(binary, &corpus.original),
             Part::Contracts => contracts::later(binary, &corpus.original, matching),
+            Part::RacketSamples => real_racket::samples(binary),
+            Part::Installed => real_racket::installed(binary, seed, matching),
+            Part::ExercismSuites => {
+                real_racket::exercism_suites(binary, &corpus.original, matching)
+            }
+            Part::ExercismSolutions => {
+                real_racket::exercism_solutions(binary, &corpus.original, matching)
+            }
+            Part::Gtp => real_racket::gtp(binary, &corpus.original, matching),
+            Part::Synthesizers => rosette::synthesizers(binary, &corpus.original, matching),
             Part::ReachRules => ml::rental_rules(&scorer),
             Part::Ddse => ml::paper(&scorer),
             Part::JayBenchmarks => ml::benchmarks(&scorer),

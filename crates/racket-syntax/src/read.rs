@@ -45,7 +45,7 @@ impl<'s> Reader<'s> {
     /// The name after `#lang`, if the text goes on with that.
     pub fn language(&mut self) -> Parsed<Option<Syntax>> {
         self.skip_blanks()?;
-        if !self.eat("#lang ") {
+        if !self.eat("#lang ") && !self.eat("#!") {
             return Ok(None);
         }
         self.take_while(|letter| letter == ' ');
@@ -248,6 +248,6 @@ impl<'s> Reader<'s> {
     }
 
     fn fault(&self, start: usize, message: impl Into<String>) -> Fault {
-        Fault { span: self.span_from(start), message: message.into() }
+        Fault::new(self.span_from(start), message)
     }
 }

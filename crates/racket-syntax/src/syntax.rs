@@ -27,9 +27,9 @@ pub enum Kind {
     Dotted(Rc<[Syntax]>, Rc<Syntax>),
     Vector(Rc<[Syntax]>),
     Box(Rc<Syntax>),
-    /// A table, prefab or regular expression: the function that makes it, and its operand.
+    /// A table, prefab, byte string or regular expression: the function that makes it, and its operand.
     Made(&'static str, Rc<Syntax>),
-    /// A literal of a kind that is not supported, such as "a byte string".
+    /// A literal of a kind that is not supported, such as "a vector of floats".
     Foreign(&'static str),
 }
 
@@ -73,6 +73,18 @@ pub enum Numeral {
 pub struct Fault {
     pub span: Span,
     pub message: String,
+    /// Whether the source may well be valid Racket.
+    pub is_unsupported: bool,
+}
+
+impl Fault {
+    pub fn new(span: Span, message: impl Into<String>) -> Fault {
+        Fault { span, message: message.into(), is_unsupported: false }
+    }
+
+    pub fn unsupported(span: Span, what: &str) -> Fault {
+        Fault { span, message: format!("{what} is not supported"), is_unsupported: true }
+    }
 }
 
 pub type Parsed<T> = Result<T, Fault>;
@@ -133,7 +145,7 @@ impl Syntax {
     }
 
     pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault { span: self.span, message: message.into() }
+        Fault::new(self.span, message)
     }
 
     pub fn malformed(&self) -> Fault {

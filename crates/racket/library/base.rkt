@@ -71,6 +71,7 @@
   (cond [(%is string v) (if (proving?) (%any boolean) (%unsupported "`immutable?` of a string"))]
         [(box? v) (not (mutable-slot? (a-box-slot v)))]
         [(vector? v) (not (mutable-vector? v))]
+        [(%if-used a-bytes (a-bytes? v) #f) (%if-used a-bytes (immutable? (a-bytes-vector v)) #f)]
         [(hash? v) (not (mutable-slot? (table-slot v)))]
         [else #f]))
 

@@ -58,21 +58,26 @@
 (define (string-ci<=? first . rest) (folded-chain string<=? string-folded first rest))
 (define (string-ci>=? first . rest) (folded-chain string>=? string-folded first rest))
 
-;; Past ASCII, the class of a character is known only if it is a letter with two cases.
-(define-syntax-rule (in-class? (c point) ascii letter)
+(define-syntax-rule (in-class? (c point) ascii other)
   (let ([point (char->integer c)])
     (cond [(< point 128) ascii]
           [(proving?) (%any boolean)]
-          [(has-case? (need-known-case c)) letter]
-          [else (%unsupported "the class of such a character")])))
+          [else other])))
 
-(define (char-upper-case? c) (in-class? (c point) (<= 65 point 90) (not (char=? c (char-downcase c)))))
-(define (char-lower-case? c) (in-class? (c point) (<= 97 point 122) (char=? c (char-downcase c))))
-(define (char-alphabetic? c) (in-class? (c point) (or (<= 65 point 90) (<= 97 point 122)) #t))
-(define (char-numeric? c) (in-class? (c point) (<= 48 point 57) #f))
+;; Past ASCII, a character's case is known only if it has two, or is no letter.
+(define (is-in-case? c is-upper)
+  (cond [(has-case? (need-known-case c)) (xor is-upper (char=? c (char-downcase c)))]
+        [(char-alphabetic? c) (%unsupported "the case of such a character")]
+        [else #f]))
+
+(define (char-upper-case? c) (in-class? (c point) (<= 65 point 90) (is-in-case? c #t)))
+(define (char-lower-case? c) (in-class? (c point) (<= 97 point 122) (is-in-case? c #f)))
+(define (char-alphabetic? c) (in-class? (c point) (or (<= 65 point 90) (<= 97 point 122)) (is-in-class? point alphabetic-bounds)))
+(define (char-numeric? c) (in-class? (c point) (<= 48 point 57) (is-in-class? point numeric-bounds)))
 
 (define (char-punctuation? c)
-  (in-class? (c point) (is-in-ranges? point '((33 . 35) (37 . 42) (44 . 47) (58 . 59) (63 . 64) (91 . 93) (95 . 95) (123 . 123) (125 . 125))) #f))
+  (in-class? (c point) (is-in-ranges? point '((33 . 35) (37 . 42) (44 . 47) (58 . 59) (63 . 64) (91 . 93) (95 . 95) (123 . 123) (125 . 125)))
+             (is-in-class? point punctuation-bounds)))
 
 (define (char-blank? c) (and (char-whitespace? c) (not (memv (char->integer c) '(10 11 12 13 133 8232 8233)))))
 

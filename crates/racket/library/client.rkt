@@ -5,7 +5,7 @@
 ;;   (call id within callee subject keywords arguments)   (return id are-several)
 ;;   (function f arity takes-keywords)   (enter id f arguments)   (leave id results)   (raise id v)
 ;;   (made v maker operands)   (known v path)   (hole index v)   (opaque index v)   (postponed v)
-;;   (takes f count)   (derived v parent operands properties)
+;;   (takes f count)   (derived v parent operands properties)   (within part whole offset)
 ;;
 ;; `within` is the id of an `enter`, 0 at the top, or false for a call that only makes a value. A
 ;; path is `(export index)`, `(result id)`, `(argument id index)`, a name, or a name and paths.
@@ -18,7 +18,8 @@
 (struct pooling ())
 
 ;; Each export is `(index . function that gives it)`; the constants are those that a module computes.
-;; Each recipe is `(tag constructor is-pooled is-open)`, and each accessor `(index predicate accessor)`.
+;; Each recipe is `(tag constructor is-pooled is-open has-escaped)`, and each accessor
+;; `(index predicate accessor)`.
 (struct world (exports constants recipes accessors))
 (define (as-code datum) (list '%code datum))
 
@@ -144,15 +145,20 @@
       [a-vector (let ([at (need-index-from-client)])
                   (unless (< at (vector-length v)) (%abandon))
                   (if (and (mutable-vector? v) (either)) (on 'vector-set! vector-set! at (%any any)) (on 'vector-ref vector-ref at)))]
+      [a-bytes (let ([at (need-index-from-client)])
+                 (unless (and (< at (bytes-length v)) (not (immutable? v))) (%abandon))
+                 (on 'bytes-set! bytes-set! at (unknown-byte)))]
       [mpair (case (%choose 4)
                [(0) (on 'mcar mcar)]
                [(1) (on 'mcdr mcdr)]
                [(2) (on 'set-mcar! set-mcar! (%any any))]
                [else (on 'set-mcdr! set-mcdr! (%any any))])]
       [table (cond [(not (writes? (table-slot v))) (on 'hash->list (λ (h is-sorted) (if (proving?) (entries-of h) (hash->list h #t))) #t)]
+                   [(proving?) (on 'hash-set! change-any-entry!)]
                    [(either) (on 'hash-remove! hash-remove! (%any any))]
                    [else (on 'hash-set! hash-set! (%any any) (%any any))])]
       [a-set (cond [(not (writes? (table-slot (a-set-table v)))) (on 'set->list elements-of)]
+                   [(proving?) (on 'set-add! (λ (s) (change-any-entry! (a-set-table s))))]
                    [(either) (on 'set-remove! set-remove! (%any any))]
                    [else (on 'set-add! set-add! (%any any))])]
       [contract (on 'contract attach-as-client (%any any) 'client 'client)]
@@ -160,6 +166,12 @@
       [lazy-pair (if (either) (on 'stream-rest stream-rest) (on 'stream-first stream-first))]
       [a-sequence (on 'sequence-ref sequence-ref-or-abandon (need-index-from-client))]
       [else (%abandon)])))
+
+;; A proof need not compare keys to see that the client may add an entry, or remove any.
+(define (change-any-entry! h)
+  (define (without-one entries)
+    (cond [(%null? entries) (%abandon)] [(either) (%cons (%car entries) (without-one (%cdr entries)))] [else (%cdr entries)]))
+  (change-table! h (if (either) (without-one (entries-of h)) (%cons (%cons (%any any) (%any any)) (entries-of h)))))
 
 ;; Only the contract's own code is the module's.
 (define (attach-as-client c v supplier user) (monitor c v (blame outsider outsider (party 'author (%place)) 'contract)))
@@ -218,6 +230,9 @@
                 (unless (%is-inert results)
                   (client-acts!)
                   (%if-used state (%forget results) #f)
+                  ;; A recursion is summarised only once it has decided something.
+                  (when (and c (%if-used guarded (and (guarded? results) (%identical (guarded-contract results) c)) #f) (either))
+                    (%abandon))
                   (probe results)))]))
 
 ;; In a search for a witness
@@ -280,12 +295,14 @@
         (append (if (and (seeking?) (%pair? (held tag))) '(held) '())
                 (if (and (cadr recipe) (not (and (proving?) (caddr recipe)))) '(construct) '())
                 (if (cadddr recipe) '(blank) '())
+                (if (last recipe) (if (proving?) '(blank) '(unread)) '())
                 (if (caddr recipe) (if (proving?) '(pooled) '(obtain)) '()))
         '(blank)))
   (define (checked v) (if (and (%is data v) (%identical (%tag-of v) tag)) v (%abandon)))
   (define (among handles) (checked (handle-value (one-of handles))))
   (case (one-of ways)
     [(held) (one-of (held tag))]
+    [(unread) (%doubt "a form that is not read may make or change an instance of a structure") (%abandon)]
     [(pooled) (client-acts!) (checked (%read-cell pool))]
     [(blank) (let ([made (make-blank)])
                (%note (list 'made made (%text-as symbol (%constructor-name made))

@@ -39,6 +39,7 @@
       (%is boolean number text v)
       (%null? v)
       (%if-used a-regexp (a-regexp? v) #f)
+      (%if-used a-bytes (a-bytes? v) #f)
       (if (procedure? v) (and (takes? v 1) (%null? (%car (keywords-of v)))) (of-clients-type? v))))
 
 (define (coerce v)
@@ -46,8 +47,9 @@
         [(not (is-contract? v)) (refuse "a contract")]
         [(%is number v) (test-contract 'plain (λ (other) (and (number? other) (= v other))))]
         [(%if-used a-regexp (a-regexp? v) #f)
-         (test-contract 'flat (λ (s) (%if-used a-regexp (and (string? s) (regexp-match? v s)) #f)))]
+         (test-contract 'flat (λ (s) (%if-used a-regexp (and (or (string? s) (%if-used a-bytes (a-bytes? s) #f)) (regexp-match? v s)) #f)))]
         [(string? v) (test-contract 'flat (λ (other) (and (string? other) (strings-equal? v other))))]
+        [(%if-used a-bytes (a-bytes? v) #f) (test-contract 'flat (λ (other) (equal? v other)))]
         [(not (procedure? v)) (test-contract 'plain (λ (other) (%equal v other)))]
         [(not (%is-built-in v)) (test-contract 'flat v)]
         [(%identical v list?) list-of-anything]
@@ -373,8 +375,15 @@
 ;; Within its own body, the function has no contract.
 (define-syntax define/contract
   (syntax-rules ()
+    [(_ header c #:freevar . more) (%opaque-definition "`#:freevar` is not supported" header c . more)]
+    [(_ header c #:freevars . more) (%opaque-definition "`#:freevars` is not supported" header c . more)]
     [(_ (header . formals) c body ...) (define-named (header . formals) (header . formals) c body ...)]
     [(_ name c value) (define name (guard-definition c value 'name (%module-name) (%place c)))]))
+
+(define-syntax %opaque-definition
+  (syntax-rules ()
+    [(_ why (inner . formals) . parts) (%opaque-definition why inner . parts)]
+    [(_ why name . parts) (define name (%opaque-form why parts))]))
 
 (define-syntax define-named
   (syntax-rules ()

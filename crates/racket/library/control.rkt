@@ -1,12 +1,13 @@
 ;; Escapes, parameters and promises.
 
 (provide let/ec call/ec call-with-escape-continuation let/cc call/cc call-with-current-continuation
-         dynamic-wind make-parameter parameter? parameterize parameterize* delay lazy force promise?
+         dynamic-wind make-parameter make-derived-parameter parameter?
+         parameterize parameterize* delay [delay/sync delay] lazy force promise?
          promise-forced?)
 
 ;; For the kinds of value that a search cannot make up.
 (define (make-no-instance tag)
-  (%unsupported "a promise, stream or parameter that comes from the client"))
+  (%unsupported "a stream that comes from the client"))
 
 ;; Escapes
 
@@ -52,19 +53,34 @@
 
 ;; Parameters
 
-(struct parameter callable (cell guard) #:maker make-no-instance)
+(struct parameter callable (cell guard) #:maker make-unknown-parameter)
+
+;; The client's may run any code when it is set or read.
+(define (make-unknown-parameter tag)
+  (cond [(proving?) (derived-parameter (%new-cell (%any any)) (new-unknown-function 2 #f) (new-unknown-function 2 #f))]
+        [else (%doubt "the client's parameters were given no guards")
+              (made-by-client 'make-parameter (λ (v) (parameter (%new-cell v) #f)) (unknowns 1))]))
 
 (define (make-parameter value [guard #f] [name 'parameter-procedure] [realm 'racket])
   (need-symbol name)
   (need-symbol realm)
   (parameter (make-cell value) (and guard (need-taking guard 1))))
 
+(struct derived-parameter parameter (view))
+
+(define (make-derived-parameter p guard view)
+  (need (parameter? p) "a parameter")
+  (each (λ (f) (need-taking f 1)) (list guard view))
+  (derived-parameter (parameter-cell p) (λ (v) (guarded-for p (guard v))) (λ (v) (view (as-seen-through p v)))))
+
+(define (as-seen-through p v) (dispatch p [derived-parameter ((derived-parameter-view p) v)] [else v]))
+
 (define (guarded-for p value)
   (need (parameter? p) "a parameter")
   (if (parameter-guard p) ((parameter-guard p) value) value))
 
 (define (call-parameter p arguments)
-  (cond [(%null? arguments) (cell-ref (parameter-cell p))]
+  (cond [(%null? arguments) (as-seen-through p (cell-ref (parameter-cell p)))]
         [(%null? (%cdr arguments))
          (let ([value (guarded-for p (%car arguments))])
            (%if-used symbolic-values (unlifted-write (parameter-cell p) value) (set-cell! (parameter-cell p) value)))]
@@ -93,7 +109,12 @@
 
 ;; Promises. The cell holds a function until it holds a list of the value.
 
-(struct promise (cell) #:maker make-no-instance)
+(struct promise (cell) #:maker make-unknown-promise)
+
+(define (make-unknown-promise tag)
+  (cond [(proving?) (promise (make-cell (if (either) (list (%any any)) (new-unknown-function 1 #f))))]
+        [else (%doubt "the client's promises were made only to give a value")
+              (let* ([v (%any any)] [made (delay v)]) (%note (list 'made made 'delay (list v))) made)]))
 
 (define-syntax-rule (delay body ...) (promise (make-cell (λ () body ...))))
 (define-syntax-rule (lazy body ...) (delay (force (let () body ...))))

@@ -12,7 +12,7 @@
 ;; Equal strings may be one object or two, and so may equal numbers that are not fixnums.
 (define (one-object? a b compares-numbers)
   (cond [(%if-used searching (%if-used contract (handed-back? a b) #f) #f) #t]
-        [(not (%identical a b)) (%if-used table (shares-table? a b) #f)]
+        [(not (%identical a b)) (or (%if-used table (shares-table? a b) #f) (%if-used a-bytes (shares-bytes? a b) #f))]
         [(not (%is string number a)) #t]
         [(if compares-numbers (%is number a) (fixnum? a)) #t]
         [else (perhaps-one-object?)]))
@@ -21,6 +21,11 @@
 (define (shares-table? a b)
   (define (is-fixed? v) (and (%is data v) (not (%is-inert v)) (table? v) (not (mutable-slot? (table-slot v)))))
   (and (is-fixed? a) (is-fixed? b) (tables-equal? a b) (eq? (perhaps-one-object?) (hash-empty? a))))
+
+;; Equal literals may be one object, and so may empty byte strings.
+(define (shares-bytes? a b)
+  (define (may-be-shared? v) (and (%is data v) (not (%is-inert v)) (a-bytes? v) (or (immutable? v) (= (bytes-length v) 0))))
+  (and (may-be-shared? a) (may-be-shared? b) (bytes=? a b) (perhaps-one-object?)))
 
 ;; Marks a program with values whose equality is not that of their parts.
 (struct own-equality ())

@@ -87,9 +87,9 @@
   (let ([count (length (take-common-prefix a b same?))]) (values (drop a count) (drop b count))))
 
 (define (shuffle l)
-  (if (%null? (need-list l))
-      '()
-      (let ([at (random (length l))]) (%cons (list-ref l at) (shuffle (without-position l at))))))
+  (cond [(%null? (need-list l)) '()]
+        [(is-seeded?) (shuffled-as-racket-does l)]
+        [else (let ([at (random (length l))]) (%cons (list-ref l at) (shuffle (without-position l at))))]))
 
 (define (list-prefix? front l [same? equal?])
   (need-taking same? 2)

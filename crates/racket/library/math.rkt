@@ -1,11 +1,11 @@
-;; Powers, complex numbers, transcendental functions, bits and random numbers.
+;; Powers, complex numbers, transcendental functions, bits and numbers.
 
 (provide sqr sqrt integer-sqrt exact-integer-sqrt expt exp log sin cos tan asin acos atan sinh cosh tanh
          pi degrees->radians radians->degrees make-rectangular make-polar real-part imag-part magnitude
          angle conjugate bitwise-and bitwise-ior bitwise-xor bitwise-not bitwise-bit-set?
-         arithmetic-shift integer-length random fl+ fl- fl* fl/ fl= fl< fl> fl<= fl>= flabs flsqrt flsin
+         arithmetic-shift integer-length fl+ fl- fl* fl/ fl= fl< fl> fl<= fl>= flabs flsqrt flsin
          flcos flatan ->fl fx+ fx- fx* fx= fx< fx> fx<= fx>= fxquotient fxmodulo integer-sqrt/remainder
-         bitwise-bit-field random-seed)
+         bitwise-bit-field)
 
 (define pi 3.141592653589793)
 (define (sqr z) (* z z))
@@ -147,31 +147,6 @@
 
 ;; A draw is left open, as the order of a table is. A plain run draws from a sequence of its own,
 ;; which will not do for a program that chose one of Racket's.
-
-;; False after `random-seed`.
-(define last-draw (%new-cell 20240229))
-
-(define (random-seed seed)
-  (need (< (need-index seed) 2147483648) "a seed below 2147483648")
-  (%write-cell last-draw #f))
-
-(define (draw below)
-  (cond [(proving?) (let ([n (%any integer)]) (if (and (<= 0 n) (< n below)) n (%abandon)))]
-        [(seeking?) (%doubt "only one result of `random` was tried") (next-draw below)]
-        [else (%modulo (+ (next-draw below) (%unspecified below "what `random` gives")) below)]))
-
-(define (next-draw below)
-  (define last (or (%read-cell last-draw) (%unsupported "`random` after `random-seed`")))
-  (%write-cell last-draw (%modulo (+ (* last 48271) 11) 2147483647))
-  (%modulo (%read-cell last-draw) below))
-
-(define random
-  (case-lambda
-    [() (/ (+ (draw 2147483646) 1) 2147483648.0)]
-    [(limit) (need (and (exact-positive-integer? limit) (<= limit 4294967087)) "an exact positive integer")
-             (draw limit)]
-    [(low high) (+ (need-exact-integer low) (random (- (need-exact-integer high) low)))]
-    [(low high generator) (refuse "a generator")]))
 
 ;; Operations on one representation
 

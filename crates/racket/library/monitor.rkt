@@ -76,6 +76,7 @@
                                (satisfies? (pair-contract-rest c) (%cdr v)))]
            [late-contract (satisfies? (unfolded c) v)]
            [container-contract (and ((container-contract-test c) v) (contents-satisfy? c v))]
+           [wrapping-contract ((wrapping-contract-test c) v)]
            [else (and (procedure? v) (signature-fits? c v))])]))
 
 (define (elements-satisfy? c v)
@@ -126,6 +127,7 @@
     [container-contract (if ((container-contract-test c) v)
                             ((container-contract-watch c) v (λ (part slot) (monitor-slot c part slot b)))
                             (unfit b v))]
+    [wrapping-contract (if (satisfies? c v) ((wrapping-contract-wrap c) v b) (unfit b v))]
     [else (if (satisfies? c v) (guarded c b v) (unfit b v))]))
 
 (define (monitor-all whole parts v b)

@@ -1,7 +1,7 @@
 ;; Values as text, and the two ports that there are: the output, and strings.
 
-(provide display displayln write writeln print println newline write-string write-char pretty-print
-         pretty-display pretty-write current-output-port current-error-port output-port? flush-output
+(provide display displayln write writeln print println newline write-string write-char
+         current-output-port current-error-port output-port? flush-output
          open-output-string get-output-string with-output-to-string call-with-output-string
          make-constructor-style-printer eof eof-object?)
 
@@ -55,21 +55,6 @@
 (define (displayln v [port (standard-port)]) (display v port) (newline port))
 (define (writeln v [port (standard-port)]) (write v port) (newline port))
 (define (println v [port (standard-port)] [depth 0]) (print v port depth) (newline port))
-
-;; Only what fits on one line is laid out as Racket does it.
-(define (put-pretty v mode port ends-line)
-  (define text (shown v mode))
-  (need (boolean? ends-line) "a boolean")
-  (when (and (%is-concrete text) (%is data v) (< 78 (%text-length text)))
-    (%unsupported "pretty-printing what takes several lines"))
-  (put (if ends-line (%text-append text "\n") text) port))
-
-(define (pretty-display v [port (standard-port)] #:newline? [ends-line #t]) (put-pretty v 'display port ends-line))
-(define (pretty-write v [port (standard-port)] #:newline? [ends-line #t]) (put-pretty v 'write port ends-line))
-
-(define (pretty-print v [port (standard-port)] [depth 0] #:newline? [ends-line #t])
-  (need (memv depth '(0 1)) "a depth of 0 or 1")
-  (put-pretty v (if (eqv? depth 0) 'print 'quoted) port ends-line))
 
 ;; What a module does with the values of an expression in its body.
 (define (print-results results)
@@ -184,7 +169,7 @@
         [(%pair? v) (and (quotable? (%car v)) (quotable? (%cdr v)))]
         [(container-parts v) => (λ (parts) (all? quotable? parts))]
         [(custom-writer v) #f]
-        [(%if-used a-regexp (a-regexp? v) #f) #t]
+        [(dispatch v [a-regexp #t] [a-bytes #t] [a-path #t] [else #f]) #t]
         [else (not (and (%is data v) (%is-transparent v) (%pair? (fields-of v))))]))
 
 (define (custom-text v mode) (%if-used writing-interface (text-by-own-writer v mode) ""))
@@ -209,6 +194,9 @@
         [else
          (dispatch v
            [a-vector (%text-append "#" (bracketed (texts-of (vector->list v) mode)))]
+           [a-bytes (bytes-text v mode)]
+           [a-path (if (eq? mode 'display) (a-path-text v) (named (%text-append "path:" (a-path-text v))))]
+           [foreign (foreign-text v)]
            [promise (%unsupported "printing a promise")]
            [a-box (%text-append "#&" (text-of (unbox v) mode))]
            [table (string-append "#" (table-name v)

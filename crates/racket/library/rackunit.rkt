@@ -4,7 +4,14 @@
             check-true check-false check-not-false check-pred check-exn check-not-exn check-match
             check-within [fail fail-now] fail-check test-case test-begin test-suite define-test-suite
             test-equal? test-true test-false test-pred test-exn test-not-exn define-simple-check
-            define-check define-binary-check with-check-info run-tests)
+            define-check define-binary-check with-check-info run-tests check-not-eqv? check-regexp-match
+            test-check test-eq? test-eqv? test-= test-within test-not-false before after around
+            define/provide-test-suite make-test-suite test-suite? test-case? delay-test with-check-info*
+            with-default-check-info* make-check-info check-info? check-info-name check-info-value
+            make-check-name make-check-params make-check-location make-check-expression make-check-message
+            make-check-actual make-check-expected string-info string-info? string-info-value
+            [run-test unsupported] [run-test-case unsupported] [foldts-test-suite unsupported]
+            [require/expose unsupported] [check-info unsupported] [nested-info unsupported])
 
 (struct failed-check (name place details))
 (struct suite (name body))
@@ -74,12 +81,17 @@
 (define (check-not-equal? a b [message #f]) (compared 'check-not-equal? (not (plainly-equal? a b)) a b message))
 (define (check-eq? a b [message #f]) (compared 'check-eq? (plainly-eq? a b) a b message))
 (define (check-eqv? a b [message #f]) (compared 'check-eqv? (plainly-identical? a b) a b message))
+(define (check-not-eqv? a b [message #f]) (compared 'check-not-eqv? (not (plainly-identical? a b)) a b message))
 (define (check-not-eq? a b [message #f]) (compared 'check-not-eq? (not (plainly-eq? a b)) a b message))
 (define (check-= a b slack [message #f]) (compared 'check-= (<= (magnitude (- a b)) slack) a b message))
 (define (check-true v [message #f]) (judged 'check-true (plainly-identical? v #t) message "params" (list v)))
 (define (check-false v [message #f]) (judged 'check-false (plainly-identical? v #f) message "params" (list v)))
 (define (check-not-false v [message #f]) (judged 'check-not-false (not (plainly-identical? v #f)) message "params" (list v)))
 (define (check-pred test v [message #f]) (judged 'check-pred (not (plainly-identical? (test v) #f)) message "params" (list v)))
+
+(define (check-regexp-match pattern s [message #f])
+  (judged 'check-regexp-match (regexp-match? pattern s) message "params" (list pattern s)))
+
 (define (fail-now [message #f]) (judged 'fail #f message))
 (define (fail-check [message #f]) (judged 'fail-check #f message))
 
@@ -123,11 +135,35 @@
     [(_ (name test a b)) (define-simple-check (name a b) (test a b))]
     [(_ (name a b) body ...) (define-simple-check (name a b) body ...)]))
 
-(define-syntax-rule (with-check-info details body ...) (let () body ...))
+;; A report of a failure leaves these out.
+(struct check-info (name value) #:transparent #:extra-constructor-name make-check-info
+  #:guard (λ (name value type) (values (need-symbol name) value)))
+(struct string-info (value) #:transparent)
+
+(define (make-check-name v) (check-info 'name v))
+(define (make-check-params v) (check-info 'params v))
+(define (make-check-location v) (check-info 'location v))
+(define (make-check-expression v) (check-info 'expression v))
+(define (make-check-message v) (check-info 'message v))
+(define (make-check-actual v) (check-info 'actual v))
+(define (make-check-expected v) (check-info 'expected v))
+(define (with-check-info* all body) (need (andmap check-info? all) "a list of details of a check") (body))
+(define (with-default-check-info* all body) (with-check-info* all body))
+(define-syntax-rule (with-check-info ([name value] ...) body ...) (let () (check-info name value) ... (let () body ...)))
+
+(define-syntax-rule (before first body ...) (dynamic-wind (λ () first) (λ () body ...) void))
+(define-syntax-rule (after body ... last) (dynamic-wind void (λ () body ...) (λ () last)))
+(define-syntax-rule (around first body ... last) (dynamic-wind (λ () first) (λ () body ...) (λ () last)))
 
 (define-syntax-rule (test-case name body ...) (run-case name (%place) (λ () body ... (%void))))
 (define-syntax-rule (test-begin body ...) (test-case #f body ...))
 (define-syntax-rule (test-equal? name a b) (test-case name (check-equal? a b)))
+(define-syntax-rule (test-check name related? a b) (test-case name (check related? a b)))
+(define-syntax-rule (test-eq? name a b) (test-case name (check-eq? a b)))
+(define-syntax-rule (test-eqv? name a b) (test-case name (check-eqv? a b)))
+(define-syntax-rule (test-= name a b slack) (test-case name (check-= a b slack)))
+(define-syntax-rule (test-within name a b slack) (test-case name (check-within a b slack)))
+(define-syntax-rule (test-not-false name v) (test-case name (check-not-false v)))
 (define-syntax-rule (test-true name v) (test-case name (check-true v)))
 (define-syntax-rule (test-false name v) (test-case name (check-false v)))
 (define-syntax-rule (test-pred name test v) (test-case name (check-pred test v)))
@@ -141,6 +177,16 @@
     [(_ name test ...) (suite name (λ () (%each-expression run-if-suite test ...)))]))
 
 (define-syntax-rule (define-test-suite name test ...) (define name (test-suite (symbol->string 'name) test ...)))
+
+(define-syntax-rule (define/provide-test-suite name test ...) (begin (define-test-suite name test ...) (provide name)))
+
+(struct delayed-case suite ())
+(define-syntax-rule (delay-test test ...) (delayed-case #f (λ () (%each-expression run-if-suite test ...))))
+(define (test-case? v) (delayed-case? v))
+(define (test-suite? v) (and (suite? v) (not (delayed-case? v))))
+
+(define (make-test-suite name tests #:before [first void] #:after [last void])
+  (suite name (λ () (first) (for-each run-if-suite tests) (last))))
 
 (define (run-if-suite v)
   (when (and (not (%is-symbolic v)) (suite? v))

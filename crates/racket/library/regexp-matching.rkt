@@ -19,6 +19,8 @@
   (case (%car tree)
     [(one) (let ([point (point-at text at)])
              (and point (%identical (cadr tree) (is-in-ranges? point (cddr tree))) (then (%add at 1) found)))]
+    [(category) (let ([point (point-at text at)])
+                  (and point (eq? (cadr tree) (is-in-category? point (caddr tree))) (then (%add at 1) found)))]
     [(sequence) (let next ([parts (%cdr tree)] [at at] [found found])
                   (if (%null? parts)
                       (then at found)

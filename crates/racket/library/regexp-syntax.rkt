@@ -3,6 +3,7 @@
 ;;   (one is-within range ...)   (sequence tree ...)   (choice tree tree)   (group number tree)
 ;;   (repeat least most is-greedy tree)   (ahead is-wanted tree)   (behind is-wanted tree)
 ;;   (atomic tree)   (again number)   (start per-line)   (end per-line)   (boundary is-wanted)
+;;   (category is-within name)
 
 ;; `lacks` is true if it has a construct that is not supported.
 (struct parsed (tree groups lacks) #:transparent)
@@ -15,6 +16,14 @@
     ("xdigit" (48 . 57) (65 . 70) (97 . 102)) ("alnum" (48 . 57) (65 . 90) (97 . 122))
     ("word" (65 . 90) (95 . 95) (97 . 122)) ("blank" (9 . 9) (32 . 32)) ("space" (9 . 10) (12 . 13) (32 . 32))
     ("graph" (33 . 126)) ("print" (9 . 9) (32 . 126)) ("cntrl" (0 . 31)) ("ascii" (0 . 127))))
+
+(define category-names
+  '("L" "Ll" "Lu" "Lt" "Lm" "Lo" "N" "Nd" "Nl" "No" "P" "Ps" "Pe" "Pi" "Pf" "Pc" "Pd" "Po" "M" "Mn" "Mc" "Me" "S" "Sc" "Sk" "Sm"
+    "So" "Z" "Zl" "Zp" "Zs" "C" "Cc" "Cf" "Cn" "Co" "Cs"))
+
+(define (is-in-category? point name)
+  (unless (< point 128) (%unsupported "`\\p` on a character past ASCII"))
+  (%equal (%text-slice ascii-categories (* 2 point) (+ (* 2 point) (%text-length name))) name))
 
 ;; Of ranges that are in order.
 (define (complement ranges)
@@ -38,7 +47,7 @@
 (define (widths tree)
   (define (joined combine most a b) (%cons (combine (%car a) (%car b)) (and (%cdr a) (%cdr b) (most (%cdr a) (%cdr b)))))
   (case (%car tree)
-    [(one) '(1 . 1)]
+    [(one category) '(1 . 1)]
     [(sequence) (fold (λ (part total) (joined + + (widths part) total)) '(0 . 0) (%cdr tree))]
     [(choice) (joined min max (widths (cadr tree)) (widths (caddr tree)))]
     [(repeat) (joined * * (widths (last tree)) (%cons (cadr tree) (caddr tree)))]
@@ -111,10 +120,15 @@
              (if (or (%car mode) (%identical number 0)) (lacking) (list 'again number)))]
           [(eat! "b") '(boundary #t)]
           [(eat! "B") '(boundary #f)]
-          [(or (eat! "p") (eat! "P")) (let skip () (unless (char=? (next!) #\}) (skip))) (lacking)]
+          [(eat! "p") (category! #t mode)]
+          [(eat! "P") (category! #f mode)]
           [(escaped-class (peek)) (list* 'one #t (escaped-class (next!)))]
           [(is-ascii-letter? (peek)) (malformed)]
           [else (literal (next!) mode)]))
+  (define (category! is-within mode)
+    (define is-negated (if (eat! "{") (eat! "^") (malformed)))
+    (define name (list->string (let more () (let ([c (next!)]) (if (char=? c #\}) '() (%cons c (more)))))))
+    (if (and (not (%car mode)) (member name category-names)) (list 'category (xor is-within is-negated) name) (lacking)))
   (define (group! mode)
     (define (closed mode) (let ([tree (choices! mode)]) (if (eat! ")") tree (malformed))))
     (define (behind is-wanted)

@@ -4,7 +4,13 @@
          regexp-replace regexp-replace* regexp-match-positions regexp-match-exact? pregexp?)
 
 ;; A proof that does not know the source has no syntax.
-(struct a-regexp (source is-perl syntax) #:transparent #:label "regexp" #:maker make-no-instance)
+(struct a-regexp (source is-perl syntax) #:transparent #:label "regexp" #:maker make-unknown-regexp)
+
+(define (make-unknown-regexp tag)
+  (cond [(proving?) (a-regexp (%any string) (%any boolean) #f)]
+        [else (%doubt "the client was made to pass only some regular expressions")
+              (let ([source (list (one-of '("" "a" "(a)|b")))])
+                (if (either) (made-by-client 'pregexp pregexp source) (made-by-client 'regexp regexp source)))]))
 
 (define (regexp? v) (a-regexp? v))
 (define (pregexp? v) (and (a-regexp? v) (a-regexp-is-perl v)))
@@ -31,10 +37,17 @@
 
 (define (supported syntax)
   (when (and syntax (parsed-lacks syntax))
-    (%unsupported "this construct of regular expressions, such as `\\p` or `(?(`,"))
+    (%unsupported "this construct of regular expressions, such as `(?(`,"))
   syntax)
 
+;; Racket also matches byte strings, paths and ports.
+(define (need-plain-text v)
+  (when (and (not (%is string v)) (dispatch v [a-bytes #t] [a-path #t] [foreign (or (input-port? v) (byte-regexp? v))] [else #f]))
+    (%unsupported "a regular expression on what is no string"))
+  v)
+
 (define (syntax-of pattern)
+  (need-plain-text pattern)
   (define r (if (string? pattern) (regexp pattern) pattern))
   (need (a-regexp? r) "a regular expression")
   (supported (a-regexp-syntax r)))
@@ -42,7 +55,7 @@
 (define (regexp-quote s [heeds-case #t])
   (define quoted
     (string-append* (each (λ (c) (if (string-contains? "\\^$.|?*+()[]{}" (string c)) (string #\\ c) (string c)))
-                          (string->list s))))
+                          (string->list (need-plain-text s)))))
   (if heeds-case quoted (string-append "(?i:" quoted ")")))
 
 ;; Matches are as `search-tree` gives them.
@@ -50,12 +63,13 @@
 (define (is-unseen? syntax s start end) (and (proving?) (not (and syntax (%is-concrete (list s start end))))))
 
 (define (end-of s start end)
+  (need-plain-text s)
   (define last (if end (need-index end) (string-length s)))
   (need (<= (need-index start) last (string-length s)) "a range within the string")
   last)
 
 (define (subject-of syntax s start end)
-  (define points (%text-points s))
+  (define points (code-points s))
   ;; Racket matches bytes, and so may find an empty match within a character.
   (when (and (some? (λ (point) (< 127 point)) points) (= (%car (widths (parsed-tree syntax))) 0) (looks-around? (parsed-tree syntax)))
     (%unsupported "a regular expression that may only look around, on a string that is not ASCII,"))
@@ -73,8 +87,7 @@
     (each (λ (number) (and (or (memv number certain) (either)) (ends-within start end))) (build-list (parsed-groups syntax) add1)))
   (%cons (ends-within start end) (if syntax (groups) (%delay groups))))
 
-;; Byte strings are not supported, so no value will do as a prefix.
-(define (need-no-prefix prefix) (need (absent? prefix) "a byte string"))
+(define (need-no-prefix prefix) (need (absent? (need-plain-text prefix)) "a byte string"))
 
 (define (first-match pattern s start end port prefix)
   (define syntax (syntax-of pattern))
@@ -97,7 +110,7 @@
                 [else (let ([after (+ (cdar groups) 1)]) (%cons groups (next (if steps-on after (cdar groups)) after)))])))))
 
 (define (text-between s start end)
-  (if (and (proving?) (not (%is-concrete (list s start end)))) (%any string) (%text-slice s start end)))
+  (if (and (proving?) (not (%is-concrete (list s start end)))) (%any string) (slice-of s start end)))
 
 (define (matched-texts s groups) (each (λ (ends) (and ends (text-between s (%car ends) (%cdr ends)))) groups))
 
@@ -148,7 +161,7 @@
                   [(cons c rest) (%text-append c (next rest))]))]))
 
 (define (replaced s insert matches)
-  (need (or (string? insert) (procedure? insert)) "a string or a function")
+  (need (or (string? (need-plain-text insert)) (procedure? insert)) "a string or a function")
   (string-append* (between-matches s 0 (%text-length s) matches (λ (groups) (list (replacement (matched-texts s groups) insert))))))
 
 (define (regexp-replace pattern s insert [prefix absent])

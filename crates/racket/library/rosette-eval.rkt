@@ -15,7 +15,7 @@
              cdr null? length assert assume sat? unsat? bv bveq bvadd bvsub bvmul bvneg bvnot bvand bvor bvxor bvshl
              bvlshr bvashr bvudiv bvsdiv bvurem bvsrem bvslt bvsle bvult bvule)))
 
-(define (eval datum namespace) (evaluated (if (syntax? datum) (syntax->datum datum) datum) '() namespace))
+(define (eval datum namespace) (evaluated (if (is-form? datum) (form-datum datum) datum) '() namespace))
 
 ;; `locals` has the cell of each variable.
 (define (evaluated form locals namespace)

@@ -4,7 +4,7 @@
             result? result-value result-state normal normal? failed failed? asserts clear-asserts!
             with-asserts with-asserts-only pc solve verify synthesize optimize solve+ evaluate
             current-bitwidth solution? sat sat? unsat unsat? unknown unknown? [model model-pattern]
-            complete-solution core solver-debug
+            complete-solution core solver-debug output-smt
             current-solver solver? z3 z3? solver-assert solver-push solver-pop solver-clear
             solver-check solver-maximize solver-minimize solver-shutdown boolector boolector-available?
             cvc4-available? cvc5-available? bitwuzla-available? clear-state!
@@ -180,6 +180,11 @@
 (define (cvc4-available?) #f)
 (define (cvc5-available?) #f)
 (define (bitwuzla-available?) #f)
+
+(define output-smt
+  (make-parameter #f (λ (wanted)
+                       (when wanted (%warn "`output-smt` writes no file: the flag --dump-smt keeps the queries"))
+                       wanted)))
 
 (define current-solver (make-parameter (z3)))
 

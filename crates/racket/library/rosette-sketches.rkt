@@ -4,27 +4,25 @@
 ;; of grammars that lead to it, innermost first. In annotated source, each list begins with its place.
 
 (provide-in rosette ?? choose choose* define-synthax define-grammar define-simple-grammar
-            current-grammar-depth generate-forms print-forms syntax->datum syntax?)
+            current-grammar-depth generate-forms print-forms [syntax->datum form-datum] [syntax? is-form?])
 
 (define (choose* first . rest)
   (define name (if (has-exactly? rest 1) 'x? 'xi?))
   (let next ([first first] [rest rest])
     (if (or (%null? rest) (fresh-constant name boolean?)) first (next (%car rest) (%cdr rest)))))
 
-;; For each place where a hole has been evaluated, how to write it for a solution.
+;; For each path along which a hole has been evaluated, how to write it for a solution.
 (define hole-writers (%new-cell '()))
 ;; Each constant of a hole, with the place in a module's form that it comes from.
 (define hole-constants (%new-cell '()))
 
-;; The paths of the uses that have been evaluated, and of those among them that took a `#:base`.
-(define paths-reached (%new-cell '()))
+;; The paths of the uses that took a `#:base`.
 (define paths-at-base (%new-cell '()))
 
 (define (has-path? cell path) (some? (λ (it) (%equal it path)) (%read-cell cell)))
 
-(define (register! path writer)
-  (remember! paths-reached path)
-  (unless (assv (%car path) (%read-cell hole-writers)) (remember! hole-writers (%cons (%car path) writer))))
+(define (writer-at path) (assf (λ (it) (%equal it path)) (%read-cell hole-writers)))
+(define (register! path writer) (unless (writer-at path) (remember! hole-writers (%cons path writer))))
 
 (define (hole-constant name path type) (make-constant name (spaced (each number->string path)) type))
 
@@ -63,20 +61,36 @@
 ;; `names` gives the code that stands for each parameter of a grammar. A use that was never evaluated
 ;; is left as it is, which also ends a recursion.
 (define (generated node context sol names)
-  (define writer (and (%pair? node) (assv (%car node) (%read-cell hole-writers))))
-  (cond [(and writer (has-path? paths-reached (%cons (%car node) context)))
-         ((%cdr writer) (cddr node) (%cons (%car node) context) sol names)]
+  (define writer (and (%pair? node) (writer-at (%cons (%car node) context))))
+  (cond [writer ((%cdr writer) (cddr node) (%cons (%car node) context) sol names)]
         [(and (%pair? node) (list? node)) (each (λ (part) (generated part context sol names)) (%cdr node))]
         [else (let ([entry (assq node names)]) (if entry (%cdr entry) node))]))
 
 (define-syntax define-synthax
   (syntax-rules ()
     [(_ (name parameter ... depth) #:base base #:else other)
-     (define-hole (name path parameter ... depth)
-       (recursion-writer '(parameter ... depth) (%annotated base) (%annotated other))
-       (cond [(<= depth 0) (remember! paths-at-base path) base] [else other]))]
+     (%if-names (parameter ...)
+                (define-hole (name path parameter ... depth)
+                  (recursion-writer '(parameter ... depth) (%annotated base) (%annotated other))
+                  (cond [(<= depth 0) (remember! paths-at-base path) base] [else other]))
+                (define-syntax-rule (name parameter ... depth)
+                  (%if-positive depth (template-hole other) (template-hole base))))]
     [(_ (name parameter ...) body ...)
-     (define-hole (name path parameter ...) (macro-writer '(parameter ...) (%annotated (body ...))) body ...)]))
+     (%if-names (parameter ...)
+                (define-hole (name path parameter ...) (macro-writer '(parameter ...) (%annotated (body ...))) body ...)
+                (define-syntax-rule (name parameter ...) (template-hole (let () body ...))))]
+    [(_ name ([pattern template] ...)) (define-syntax name (syntax-rules () [pattern (template-hole template)] ...))]
+    [(_ name ([pattern template] ...) writer)
+     (define-syntax name (syntax-rules () [pattern (hole-written-by unwritten-hole template)] ...))]))
+
+;; A use of a macro, which stands for its template with the operands put in.
+(define-syntax-rule (template-hole template)
+  (hole-written-by (λ (operands path sol names) (generated (%annotated template) path sol names)) template))
+
+(define-syntax-rule (hole-written-by writer template)
+  (let ([path (%cons (%site-key) (%context))]) (register! path writer) (%in-context path template)))
+
+(define (unwritten-hole operands path sol names) (%unsupported "a hole with its own way of writing code"))
 
 (define-syntax-rule (define-hole (name path parameter ...) writer body ...)
   (begin
@@ -147,8 +161,8 @@
     (define place (syntax-object-place self))
     (fprintf port "#<syntax~a ~s>" (if place (%text-append ":" place) "") (syntax-object-datum self))))
 
-(define (syntax? v) (syntax-object? v))
-(define (syntax->datum v) (syntax-object-datum v))
+(define (is-form? v) (syntax-object? v))
+(define (form-datum v) (syntax-object-datum v))
 
 (define (generate-forms sol)
   (define places

@@ -66,7 +66,13 @@
     [(_ (subject more ...) (named ...) clause ...) (match-members (more ...) (named ... [v subject]) clause ...)]))
 
 (define-match-expander union-pattern
-  (syntax-rules () [(_ contents) (? union? (app union-contents contents))]))
+  (syntax-rules (:)
+    [(_ : [guard value] ...) (union-pattern (list-no-order (cons guard value) ...))]
+    [(_ contents) (? union? (app union-contents contents))]
+    [(_ contents type) (? union? (app union-contents contents) (app type-of type))])
+  (syntax-id-rules () [(_ . members) (union-of . members)] [_ union-of]))
+
+(define (union-of . members) (over-guarded members identity))
 
 (define-match-expander term-pattern
   (syntax-rules () [(_ content type) (? term? (app term-content content) (app type-of type))]))

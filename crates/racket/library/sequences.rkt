@@ -54,6 +54,8 @@
                 [a-set (λ () (set->list v))]
                 [lazy-pair (λ () (stream-cursor v))]
                 [mpair (λ () (in-mlist v))]
+                [a-bytes (λ () (sequence-start (in-bytes v)))]
+                [foreign (and (input-port? v) (λ () (%unsupported "reading from a port")))]
                 [else #f])]))
 
 (define (sequence? v) (or (vector? v) (hash? v) (and (starter v) #t) (of-clients-type? v)))

@@ -5,7 +5,7 @@
 
 (define (occurs-at? s part at)
   (let ([end (+ at (%text-length part))])
-    (and (<= 0 at) (<= end (%text-length s)) (strings-equal? (%text-slice s at end) part))))
+    (and (<= 0 at) (<= end (%text-length s)) (strings-equal? (slice-of s at end) part))))
 
 (define (string-prefix? s part) (occurs-at? (need-string s) (need-string part) 0))
 (define (string-suffix? s part) (occurs-at? s part (- (string-length s) (string-length part))))

@@ -1,7 +1,16 @@
 ;; Derived forms.
 
 (provide letrec* letrec-values set!-values begin0 do local block nand nor implies xor
-         thunk thunk* time let-syntax [letrec-syntax let-syntax])
+         thunk thunk* time #%declare let-syntax [letrec-syntax let-syntax])
+
+(provide-in racket/performance-hint [begin-encourage-inline begin] [define-inline define])
+(provide-in racket/stxparam define-syntax-parameter syntax-parameterize)
+
+(define-syntax #%declare
+  (syntax-rules ()
+    [(_) (begin)]
+    [(_ #:unsafe . more) (%unsupported "unsafe mode")]
+    [(_ first . more) (#%declare . more)]))
 
 (define-syntax-rule (letrec* clauses body ...) (letrec clauses body ...))
 

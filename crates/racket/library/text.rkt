@@ -19,17 +19,36 @@
 (define (need-char v) (if (%is character v) v (refuse "a character")))
 
 (define (string-length s) (%text-length (need-string s)))
-(define (string-append/2 a b) (%text-append (need-string a) (need-string b)))
+
+;; A search knows only the length of an unknown text. From these notes a witness gets its characters.
+(define-syntax-rule (noting-parts (text made) (part whole offset) ...)
+  (let ([text made])
+    (%if-used searching (when (and (seeking?) (not (%is-concrete text))) (%note (list 'within part whole offset)) ...) #f)
+    text))
+
+(define (string-append/2 a b)
+  (noting-parts (whole (%text-append (need-string a) (need-string b))) (a whole 0) (b whole (%text-length a))))
+
 (define (string-append . parts) (combined string-append/2 "" parts))
 (define string-append-immutable string-append)
 (define (string-append* first . rest) (apply-any string-append (spread (%cons first rest))))
 (define (string-copy s) (need-string s))
 (define (string->immutable-string s) (need-string s))
 
-(define (substring s start [end (string-length s)]) (%text-slice (need-string s) start end))
+(define (slice-of s start end) (noting-parts (part (%text-slice s start end)) (part s start)))
+(define (substring s start [end (string-length s)]) (slice-of (need-string s) start end))
+
+;; A search tries some texts whole, and then leaves each character open.
+(define-syntax-rule (if-spelt-out s then otherwise)
+  (%if-used searching (if (and (seeking?) (not (%is-concrete s)) (either)) then otherwise) otherwise))
+
+(define (unknown-character-at s index) (noting-parts (c (%any character)) (c s index)))
+(define (code-points s) (if-spelt-out s (each char->integer (unknown-characters s)) (%text-points s)))
+(define (unknown-characters s) (build-list (%text-length s) (λ (at) (unknown-character-at s at))))
 
 (define (string-ref s index)
-  (%text-as character (%text-slice (need-string s) index (+ (need-index index) 1))))
+  (let ([part (slice-of (need-string s) index (+ (need-index index) 1))])
+    (if-spelt-out part (unknown-character-at s index) (%text-as character part))))
 
 (define (char->integer c) (%car (%text-points (need-char c))))
 (define (integer->char n) (%text-from-points character (list n)))
@@ -38,7 +57,7 @@
   (need-string s)
   (if (and (proving?) (not (%is-concrete s)))
       (build-list (%text-length s) (λ (at) (%any character)))
-      (each integer->char (%text-points s))))
+      (if-spelt-out s (unknown-characters s) (each integer->char (%text-points s)))))
 
 (define (list->string characters)
   (define points (map char->integer characters))
@@ -58,12 +77,18 @@
   (%write-cell symbols-made (+ (%read-cell symbols-made) 1))
   (%text-as symbol (%text-append (%text-append base (%number-to-text (%read-cell symbols-made))) "\uFDD0")))
 
-(define (string->symbol s) (%text-as symbol (need-string s)))
+(define (string->symbol s)
+  (need-string s)
+  (if-spelt-out s
+                (noting-parts (name (let ([name (%any symbol)]) (if (= (%text-length name) (%text-length s)) name (%abandon))))
+                              (name s 0))
+                (%text-as symbol s)))
+
 (define (string->keyword s) (%text-as keyword (need-string s)))
 (define (keyword->string k) (%text-append (need-keyword k) ""))
 
 (define (symbol->string s)
-  (define text (%text-append (need-symbol s) ""))
+  (define text (noting-parts (text (%text-append (need-symbol s) "")) (s text 0)))
   (cond [(not (and (%is-concrete text) (string-suffix? text "\uFDD0"))) text]
         [(running?) (%text-slice text 0 (- (%text-length text) 1))]
         [else (%doubt "the name that `gensym` makes is not known") (%any string)]))

@@ -17,12 +17,15 @@ mod imports;
 mod loops;
 mod macros;
 mod modules;
+mod opaque;
 mod patterns;
 mod primitives;
 mod quotes;
 mod reflection;
+mod relevance;
 mod structures;
 mod subtypes;
+mod unread;
 mod world;
 
 use std::rc::Rc;
@@ -43,7 +46,7 @@ use crate::read::Reader;
 use crate::syntax::{Alias, Fault, Kind, Name, Parsed, Syntax};
 use crate::tree::{Expr, Home, Variable, VariableId};
 
-/// How many pieces of syntax may be made and expanded in all.
+/// How many pieces of syntax may be made and expanded for each file.
 const FUEL: usize = 5_000_000;
 const MAX_DEPTH: u32 = 4_000;
 
@@ -60,9 +63,11 @@ struct Scope {
     built_in: Modules,
     /// Whether something that is not supported may have bound further names here.
     is_open: bool,
+    /// Those that it most likely has.
+    perhaps_defined: FxHashSet<Name>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binding {
     Variable(VariableId),
     /// An export with a contract: the variable holds what `%export` gave.
@@ -78,7 +83,17 @@ pub enum Binding {
     Library(&'static str),
     /// Bound in Racket, but not here.
     Unsupported,
-    ProceduralMacro,
+    /// An index into [`Expander::procedurals`].
+    ProceduralMacro(usize),
+    /// A syntax parameter, by its number. Never the result of [`Expander::resolve`].
+    Parameter(usize),
+}
+
+enum Lookup {
+    Bound(Binding),
+    /// Whatever the library itself means by the name.
+    Private,
+    Unbound,
 }
 
 enum Meaning {
@@ -105,6 +120,16 @@ pub struct Expander {
     scopes: Vec<Scope>,
     aliases: Vec<Meaning>,
     macros: Vec<Rc<macros::Macro>>,
+    procedurals: Vec<opaque::Procedural>,
+    /// How many of them are being walked, and those that the outermost walk has met.
+    open_procedurals: usize,
+    partly_walked: Vec<usize>,
+    /// What each syntax parameter means where nothing has adjusted it.
+    parameters: Vec<Binding>,
+    /// In a search that leaves out what cannot affect its entry, the variables that are kept.
+    pub relevant: Option<FxHashSet<VariableId>>,
+    /// Set once there is an error that nothing excuses.
+    has_failed: bool,
     /// Library forms that were read, and the definitions among them that are not yet expanded.
     loaded: FxHashSet<(SourceId, usize)>,
     pending: FxHashMap<VariableId, Syntax>,
@@ -133,6 +158,12 @@ impl Expander {
             scopes: vec![Scope { built_in: Modules::PRIVILEGED, ..Scope::default() }],
             aliases: Vec::new(),
             macros: Vec::new(),
+            procedurals: Vec::new(),
+            open_procedurals: 0,
+            partly_walked: Vec::new(),
+            parameters: Vec::new(),
+            relevant: None,
+            has_failed: false,
             loaded: FxHashSet::default(),
             pending: FxHashMap::default(),
             unread: FxHashSet::default(),
@@ -206,37 +237,49 @@ impl Expander {
     }
 
     fn resolve(&mut self, name: &Name, scope: ScopeId) -> Parsed<Option<Binding>> {
-        let (mut name, mut scope) = (name, scope);
-        let symbol = name.symbol.clone();
-        let found = 'search: loop {
-            if name.alias == Alias::LIBRARY {
-                break None;
+        match self.meaning(name, scope) {
+            Lookup::Bound(Binding::Parameter(index)) => {
+                self.force(self.adjusted(index, scope)).map(Some)
             }
-            let is_plain = name.alias == Alias::NONE;
-            for scope in self.enclosing(scope) {
-                if let Some(&binding) = scope.names.get(name) {
-                    break 'search Some(binding);
-                } else if is_plain && scope.built_in == Modules::PRIVILEGED {
-                    break 'search None;
-                } else if is_plain && let Some(own) = LIBRARY.lookup(scope.built_in, &symbol) {
-                    break 'search Some(Binding::Library(own));
-                }
+            Lookup::Bound(binding) => self.force(binding).map(Some),
+            Lookup::Private => self.library_binding(&name.symbol),
+            Lookup::Unbound => Ok(None),
+        }
+    }
+
+    /// As [`Expander::resolve`], but reads nothing of the library.
+    fn look_up(&self, name: &Name, scope: ScopeId) -> Option<Binding> {
+        match self.meaning(name, scope) {
+            Lookup::Bound(binding) => Some(binding),
+            Lookup::Private => Some(Binding::Library("")),
+            Lookup::Unbound => None,
+        }
+    }
+
+    fn meaning(&self, name: &Name, scope: ScopeId) -> Lookup {
+        if name.alias == Alias::LIBRARY {
+            return Lookup::Private;
+        }
+        let is_plain = name.alias == Alias::NONE;
+        for scope in self.enclosing(scope) {
+            if let Some(&binding) = scope.names.get(name) {
+                return Lookup::Bound(binding);
+            } else if scope.is_open && scope.perhaps_defined.contains(name) {
+                return Lookup::Bound(Binding::Unsupported);
+            } else if is_plain && scope.built_in == Modules::PRIVILEGED {
+                return Lookup::Private;
+            } else if is_plain && let Some(own) = LIBRARY.lookup(scope.built_in, &name.symbol) {
+                return Lookup::Bound(Binding::Library(own));
             }
-            match self.aliases.get(name.alias.0 as usize) {
-                Some(Meaning::Renamed(original, home)) if original.symbol == symbol => {
-                    (name, scope) = (original, *home);
-                }
-                // A name that was made from an alias, as an accessor is from its structure's.
-                Some(Meaning::Renamed(original, home)) => {
-                    return self.resolve(&Name { symbol, alias: original.alias }, *home);
-                }
-                Some(Meaning::Bound(binding)) => break Some(*binding),
-                None => return Ok(LIBRARY.may_be_rackets(&symbol).then_some(Binding::Unsupported)),
+        }
+        match self.aliases.get(name.alias.0 as usize) {
+            // A name may be made from an alias, as an accessor is from its structure's.
+            Some(Meaning::Renamed(original, home)) => {
+                self.meaning(&Name { symbol: name.symbol.clone(), alias: original.alias }, *home)
             }
-        };
-        match found {
-            Some(found) => self.force(found).map(Some),
-            None => self.library_binding(&symbol),
+            Some(Meaning::Bound(binding)) => Lookup::Bound(*binding),
+            None if LIBRARY.may_be_rackets(&name.symbol) => Lookup::Bound(Binding::Unsupported),
+            None => Lookup::Unbound,
         }
     }
 
@@ -284,10 +327,11 @@ impl Expander {
 
     fn bind(&mut self, name: &Syntax, binding: Binding, scope: ScopeId) -> Parsed<()> {
         let key = name.expect_name()?;
-        match self.scopes[scope.0].names.insert(key.clone(), binding) {
-            Some(_) => Err(name.fault(format!("`{}` is defined twice", key.symbol))),
-            None => Ok(()),
+        if self.scopes[scope.0].names.insert(key.clone(), binding).is_some() {
+            self.excuse(name.fault(format!("`{}` is defined twice", key.symbol)), scope)?;
+            self.scopes[scope.0].names.insert(key.clone(), Binding::Unsupported);
         }
+        Ok(())
     }
 
     fn new_variable(&mut self, name: Rc<str>, span: Span, home: Home) -> VariableId {
@@ -303,6 +347,7 @@ impl Expander {
             is_inline: false,
             definition: None,
             shelved: None,
+            is_skipped: false,
         });
         VariableId(self.variables.len() - 1)
     }
@@ -337,6 +382,7 @@ impl Expander {
     fn nested<T>(&mut self, site: &Syntax, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.spend(site)?;
         if self.depth == MAX_DEPTH {
+            self.has_failed = true;
             return Err(site.fault(format!("once expanded, this is nested over {MAX_DEPTH} deep")));
         }
         self.depth += 1;
@@ -347,6 +393,7 @@ impl Expander {
 
     fn spend(&mut self, site: &Syntax) -> Parsed<()> {
         let left = self.fuel.checked_sub(1);
+        self.has_failed |= left.is_none();
         self.fuel = left.ok_or_else(|| site.fault("expanding this takes too many steps"))?;
         Ok(())
     }

@@ -2,8 +2,11 @@
 //!
 //! Internal to Casuist: nothing here is a stable API.
 
+mod collections;
+mod dependencies;
 mod expand;
 mod library;
+mod loading;
 mod lower;
 mod outline;
 mod project;

@@ -29,10 +29,12 @@ const FILES: &[(&str, &str)] = files! {
     "errors"
     "numbers"
     "math"
+    "random"
     "lists"
     "list-extras"
     "text"
     "characters"
+    "unicode"
     "strings"
     "regexp-syntax"
     "regexp-matching"
@@ -45,6 +47,7 @@ const FILES: &[(&str, &str)] = files! {
     "streams"
     "matching"
     "printing"
+    "pretty"
     "formatting"
     "rackunit"
     "contracts"
@@ -54,6 +57,14 @@ const FILES: &[(&str, &str)] = files! {
     "interference"
     "conditions"
     "generics"
+    "bytes"
+    "paths"
+    "system"
+    "dates"
+    "exceptions"
+    "contract-wrappers"
+    "mzscheme"
+    "serialization"
     "rosette"
     "rosette-types"
     "rosette-bitvectors"
@@ -65,12 +76,14 @@ const FILES: &[(&str, &str)] = files! {
     "typed"
 };
 
-/// Each has all the names of `(provide ...)`.
-const RACKET_MODULES: &str = "racket racket/base racket/block racket/bool racket/contract \
-    racket/contract/base racket/contract/region racket/dict racket/fixnum racket/flonum \
-    racket/format racket/function racket/generic racket/hash racket/list racket/local racket/match \
-    racket/math racket/port racket/pretty racket/promise racket/sequence racket/set racket/stream \
-    racket/string racket/struct racket/vector";
+/// Each has all the names of `(provide ...)`. Its others are among [`Library::may_be_rackets`].
+const RACKET_MODULES: &str = "racket racket/base racket/block racket/bool racket/bytes racket/class \
+    racket/cmdline racket/contract racket/contract/base racket/contract/combinator \
+    racket/contract/parametric racket/contract/region racket/dict racket/file racket/fixnum \
+    racket/flonum racket/format racket/function racket/future racket/generic racket/hash \
+    racket/include racket/list racket/local racket/match racket/math racket/path racket/place \
+    racket/port racket/pretty racket/promise racket/sequence racket/set racket/shared racket/stream \
+    racket/string racket/struct racket/system racket/tcp racket/udp racket/unit racket/vector";
 
 /// Each has those too, and all of `(provide-in rosette ...)`.
 const ROSETTE_MODULES: &str = "rosette rosette/safe rosette/lib/angelic rosette/lib/destruct \
@@ -169,12 +182,31 @@ impl Library {
     pub fn module(&self, path: &str) -> Option<Modules> {
         match path {
             _ if RACKET_MODULES.split(' ').any(|known| known == path) => Some(Modules::RACKET),
+            "scheme/base" => self.module("scheme"),
+            "scheme"
+            | "mzscheme"
+            | "mzlib/contract"
+            | "racket/date"
+            | "racket/serialize"
+            | "racket/stxparam"
+            | "racket/performance-hint" => {
+                self.own_names_of(path).map(|own| Modules(own.0 | Modules::RACKET.0))
+            }
+            "mzlib/list" | "mzlib/class" | "mzlib/math" => Some(Modules::RACKET),
+            _ if path.starts_with("scheme/") => self.module(&path.replacen("scheme", "racket", 1)),
             "rackunit/text-ui" => self.module("rackunit"),
             _ if ROSETTE_MODULES.split(' ').any(|known| known == path) => {
                 self.own_names_of("rosette").map(|own| Modules(own.0 | Modules::RACKET.0))
             }
             _ => self.own_names_of(path),
         }
+    }
+
+    /// Of the names of a module's language, those that no built-in library hides.
+    pub fn kept_of(&self, language: Modules) -> Modules {
+        let [older, oldest] =
+            ["scheme", "mzscheme"].map(|it| self.own_names_of(it).unwrap_or_default());
+        Modules(language.0 & (older.0 | oldest.0))
     }
 
     fn own_names_of(&self, module: &str) -> Option<Modules> {
@@ -196,6 +228,7 @@ impl Library {
         let mut words = name.split(|letter: char| !letter.is_alphanumeric());
         ["#%", "->", "~"].iter().any(|start| name.starts_with(start))
             || name.ends_with("/c")
+            || self.rackets_words.contains(name)
             || words.any(|word| self.rackets_words.contains(word))
     }
 }

@@ -4,6 +4,7 @@
 //! translated when some code first names them.
 
 mod code;
+mod premises;
 mod reach;
 
 use std::cmp::Reverse;
@@ -15,7 +16,7 @@ use casuist_core::ir::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::expand::{Action, Binding, Expander};
+use crate::expand::{Action, Expander};
 use crate::syntax::Parsed;
 use crate::tree::{Home, Node, VariableId};
 use code::Context;
@@ -50,13 +51,14 @@ struct Lowerer<'e> {
     site: Option<(Span, bool)>,
 }
 
-/// A program that runs a client, whose last expression gives the one output.
+/// A program that runs a client, whose last expression gives the one output; and the variable of each
+/// of its globals.
 pub fn lower(
     expander: &mut Expander,
     client: usize,
     signature: Signature,
     action: &Action,
-) -> Parsed<Program> {
+) -> Parsed<(Program, Vec<VariableId>)> {
     let is_searching = matches!(action, Action::Search { .. });
     let mut order = Vec::new();
     instantiate(expander, client, &mut order);
@@ -65,8 +67,13 @@ pub fn lower(
         true => expander.library_variable("make-unknown-function")?,
         false => None,
     };
+    let is_kept = |id: &VariableId| {
+        expander.variables[id.0].home == Home::Module(client)
+            || expander.relevant.as_ref().is_none_or(|it| it.contains(id))
+    };
     let bodies = order.iter().flat_map(|&module| &expander.modules[module].variables);
-    let mut roots: Vec<_> = bodies.copied().filter(|&id| is_computed(expander, id)).collect();
+    let mut roots: Vec<_> =
+        bodies.copied().filter(is_kept).filter(|&id| is_computed(expander, id)).collect();
     let is_users_function = |&id: &VariableId| {
         let variable = &expander.variables[id.0];
         variable.span.source == expander.files.root
@@ -100,10 +107,12 @@ pub fn lower(
         site: None,
     };
     if is_searching {
-        lowerer.builder.premise(signature.span, &premise(expander, &order));
+        for (span, text) in premises::of(expander, &order, signature.span) {
+            lowerer.builder.premise(span, &text);
+        }
     }
     lowerer.declare_constructors();
-    lowerer.translate_globals(&order, answer);
+    let globals = lowerer.translate_globals(&order, answer);
     let main = lowerer.main(answer, expander.modules[client].span);
     let call_other = Some(lowerer.function_id(lowerer.hooks.call_other));
     let function_maker = function_maker.map(|maker| lowerer.function_id(maker));
@@ -120,20 +129,7 @@ pub fn lower(
     );
     let is_solver_aided = program.uses(|it| matches!(it, Dynamic::SolverAided(_)));
     let kind = if is_solver_aided { ProgramKind::SolverAided } else { program.kind };
-    Ok(Program { kind, call_other, function_maker, ..program })
-}
-
-/// What a proof excludes.
-fn premise(expander: &Expander, modules: &[usize]) -> String {
-    let mut exports = modules.iter().flat_map(|&module| expander.modules[module].exports.values());
-    let has_macros =
-        exports.any(|it| matches!(it.binding, Binding::Macro(_) | Binding::MatchExpander(..)));
-    format!(
-        "the client uses no continuations, threads, reflection, unsafe operations{} or cyclic \
-         immutable data, and changes no built-in parameter and no string that the module made; \
-         memory is not exhausted",
-        if has_macros { ", macros of the module" } else { "" }
-    )
+    Ok((Program { kind, call_other, function_maker, ..program }, globals))
 }
 
 /// Adds a module to `order`, after those that it requires.
@@ -191,7 +187,11 @@ impl Lowerer<'_> {
         }
     }
 
-    fn translate_globals(&mut self, order: &[usize], answer: Option<VariableId>) {
+    fn translate_globals(
+        &mut self,
+        order: &[usize],
+        answer: Option<VariableId>,
+    ) -> Vec<VariableId> {
         let expander = self.expander;
         let reached = self.reach.variables.iter().copied();
         let mut all: Vec<_> =
@@ -214,7 +214,7 @@ impl Lowerer<'_> {
             self.globals.insert(id, (index, self.builder.global(initialiser)));
             initialisers.push(initialiser);
         }
-        for (id, initialiser) in all.into_iter().zip(initialisers) {
+        for (&id, initialiser) in all.iter().zip(initialisers) {
             let variable = &expander.variables[id.0];
             self.builder.begin_function(initialiser, 0);
             let mut value = match variable.definition.as_ref().filter(|_| is_computed(expander, id))
@@ -228,6 +228,7 @@ impl Lowerer<'_> {
             }
             self.builder.end_function(value, variable.span);
         }
+        all
     }
 
     fn main(&mut self, answer: Option<VariableId>, span: Span) -> FunctionId {

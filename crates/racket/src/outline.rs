@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use casuist_core::ir::Tag;
 use casuist_core::{SourceId, Span};
+use rustc_hash::FxHashMap;
 
 use crate::expand::{Binding, Expander};
 use crate::syntax::Syntax;
@@ -82,13 +83,13 @@ impl Outline {
                 own_names,
             }
         });
-        let all: Vec<_> = expander.all_exports().collect();
-        let exports = all.iter().map(|&(module, name, export)| {
+        let (roles, mut firsts) = (Roles::of(expander), FxHashMap::default());
+        let exports = expander.all_exports().enumerate().map(|(index, (module, name, export))| {
             let variable = match export.inner {
                 Binding::Variable(id) => Some(&expander.variables[id.0]),
                 _ => None,
             };
-            let role = role(expander, export.inner);
+            let role = roles.get(expander, export.inner);
             let says_something = |span| expander.files.sources.locate(span).text() != "any/c";
             let is_hideable = |it: &&Variable| {
                 it.home == Home::Module(module)
@@ -100,7 +101,10 @@ impl Outline {
                 module,
                 name: name.to_string(),
                 span: export.span,
-                first: all.iter().position(|other| other.2.binding == export.binding).unwrap_or(0),
+                first: match export.binding {
+                    Binding::Unsupported => index,
+                    binding => *firsts.entry(binding).or_insert(index),
+                },
                 is_contracted: export.contract.is_some() || is_contracted(expander, export.binding),
                 hideable: variable.filter(is_hideable).map(|it| it.name.to_string()),
                 arity: formals
@@ -122,44 +126,60 @@ fn is_contracted(expander: &Expander, binding: Binding) -> bool {
     }
 }
 
-pub fn role(expander: &Expander, binding: Binding) -> Role {
-    match binding {
-        Binding::Variable(id) if expander.variables[id.0].home == Home::Library => Role::BuiltIn,
-        Binding::Variable(id) if is_constant(&expander.variables[id.0]) => Role::Constant,
-        Binding::Variable(_) => operation(expander, binding).unwrap_or(Role::Value),
-        Binding::Contracted(_) => {
-            let mut exports = expander.modules.iter().flat_map(|module| module.exports.values());
-            let original = exports.find(|e| e.binding == binding && e.contract.is_some());
-            original.map_or(Role::Value, |export| role(expander, export.inner))
+/// Tells the role of each binding.
+pub struct Roles {
+    operations: FxHashMap<Binding, Role>,
+    /// What is under the contract of each export that has one.
+    inner: FxHashMap<Binding, Binding>,
+}
+
+impl Roles {
+    pub fn of(expander: &Expander) -> Roles {
+        let mut operations = FxHashMap::default();
+        // A structure's own view comes before those of its descendants, and those with contracts.
+        for view in &expander.views {
+            let mut add = |binding, role| _ = operations.entry(binding).or_insert(role);
+            view.constructor.into_iter().for_each(|it| add(it, Role::Constructor(view.tag)));
+            add(view.predicate, Role::Predicate);
+            for (index, &accessor) in view.accessors.iter().enumerate() {
+                add(accessor, Role::Accessor(view.tag, index));
+            }
+            // A field's mutator follows its accessor.
+            for pair in expander.structures[view.declaration].own.windows(2) {
+                let is_mutator =
+                    view.accessors.contains(&pair[0].1) && !view.accessors.contains(&pair[1].1);
+                is_mutator.then(|| add(pair[1].1, Role::Mutator));
+            }
         }
-        Binding::Structure(view) => match &expander.views[view] {
-            view if view.constructor_by_name.is_some() => Role::Constructor(view.tag),
-            _ => Role::Syntax,
-        },
-        Binding::Library(_) => Role::BuiltIn,
-        Binding::Macro(_) | Binding::MatchExpander(..) | Binding::Form(_) => Role::Syntax,
-        Binding::Unsupported | Binding::ProceduralMacro => Role::Unsupported,
+        let contracted = expander.all_exports().filter(|it| it.2.contract.is_some());
+        Roles { operations, inner: contracted.map(|it| (it.2.binding, it.2.inner)).collect() }
+    }
+
+    pub fn get(&self, expander: &Expander, binding: Binding) -> Role {
+        match binding {
+            Binding::Variable(id) if expander.variables[id.0].home == Home::Library => {
+                Role::BuiltIn
+            }
+            Binding::Variable(id) if is_constant(&expander.variables[id.0]) => Role::Constant,
+            Binding::Variable(_) => self.operations.get(&binding).copied().unwrap_or(Role::Value),
+            Binding::Contracted(_) => {
+                self.inner.get(&binding).map_or(Role::Value, |&inner| self.get(expander, inner))
+            }
+            Binding::Structure(view) => match &expander.views[view] {
+                view if view.constructor_by_name.is_some() => Role::Constructor(view.tag),
+                _ => Role::Syntax,
+            },
+            Binding::Library(_) => Role::BuiltIn,
+            Binding::Macro(_)
+            | Binding::MatchExpander(..)
+            | Binding::Form(_)
+            | Binding::Parameter(_) => Role::Syntax,
+            Binding::Unsupported | Binding::ProceduralMacro(_) => Role::Unsupported,
+        }
     }
 }
 
 fn is_constant(variable: &Variable) -> bool {
-    variable.definition.as_ref().is_some_and(|it| matches!(it.node, Node::Constant(_)))
-}
-
-fn operation(expander: &Expander, binding: Binding) -> Option<Role> {
-    // A structure's own view comes before those of its descendants, and those with contracts.
-    expander.views.iter().find_map(|view| {
-        let field = |binding| view.accessors.iter().position(|&accessor| accessor == binding);
-        if view.constructor == Some(binding) {
-            return Some(Role::Constructor(view.tag));
-        } else if view.predicate == binding {
-            return Some(Role::Predicate);
-        } else if let Some(index) = field(binding) {
-            return Some(Role::Accessor(view.tag, index));
-        }
-        // A field's mutator follows its accessor.
-        let mut pairs = expander.structures[view.declaration].own.windows(2);
-        let accessor = pairs.find(|pair| pair[1].1 == binding)?[0].1;
-        field(accessor).map(|_| Role::Mutator)
-    })
+    !variable.is_assigned
+        && variable.definition.as_ref().is_some_and(|it| matches!(it.node, Node::Constant(_)))
 }

@@ -5,13 +5,16 @@
 
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use casuist_core::frontend::LoadOptions;
 use casuist_core::ir::{Program, Signature};
 use casuist_core::{Diagnostic, Source, SourceId, SourceKind, Sources, with_stack};
 
-use crate::expand::{Client, Expander, Making};
+use crate::collections::Collections;
+use crate::expand::{Action, Client, Expander, Making};
 use crate::library::LIBRARY;
+use crate::loading::Loading;
 use crate::lower::lower;
 use crate::outline::Outline;
 use crate::syntax::{Fault, Parsed};
@@ -24,6 +27,8 @@ pub struct Project {
     pub files: Files,
     pub outline: Outline,
     pub warnings: Vec<Diagnostic>,
+    /// For each module whose exports have been used.
+    loadings: Mutex<HashMap<usize, Arc<Loading>>>,
 }
 
 pub struct Lowered {
@@ -39,6 +44,20 @@ pub struct Files {
     pub root: SourceId,
     by_path: HashMap<PathBuf, SourceId>,
     options: LoadOptions,
+    collections: Arc<Collections>,
+}
+
+/// Why a required file gave no text.
+pub enum Unopened {
+    Missing(String),
+    Unreadable(String),
+}
+
+impl Unopened {
+    pub fn message(self) -> String {
+        let (Unopened::Missing(message) | Unopened::Unreadable(message)) = self;
+        message
+    }
 }
 
 impl Project {
@@ -53,8 +72,9 @@ impl Project {
             SourceKind::File,
         ));
         let by_path = path.canonicalize().into_iter().map(|path| (path, root)).collect();
-        expanding(Files { sources, root, by_path, options: options.clone() }, |expander| {
-            let expanded = expander.file_module(root);
+        let (options, collections) = (options.clone(), Arc::default());
+        expanding(Files { sources, root, by_path, options, collections }, |expander| {
+            let expanded = expander.file_module(root, false);
             // A module with type errors is left empty, which may be why another is refused.
             if !expander.typing.errors.is_empty() {
                 return Ok(Err(std::mem::take(&mut expander.typing.errors)));
@@ -66,6 +86,7 @@ impl Project {
                 files: expander.files.clone(),
                 outline: Outline::of(expander),
                 warnings,
+                loadings: Mutex::default(),
             }))
         })
         .unwrap_or_else(|problem| Err(vec![problem]))
@@ -78,11 +99,40 @@ impl Project {
         client: &Client,
         signature: Signature,
     ) -> Result<Lowered, Diagnostic> {
+        let loading = match client.runs_module(&files) {
+            true => None,
+            false => Some(self.loading(client, &signature)?),
+        };
         expanding(files, |expander| {
-            let module = expander.client(client, &self.outline)?;
-            let program = lower(expander, module, signature, &client.action)?;
+            let module = expander.client(client, &self.outline, loading.as_deref())?;
+            let (program, _) = lower(expander, module, signature, &client.action)?;
             Ok(Lowered { program, constructors: std::mem::take(&mut expander.constructors) })
         })
+    }
+
+    fn loading(&self, client: &Client, signature: &Signature) -> Result<Arc<Loading>, Diagnostic> {
+        let home = client.entry.map_or(0, |entry| self.outline.exports[entry].module);
+        let mut known = self.loadings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(loading) = known.get(&home) {
+            return Ok(loading.clone());
+        }
+        let (action, submodule, rival, assume, ensure) =
+            (Action::Load, None, None, Vec::new(), Vec::new());
+        let client = Client {
+            entry: client.entry,
+            submodule,
+            action,
+            assume,
+            ensure,
+            rival,
+            is_inverted: false,
+        };
+        let signature = Signature { inputs: Vec::new(), ..signature.clone() };
+        let loading = expanding(self.files.clone(), |expander| {
+            let module = expander.client(&client, &self.outline, None)?;
+            Loading::observe(expander, module, &signature)
+        })?;
+        Ok(known.entry(home).or_insert(loading.into()).clone())
     }
 }
 
@@ -109,24 +159,52 @@ impl Files {
         from: SourceId,
         relative: &str,
         is_client: bool,
-    ) -> Result<SourceId, String> {
+    ) -> Result<SourceId, Unopened> {
         let ends_so = |id: &&SourceId| Path::new(&self.sources.get(**id).path).ends_with(relative);
         if let Some(&loaded) = self.by_path.values().filter(ends_so).min().filter(|_| is_client) {
             return Ok(loaded);
         }
-        let folder = Path::new(&self.sources.get(from).path).parent().unwrap_or(Path::new(""));
-        let path = folder.join(relative);
-        let path: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
-        self.open_path(&path)
+        self.open_path(&self.beside(from, relative))
     }
 
-    pub fn open_path(&mut self, path: &Path) -> Result<SourceId, String> {
+    /// Racket takes `.ss` for `.rkt`, and the other way round where only that exists.
+    pub fn beside(&self, from: SourceId, relative: &str) -> PathBuf {
+        let path = self.folder_of(from).join(relative);
+        let path: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
+        let is_module = path.extension().is_some_and(|it| it == "ss" || it == "rkt");
+        let spellings = ["rkt", "ss"].map(|extension| path.with_extension(extension));
+        spellings.into_iter().find(|it| is_module && it.is_file()).unwrap_or(path)
+    }
+
+    fn folder_of(&self, file: SourceId) -> &Path {
+        Path::new(&self.sources.get(file).path).parent().unwrap_or(Path::new(""))
+    }
+
+    pub fn in_collection(&self, from: SourceId, path: &str) -> Option<PathBuf> {
+        self.collections.find(path, self.folder_of(from), &self.options)
+    }
+
+    pub fn is_file(&self, source: SourceId) -> bool {
+        self.sources.get(source).kind == SourceKind::File
+    }
+
+    /// Whether a source is the file with this canonical path.
+    pub fn is_at(&self, source: SourceId, path: &Path) -> bool {
+        self.by_path.get(path) == Some(&source)
+    }
+
+    pub fn open_path(&mut self, path: &Path) -> Result<SourceId, Unopened> {
         let identity = path.canonicalize().ok().filter(|path| path.is_file());
-        let identity = identity.ok_or_else(|| format!("there is no file `{}`", path.display()))?;
+        let identity = identity
+            .ok_or_else(|| Unopened::Missing(format!("there is no file `{}`", path.display())))?;
         if let Some(&known) = self.by_path.get(&identity) {
             return Ok(known);
         }
-        let text = self.options.files.read(path).map_err(|problem| problem.message)?;
+        let text = self
+            .options
+            .files
+            .read(path)
+            .map_err(|problem| Unopened::Unreadable(problem.message))?;
         let id = self.sources.add(Source::new(path.display().to_string(), text, SourceKind::File));
         self.by_path.insert(identity, id);
         Ok(id)
@@ -154,6 +232,7 @@ mod tests {
             root: SourceId(0),
             by_path: HashMap::new(),
             options: LoadOptions::default(),
+            collections: Arc::default(),
         };
         let faults = expanding(files, |expander| {
             let mut faults = Vec::new();

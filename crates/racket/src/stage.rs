@@ -64,7 +64,9 @@ impl Staging {
         let mut files = project.files.clone();
         let rival = match &framing.rival {
             Some(rival) => {
-                Some((files.open_path(&rival.path).map_err(Diagnostic::new)?, rival.entry.clone()))
+                let file =
+                    files.open_path(&rival.path).map_err(|it| Diagnostic::new(it.message()))?;
+                Some((file, rival.entry.clone()))
             }
             None => None,
         };
@@ -87,7 +89,8 @@ impl Staging {
         }
         let (pure_callbacks, keeps_unused) =
             (framing.pure_callbacks, framing.keeps_lines_apart && entry.is_none());
-        let action = Action::Search { given, opaque, pure_callbacks, keeps_unused };
+        let keeps_loading = framing.keeps_lines_apart;
+        let action = Action::Search { given, opaque, pure_callbacks, keeps_unused, keeps_loading };
         let client = Client {
             entry,
             submodule,

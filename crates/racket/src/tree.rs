@@ -31,6 +31,8 @@ pub struct Variable {
     pub definition: Option<Rc<Expr>>,
     /// Why the definition is left out, so that only the code that uses it is unsupported.
     pub shelved: Option<(Arc<str>, Span)>,
+    /// Whether it is left out although evaluating it may have an effect.
+    pub is_skipped: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +78,8 @@ pub enum Node {
     IfUsed(Tag, Box<[Expr; 2]>),
     /// The association list of the properties of a value's structure type.
     Properties(Box<Expr>),
-    Unsupported(Arc<str>),
+    /// With the variables of modules that its text names.
+    Unsupported(Arc<str>, Vec<VariableId>),
 }
 
 #[derive(Debug)]
@@ -101,7 +104,7 @@ pub trait MakeExpr {
     fn expr(&self, node: Node) -> Expr;
 
     fn unsupported(&self, what: &str) -> Expr {
-        self.expr(Node::Unsupported(format!("{what} is not supported").into()))
+        self.expr(Node::Unsupported(format!("{what} is not supported").into(), Vec::new()))
     }
 
     fn void(&self) -> Expr {
@@ -127,7 +130,7 @@ impl Expr {
     /// Visits the expressions directly within, on both sides of an [`Node::IfUsed`].
     pub fn for_each_part<'e>(&'e self, mut visit: impl FnMut(&'e Expr)) {
         match &self.node {
-            Node::Constant(_) | Node::Variable(_) | Node::Unsupported(_) => {}
+            Node::Constant(_) | Node::Variable(_) | Node::Unsupported(..) => {}
             Node::Assign(_, part) | Node::Results(part) | Node::Properties(part) => visit(part),
             Node::If(parts) => parts.iter().for_each(visit),
             Node::Apply(parts) | Node::Catch(_, parts) | Node::IfUsed(_, parts) => {

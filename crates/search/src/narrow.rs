@@ -9,6 +9,7 @@ mod classes;
 mod explorer;
 mod frontier;
 mod instantiation;
+mod spelling;
 mod walker;
 
 pub use abstract_interpreter::{AbstractInterpreter, Attempt};

@@ -65,7 +65,7 @@ impl Error {
 }
 
 impl From<Fault> for Error {
-    fn from(Fault { span, message }: Fault) -> Error {
+    fn from(Fault { span, message, .. }: Fault) -> Error {
         Error { span, message, label: String::new(), notes: Vec::new(), help: None }
     }
 }

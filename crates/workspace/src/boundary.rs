@@ -13,9 +13,16 @@ pub const PROJECT_FILE: &str = "casuist.toml";
 pub const CLERK_FILE: &str = "clerk.toml";
 /// The files that mark the root of a project.
 pub const SETTINGS: [&str; 2] = [CLERK_FILE, PROJECT_FILE];
+const RACKET_PACKAGE: &str = "info.rkt";
 const GIT_FOLDER: &str = ".git";
 
 pub const OUTSIDE: &str = "it leads outside the project; to allow that, give its folder with -I";
+
+/// The folders in which the user's Racket looks for collections.
+pub fn racket_collections() -> Vec<PathBuf> {
+    let list = std::env::var_os("PLTCOLLECTS").unwrap_or_default();
+    std::env::split_paths(&list).filter(|folder| folder.is_dir()).collect()
+}
 
 /// It grows only by what the user names.
 #[derive(Debug, Default)]
@@ -31,11 +38,13 @@ impl Boundary {
         lock(&self.folders).insert(canonical(path));
     }
 
-    /// With the nearest project that holds it, and the sources of its repository.
+    /// With the nearest project that holds it, and the sources of its repository or package.
     pub fn admit_project(&self, folder: &Path) {
         let folder = canonical(folder);
         let root = |mark| folder.ancestors().find(|it| it.join(mark).exists()).map(Path::to_owned);
-        lock(&self.source_folders).extend(root(GIT_FOLDER));
+        let package = folder.ancestors().filter(|it| it.join(RACKET_PACKAGE).is_file()).last();
+        lock(&self.source_folders)
+            .extend(root(GIT_FOLDER).into_iter().chain(package.map(Path::to_owned)));
         lock(&self.folders).extend(SETTINGS.into_iter().filter_map(root).chain([folder.clone()]));
     }
 

@@ -47,6 +47,7 @@ impl Context {
         let (dump, boundary) = (dump.transpose()?.map(Arc::new), Arc::new(Boundary::default()));
         let Loading { include_dirs, config, .. } = &options.loading;
         include_dirs.iter().for_each(|folder| boundary.admit(&as_spelt_on_disk(folder)));
+        crate::boundary::racket_collections().iter().for_each(|folder| boundary.admit(folder));
         config.iter().for_each(|file| boundary.admit_project(&canonical(file).with_file_name("")));
         let (cancel, loads, solvers) = Default::default();
         Ok(Context { options, files, boundary, observer, cancel, dump, loads, solvers })

@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, Weak};
 
 use casuist_core::files::{FileSystem, Listings};
-use casuist_core::frontend::{AssertionPolicy, EntryInfo, Framing, LoadOptions, Rejection};
+use casuist_core::frontend::{
+    AssertionPolicy, EntryInfo, Framing, Language, LoadOptions, Rejection,
+};
 use casuist_core::ir::Program;
 use casuist_core::text::{as_spelt_on_disk, composed};
 use casuist_core::{Diagnostic, nearest_name};
@@ -34,10 +36,13 @@ impl Loaded {
             let message = format!("cannot tell the language of `{}`", path.display());
             Diagnostic::new(message).with_help(EXTENSIONS)
         })?;
-        let include_dirs: Vec<_> =
+        let mut include_dirs: Vec<_> =
             loading.include_dirs.iter().map(|it| as_spelt_on_disk(it)).collect();
         if let Some(missing) = include_dirs.iter().find(|folder| !folder.is_dir()) {
             Err(Diagnostic::new(format!("-I: there is no folder `{}`", missing.display())))?;
+        }
+        if casuist_racket::Racket.claims(path) {
+            include_dirs.extend(crate::boundary::racket_collections());
         }
         let config = Config::around(path, loading.config.as_deref(), &*files)?;
         let (externals, allow_commands) = (config.externals.clone(), loading.allow_commands);

@@ -1,6 +1,6 @@
 //! The two suites of soft-contract, with every witness run in real Racket.
 
-mod confirm;
+pub(super) mod confirm;
 mod dialect;
 
 use std::fs;
@@ -119,19 +119,7 @@ fn check(
 
 fn confirm_all(folder: &Path, all: &mut [Checked], section: &mut Section) -> Result<()> {
     let findings: Vec<&Json> = all.iter().flat_map(Checked::findings).collect();
-    let judge = |(finding, outcome): (&&Json, String)| {
-        let (ours, theirs) =
-            (text(&finding["error"]["kind"]), outcome.split(' ').next().unwrap_or_default());
-        // Racket has one exception for a primitive's refusal and for `raise-argument-error`.
-        let is_alike = ours == theirs
-            || matches!((ours, theirs), ("error", "primitive") | ("primitive", "variable"));
-        is_alike.then_some(()).ok_or(format!(
-            "`{}` gives {ours} here, and in Racket {outcome}",
-            text(&finding["input"])
-        ))
-    };
-    let verdicts: Vec<_> =
-        findings.iter().zip(confirm::outcomes(folder, &findings)?).map(judge).collect();
+    let verdicts = confirm::verdicts(folder, &findings)?;
     let (total, wrong) = (verdicts.len(), verdicts.iter().filter(|it| it.is_err()).count());
     let mut verdicts = verdicts.into_iter();
     for checked in all {
@@ -149,7 +137,7 @@ fn confirm_all(folder: &Path, all: &mut [Checked], section: &mut Section) -> Res
     Ok(())
 }
 
-fn list(section: &mut Section, title: &str, programs: impl Iterator<Item = String>) {
+pub(super) fn list(section: &mut Section, title: &str, programs: impl Iterator<Item = String>) {
     let lines: Vec<String> = programs.map(|line| format!("\n- {line}")).collect();
     if !lines.is_empty() {
         section.note(format!("{title}:\n{}", lines.concat()));

@@ -105,3 +105,32 @@ pub fn puzzles(binary: &Binary, corpus: &Path) -> Result<Section> {
     section.note(lines.join(", ") + ".");
     Ok(section)
 }
+
+/// Each with what its output holds if the program's own check of its answer succeeds.
+const SYNTHESIZERS: [(&str, &str); 4] = [
+    ("swizzle-inventor/ex1-transpose.rkt", "(O*"),
+    ("swizzle-inventor/ex2-conv1d.rkt", "(define (conv1d-sketch"),
+    ("swizzle-inventor/ex2-stencil.rkt", "-sketch"),
+    ("rosette/sdsl/websynth/test/alanon_arkansas_2.rkt", "0 failure(s) 0 error(s)"),
+];
+
+pub fn synthesizers(binary: &Binary, corpus: &Path, matching: &str) -> Result<Section> {
+    let mut section = Section::new("Synthesizers in Rosette", &["Program", "Seconds", "Result"]);
+    for (file, answer) in SYNTHESIZERS.iter().filter(|it| it.0.contains(matching)) {
+        let folder = corpus.join(file.split('/').next().unwrap_or_default());
+        let outcome =
+            run(binary, &corpus.join(file), &["-I", &folder.to_string_lossy()], TEST_LIMIT)?;
+        let stop =
+            outcome.stderr.split_once("error: ").map(|it| it.1.lines().take(2).collect::<String>());
+        let result = match (outcome.code, stop) {
+            (Some(0), _) if printed(&outcome).contains(answer) => "answers".to_owned(),
+            (Some(3), Some(stop)) => format!("stops: {stop}"),
+            _ => {
+                section.disagree(file, outcome.ending());
+                "**wrong**".to_owned()
+            }
+        };
+        section.row(&[file, &format!("{:.1}", outcome.seconds), &result]);
+    }
+    Ok(section)
+}

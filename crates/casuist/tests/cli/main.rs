@@ -53,6 +53,7 @@ mod soundness;
 mod suites;
 mod typed;
 #[cfg(unix)]
+mod unread;
 mod untrusted;
 mod variants;
 mod versions;

@@ -45,8 +45,8 @@ fn texts_and_lists_are_as_in_racket() {
 fn what_is_not_modelled_is_refused_at_its_line() {
     for (call, name) in [
         (r"(immutable? (string #\a))", "`immutable?`"),
-        ("(begin (random-seed 42) (random 100))", "`random-seed`"),
-        (r#"(regexp-match #px"\\p{Ll}" "a")"#, "regular expressions"),
+        (r#"(regexp-match #rx"a" #"a")"#, "no string"),
+        (r#"(regexp-match #px"\\p{Ll}" "é")"#, "past ASCII"),
         (r#"(string-upcase "ǅ")"#, "case"),
         ("(with-handlers ([exn:fail? exn-message]) (car 1))", "message"),
         (
@@ -56,6 +56,26 @@ fn what_is_not_modelled_is_refused_at_its_line() {
     ] {
         run(call).exits(3).tells(&["not supported", name, "m.rkt:2"]);
     }
+}
+
+#[test]
+fn a_seed_gives_the_draws_of_rackets_generator() {
+    run("(random-seed 7480) (list (random) (random 10) (random 1000000))")
+        .prints(&["'(0.9839246535339226 9 161283)"]);
+}
+
+#[test]
+fn what_does_not_fit_on_a_line_is_laid_out() {
+    let row = "(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19)";
+    run("(pretty-display (list 'rows (vector (range 20) (range 20))))")
+        .prints(&[&format!("(rows\n #({row}\n   {row}))\n")]);
+}
+
+#[test]
+fn a_run_counts_the_days_as_racket_does() {
+    let program =
+        "(require racket/date) (seconds->date (+ 86400 (find-seconds 0 0 0 28 2 2000 #f)) #f)";
+    run(program).prints(&["(date* 0 0 0 29 2 2000 2 59 #f 0 0 \"UTC\")"]);
 }
 
 #[test]

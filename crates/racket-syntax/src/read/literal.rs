@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Reader, numeral};
-use crate::syntax::{Kind, Parsed};
+use crate::syntax::{Fault, Kind, Parsed};
 
 const CHARACTER_NAMES: [(&str, char); 12] = [
     ("nul", '\0'),
@@ -19,6 +19,12 @@ const CHARACTER_NAMES: [(&str, char); 12] = [
     ("rubout", '\u{7f}'),
     ("delete", '\u{7f}'),
 ];
+
+/// Another reader, a change of case, a vector with its length, or a label for sharing.
+fn is_rare_syntax(token: &str) -> bool {
+    ["#reader", "#ci", "#cs"].iter().any(|start| token.starts_with(start))
+        || token[1..].starts_with(|letter: char| letter.is_ascii_digit())
+}
 
 impl Reader<'_> {
     pub(super) fn dispatch(&mut self, start: usize) -> Parsed<Kind> {
@@ -45,10 +51,18 @@ impl Reader<'_> {
             "#hasheq" if opens => self.made_by("make-immutable-hasheq"),
             "#hasheqv" if opens => self.made_by("make-immutable-hasheqv"),
             "#s" if opens => self.made_by("prefab-literal"),
-            "#" if quotes => self.string().map(|_| Kind::Foreign("a byte string")),
+            "#" if quotes => self.made_by("bytes-literal"),
+            "#fl" | "#fx" | "#hashalw" if opens => {
+                self.list().map(|_| Kind::Foreign("such a literal"))
+            }
+            _ if is_rare_syntax(&token) => {
+                Err(Fault::unsupported(self.span_from(start), &format!("the syntax `{token}`")))
+            }
             "#rx" if quotes => self.made_by("regexp-literal"),
             "#px" if quotes => self.made_by("pregexp-literal"),
-            "#rx#" | "#px#" if quotes => self.string().map(|_| Kind::Foreign("a byte string")),
+            "#rx#" | "#px#" if quotes => {
+                self.string().map(|_| Kind::Foreign("a regular expression over bytes"))
+            }
             "#lang" => Err(self.fault(start, "`#lang` must come first, before a space and a name")),
             _ => match numeral::parse(&token).map_err(|why| self.fault(start, why))? {
                 Some(numeral) => Ok(Kind::Number(Rc::new(numeral))),

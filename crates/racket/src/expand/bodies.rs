@@ -1,6 +1,7 @@
 //! Definitions, in a module or a local body. A first pass finds the names, a second the values.
 
 use super::{Binding, Expander, ScopeId};
+use crate::library::LIBRARY;
 use crate::syntax::{Kind, Parsed, Syntax};
 use crate::tree::{Expr, Home, MakeExpr, Statement, VariableId};
 
@@ -79,6 +80,20 @@ impl Expander {
         home: Home,
         items: &mut Vec<Item>,
     ) -> Parsed<()> {
+        if let Err(fault) = self.scan_strictly(form, scope, home, items) {
+            let reason = self.excuse(fault, scope)?;
+            items.push(self.opaque_item(form, &reason, scope));
+        }
+        Ok(())
+    }
+
+    fn scan_strictly(
+        &mut self,
+        form: &Syntax,
+        scope: ScopeId,
+        home: Home,
+        items: &mut Vec<Item>,
+    ) -> Parsed<()> {
         let (form, binding) = self.expand_head(form, scope)?;
         let is_list = form.head().is_some();
         match binding.filter(|_| is_list) {
@@ -126,15 +141,39 @@ impl Expander {
             Some(Binding::Form(
                 which @ ("module" | "module*" | "module+" | "require" | "provide"
                 | "provide/contract"),
-            )) if matches!(home, Home::Module(_)) => self.declaration(which, &form)?,
-            Some(Binding::Unsupported | Binding::ProceduralMacro) => {
+            )) if matches!(home, Home::Module(_)) => {
+                self.declaration(which, &form)
+                    .inspect_err(|it| self.has_failed |= !it.is_unsupported)?;
+            }
+            Some(Binding::Form("%with-contract")) => {
+                self.contract_region(&form, scope, home, items)?
+            }
+            Some(Binding::Form("define-syntax-parameter")) => {
+                self.syntax_parameter(&form, scope)?
+            }
+            Some(Binding::Unsupported)
+                if form.head_symbol().is_some_and(|it| it.ends_with("for-syntax")) =>
+            {
+                let module = self.current.ok_or_else(|| form.malformed())?;
+                self.modules[module].compile_time.push(form);
+            }
+            Some(Binding::Unsupported | Binding::ProceduralMacro(_)) | None
+                if is_list && (binding.is_some() || self.is_open(scope)) =>
+            {
                 let head = form.head_symbol().unwrap_or_default();
-                let is_static = head.ends_with("for-syntax");
-                let may_define = binding == Some(Binding::ProceduralMacro)
-                    || head.contains("def")
-                    || head.starts_with("struct");
-                self.scopes[scope.0].is_open |= may_define && !is_static;
-                items.extend((!is_static).then_some(Item { variable: None, value: form }));
+                let may_define = matches!(binding, Some(Binding::ProceduralMacro(_)))
+                    || matches!(home, Home::Module(_)) && !LIBRARY.may_be_rackets(head)
+                    || ["def", "struct", "require", "include", "splicing"]
+                        .iter()
+                        .any(|it| head.contains(it));
+                if may_define {
+                    self.scopes[scope.0].is_open = true;
+                    self.note_defined(&form, scope);
+                }
+                if let Home::Module(module) = home {
+                    self.modules[module].is_open |= may_define || head.contains("provide");
+                }
+                items.push(Item { variable: None, value: form });
             }
             _ => items.push(Item { variable: None, value: form }),
         }
@@ -164,7 +203,7 @@ impl Expander {
             [Binding::Macro(pattern), Binding::Macro(plain)] => {
                 Binding::MatchExpander(pattern, Some(plain))
             }
-            _ => Binding::ProceduralMacro,
+            _ => self.procedural(form, scope),
         };
         self.bind(name, binding, scope)
     }

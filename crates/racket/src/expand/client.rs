@@ -7,9 +7,12 @@ use casuist_core::{SourceId, Span};
 use super::Expander;
 use super::bodies::uncurried;
 use super::modules::Export;
+use crate::loading::Loading;
 use crate::outline::Outline;
+use crate::project::Files;
 use crate::read::Reader;
 use crate::syntax::{Kind, Name, Parsed, Syntax};
+use crate::tree::VariableId;
 
 /// Stands for an unknown value in a given expression.
 pub const HOLE: &str = "•";
@@ -39,9 +42,29 @@ pub enum Action {
         pure_callbacks: bool,
         /// Whether the user's functions are translated even if nothing names them.
         keeps_unused: bool,
+        /// Whether all that the modules evaluate is kept, even if it cannot affect the entry.
+        keeps_loading: bool,
     },
+    /// Only requires the entry's module.
+    Load,
     /// With definitions for the opaque exports of each of some modules.
     Run { expression: SourceId, opaque: Vec<(usize, SourceId)> },
+}
+
+impl Client {
+    /// Whether it runs a module for its own sake, so that none of its forms may be left out.
+    pub fn runs_module(&self, files: &Files) -> bool {
+        let is_blank = |text| files.sources.get(text).text.trim().is_empty();
+        self.entry.is_none() && self.text().is_none_or(is_blank)
+    }
+
+    fn text(&self) -> Option<SourceId> {
+        match self.action {
+            Action::Search { given, .. } => given,
+            Action::Run { expression, .. } => Some(expression),
+            Action::Load => None,
+        }
+    }
 }
 
 impl Expander {
@@ -51,23 +74,24 @@ impl Expander {
     }
 
     /// Expands the project, and then the client, whose index it gives.
-    pub fn client(&mut self, client: &Client, outline: &Outline) -> Parsed<usize> {
+    pub fn client(
+        &mut self,
+        client: &Client,
+        outline: &Outline,
+        loading: Option<&Loading>,
+    ) -> Parsed<usize> {
         let span = Span { source: SourceId(0), start: 0, end: 0 };
         let site = Syntax::new(Kind::Name(Name::plain("racket")), span, false);
         self.override_opaque(&site, &client.action, outline)?;
         self.is_lazy = client.is_inverted && matches!(client.action, Action::Search { .. });
-        self.file_module(self.files.root)?;
+        self.file_module(self.files.root, false)?;
         let home = client.entry.map_or(0, |entry| outline.exports[entry].module);
         let module = self.begin_module("client", span, self.files.root, None);
         self.modules[module].is_client = true;
         self.take_language(module, &site)?;
-        let given = match client.action {
-            Action::Search { given: text, .. } => text,
-            Action::Run { expression, .. } => Some(expression),
-        };
-        let forms = given.map(|text| self.read(text)).transpose()?.unwrap_or_default();
+        let forms = client.text().map(|text| self.read(text)).transpose()?.unwrap_or_default();
         self.modules[module].requires.push(home);
-        if client.entry.is_none() && forms.is_empty() {
+        if client.entry.is_none() && forms.is_empty() && !matches!(client.action, Action::Load) {
             let usual = || self.child(home, "main").or_else(|| self.child(home, "test"));
             let started = client.submodule.or_else(usual);
             self.modules[module].requires.extend(started);
@@ -77,12 +101,22 @@ impl Expander {
             self.frame(&site, module, (home, &outline.exports[entry].name), client)?;
         }
         self.require_module(module, home);
+        let is_as_loaded = self.overrides.is_empty() && client.rival.is_none();
+        let doubted = loading.map(Loading::doubted).unwrap_or_default();
+        let observed = loading.filter(|_| is_as_loaded).unwrap_or(&doubted);
+        if loading.is_some() {
+            observed.apply(self, module);
+        }
         let main = match &client.action {
-            Action::Run { .. } if forms.is_empty() => site.form("finish-module", []),
+            Action::Load => site.form("finish-module", []),
+            Action::Run { .. } if forms.is_empty() => {
+                let marker = site.form("uses", [site.library("whole-run")]);
+                site.form("begin", [marker, site.form("finish-module", [])])
+            }
             Action::Run { .. } => {
                 site.form("show-results", [site.form("%results", [site.block(&forms)])])
             }
-            Action::Search { opaque, pure_callbacks, .. } => {
+            Action::Search { opaque, pure_callbacks, keeps_loading, .. } => {
                 let act = match client.entry {
                     _ if !forms.is_empty() => with_holes(&site, &site.block(&forms)),
                     Some(entry) => site.form(
@@ -93,12 +127,27 @@ impl Expander {
                 };
                 let hidden: Vec<usize> =
                     opaque.iter().map(|&it| outline.exports[it].module).collect();
-                let world = self.world(&site, module, &hidden, outline.exports.len())?;
+                let entry = client.entry.filter(|_| forms.is_empty());
+                let (world, reach) =
+                    self.world(&site, module, entry, &hidden, outline.exports.len(), observed)?;
+                let has_globals = site.make_bool(self.has_globals(&reach));
+                // Only another export may assign a variable, or only what is not read.
+                let may_change = |&id: &VariableId| {
+                    (self.variables[id.0].is_assigned || reach.is_partly_unread)
+                        && observed.has_state(self, id)
+                };
+                let state = reach
+                    .variables
+                    .iter()
+                    .any(may_change)
+                    .then(|| site.form("uses", [site.library("state")]));
+                if observed.succeeds && entry.is_some() {
+                    self.keep_only(module, reach, *keeps_loading);
+                }
                 let purity =
                     pure_callbacks.then(|| site.form("uses", [site.library("pure-callbacks")]));
-                let has_globals = site.make_bool(self.has_globals(module));
                 let start = site.form("%client", [world, has_globals, site.thunk(act)]);
-                site.form("begin", purity.into_iter().chain([start]))
+                site.form("begin", purity.into_iter().chain(state).chain([start]))
             }
         };
         self.module_body(module, &[site.block(&[main])], false)?;
@@ -124,6 +173,7 @@ impl Expander {
                     );
                 }
             }
+            Action::Load => {}
             Action::Run { opaque, .. } => {
                 for &(module, text) in opaque {
                     for form in self.read(text)? {

@@ -75,10 +75,10 @@ impl Expander {
     }
 
     fn condition(&self, text: SourceId) -> Parsed<Syntax> {
-        let [condition] = self.read(text)?.try_into().map_err(|_| Fault {
-            span: self.whole(text),
-            message: "expected one expression".into(),
-        })?;
+        let [condition] = self
+            .read(text)?
+            .try_into()
+            .map_err(|_| Fault::new(self.whole(text), "expected one expression"))?;
         Ok(condition)
     }
 
@@ -96,13 +96,13 @@ impl Expander {
     ) -> Parsed<Syntax> {
         self.rivalry =
             Some(Rivalry { first_structure: self.structures.len(), ..Rivalry::default() });
-        self.file_module(file)?;
+        self.file_module(file, false)?;
         let rivalry = self.rivalry.take().unwrap_or_default();
         let is_it = |it: &(usize, &Rc<str>, _)| self.modules[it.0].file == file && **it.1 == *name;
         let found = self.all_exports().find(is_it).map(|(module, _, it)| (module, it.binding));
-        let (module, binding) = found.ok_or_else(|| Fault {
-            span: Span { source: file, start: 0, end: 0 },
-            message: format!("this file provides no function `{name}`"),
+        let (module, binding) = found.ok_or_else(|| {
+            let start = Span { source: file, start: 0, end: 0 };
+            Fault::new(start, format!("this file provides no function `{name}`"))
         })?;
         self.modules[client].requires.push(module);
         let marker = site.form("uses", [site.library("shares-structures")]);

@@ -3,9 +3,15 @@
 use super::bodies::Item;
 use super::exports::{Exports, plain};
 use super::modules::Export;
-use super::{Binding, Expander, StructureView};
-use crate::syntax::{Parsed, Syntax};
+use super::{Binding, Expander, ScopeId, StructureView};
+use crate::syntax::{Kind, Parsed, Syntax};
 use crate::tree::Home;
+
+/// A value under a contract whose parties are both within one module.
+pub(super) fn guarded(contract: &Syntax, value: Syntax, name: &Syntax) -> Syntax {
+    let (module, place) = (name.form("%module-name", []), name.form("%place", [contract.clone()]));
+    name.form("guard-definition", [contract.clone(), value, name.quoted(), module, place])
+}
 
 impl Expander {
     pub(super) fn contracted(
@@ -22,7 +28,11 @@ impl Expander {
                     clauses.next().ok_or_else(|| clause.fault("expected more after this"))?;
                 if option != "unprotected-submodule" {
                     for name in operand.list().unwrap_or(std::slice::from_ref(operand)) {
-                        self.bind(name, Binding::Unsupported, self.modules[module].scope)?;
+                        let (scope, is_forall) =
+                            (self.modules[module].scope, matches!(option, "forall" | "∀"));
+                        let maker = if is_forall { "new-∀/c" } else { "new-∃/c" };
+                        let value = name.form(maker, [name.quoted()]);
+                        self.define(name, value, scope, Home::Module(module), items)?;
                     }
                 }
                 continue;
@@ -33,7 +43,10 @@ impl Expander {
                 (Some("struct"), [_, name, fields, options @ ..]) => {
                     let name = name.head().unwrap_or(name);
                     let mut exports =
-                        self.contracted_structure(module, clause, name, fields, items)?;
+                        match self.contracted_structure(module, clause, name, fields, items) {
+                            Ok(exports) => exports,
+                            Err(fault) => self.unread_exports(module, clause, fault)?,
+                        };
                     if options.iter().any(|option| option.keyword() == Some("omit-constructor")) {
                         exports
                             .retain(|(_, export)| !matches!(export.binding, Binding::Structure(_)));
@@ -51,6 +64,34 @@ impl Expander {
             ));
         }
         Ok(())
+    }
+
+    /// `(%with-contract (export ...) definition ...)`. The definitions see each other with no contracts.
+    pub(super) fn contract_region(
+        &mut self,
+        form: &Syntax,
+        outer: ScopeId,
+        home: Home,
+        items: &mut Vec<Item>,
+    ) -> Parsed<()> {
+        let [exports, body @ ..] = form.operands()? else { return Err(form.malformed()) };
+        let (inner, first) = (self.new_scope(Some(outer)), items.len());
+        body.iter().try_for_each(|definition| self.scan(definition, inner, home, items))?;
+        for Item { value, .. } in &mut items[first..] {
+            *value = value.form("%in-scope", [value.make_index(inner.0), value.clone()]);
+        }
+        let mut unguarded = self.scopes[inner.0].names.clone();
+        for export in exports.expect_list()?.iter().filter(|it| it.name().is_none()) {
+            let (name, contract) = export.couple()?;
+            let binding =
+                unguarded.remove(name.expect_name()?).ok_or_else(|| self.unbound(name, inner))?;
+            let value = self.name_for(name, "guarded", binding);
+            self.define(name, guarded(contract, value, name), outer, home, items)?;
+        }
+        self.scopes[outer.0].is_open |= self.scopes[inner.0].is_open;
+        unguarded
+            .into_iter()
+            .try_for_each(|(name, binding)| self.bind(&form.make(Kind::Name(name)), binding, outer))
     }
 
     fn protect(
@@ -143,10 +184,9 @@ impl Expander {
             constructor_by_name,
             ..view
         });
-        all.insert(
-            0,
-            (symbol.clone(), Export { binding: Binding::Structure(self.views.len() - 1), ..made }),
-        );
+        let binding = Binding::Structure(self.views.len() - 1);
+        let inner = if constructor_by_name.is_some() { made.inner } else { binding };
+        all.insert(0, (symbol.clone(), Export { binding, inner, ..made }));
         Ok(all)
     }
 }

@@ -7,7 +7,7 @@ use super::imports::Provider;
 use super::modules::Export;
 use super::{Binding, Expander};
 use crate::library::LIBRARY;
-use crate::syntax::{Alias, Name, Parsed, Syntax};
+use crate::syntax::{Alias, Fault, Name, Parsed, Syntax};
 
 pub type Exports = Vec<(Rc<str>, Export)>;
 
@@ -15,22 +15,73 @@ pub fn plain(site: &Syntax, binding: Binding) -> Export {
     Export { binding, span: site.span, contract: None, inner: binding }
 }
 
+/// The same specification as Racket writes it.
+fn from_mzscheme(site: &Syntax, head: &str, operands: &[Syntax]) -> Option<Syntax> {
+    let all_defined = || site.make_list([site.head().unwrap_or(site).respelt("all-defined-out")]);
+    let except =
+        |all, names: &[Syntax]| site.form("except-out", [all].into_iter().chain(names.to_vec()));
+    Some(match (head, operands) {
+        ("rename", [_, _]) => site.form("rename-out", [site.make_list(operands.to_vec())]),
+        ("struct", [name, _]) => site.form("struct-out", [name.clone()]),
+        ("all-from", [path]) => site.form("all-from-out", [path.clone()]),
+        ("all-from-except", [path, names @ ..]) => {
+            except(site.form("all-from-out", [path.clone()]), names)
+        }
+        ("all-defined", []) => all_defined(),
+        ("all-defined-except", names) => except(all_defined(), names),
+        ("prefix-all-defined", [prefix]) => {
+            site.form("prefix-out", [prefix.clone(), all_defined()])
+        }
+        _ => return None,
+    })
+}
+
 impl Expander {
     /// Adds to `items` the definitions that attach contracts.
     pub(super) fn provide_all(&mut self, module: usize, items: &mut Vec<Item>) -> Parsed<()> {
         for specification in std::mem::take(&mut self.modules[module].provides) {
-            for (name, export) in self.exports(module, &specification, items)? {
+            let exports = match self.exports(module, &specification, items) {
+                Ok(exports) => exports,
+                Err(fault) => self.unread_exports(module, &specification, fault)?,
+            };
+            for (name, export) in exports {
                 let binding = export.binding;
                 let earlier = self.modules[module].exports.insert(name.clone(), export);
                 if let Some(earlier) = earlier.filter(|earlier| earlier.binding != binding)
                     && self.force(earlier.binding)? != self.force(binding)?
                 {
                     let message = format!("`{name}` is provided twice, with different meanings");
-                    return Err(specification.fault(message));
+                    self.excuse(specification.fault(message), self.modules[module].scope)?;
+                    self.modules[module].exports[&name] =
+                        plain(&specification, Binding::Unsupported);
                 }
             }
         }
         Ok(())
+    }
+
+    /// A way to provide that is not read may hand out anything that it names, under any contract.
+    pub(super) fn unread_exports(
+        &mut self,
+        module: usize,
+        form: &Syntax,
+        fault: Fault,
+    ) -> Parsed<Exports> {
+        let reason = self.excuse(fault, self.modules[module].scope)?;
+        let head = form.head_symbol().unwrap_or_default();
+        self.modules[module].is_open = true;
+        let value = form.form("%opaque-form", [form.make_string(&reason), form.clone()]);
+        self.modules[module].unread_provides.push(value);
+        let operands = form.operands().unwrap_or_default();
+        let name = operands.first().filter(|_| head.starts_with("struct"));
+        let name = name.and_then(|it| it.head().unwrap_or(it).name());
+        if name.is_none() {
+            self.warnings.push(form.fault("this way to provide is not supported"));
+        }
+        Ok(name
+            .map(|it| (it.symbol.clone(), plain(form, Binding::Unsupported)))
+            .into_iter()
+            .collect())
     }
 
     fn exports(
@@ -46,8 +97,15 @@ impl Expander {
         }
         let mut all = Exports::new();
         match (specification.head_symbol().unwrap_or_default(), specification.operands()?) {
-            ("for-syntax" | "for-label" | "for-template", _) => {}
-            ("combine-out" | "protect-out", parts) => {
+            ("for-meta", [phase, parts @ ..]) if phase.index() == Some(0) => {
+                all = self.exports(
+                    module,
+                    &specification.form("combine-out", parts.to_vec()),
+                    items,
+                )?;
+            }
+            ("for-syntax" | "for-label" | "for-template" | "for-meta" | "for-space", _) => {}
+            ("combine-out" | "protect-out" | "protect", parts) => {
                 for part in parts {
                     all.extend(self.exports(module, part, items)?);
                 }
@@ -114,13 +172,17 @@ impl Expander {
                 }
                 self.contracted(module, clauses, items, &mut all)?;
             }
-            _ => match self.expand_head(specification, scope)?.1 {
-                Some(Binding::Unsupported | Binding::ProceduralMacro) => {
-                    self.warnings.push(specification.fault("this way to provide is not supported"));
-                    self.modules[module].is_open = true;
+            (head, operands) => {
+                if let Some(modern) = from_mzscheme(specification, head, operands) {
+                    return self.exports(module, &modern, items);
                 }
-                _ => return Err(specification.malformed()),
-            },
+                return Err(match self.expand_head(specification, scope)?.1 {
+                    Some(Binding::Unsupported | Binding::ProceduralMacro(_)) => {
+                        Fault::unsupported(specification.span, &format!("providing by `{head}`"))
+                    }
+                    _ => specification.malformed(),
+                });
+            }
         }
         Ok(all)
     }
@@ -135,9 +197,12 @@ impl Expander {
 
     pub(super) fn provided_binding(&mut self, module: usize, name: &Syntax) -> Parsed<Binding> {
         let scope = self.modules[module].scope;
+        if let Some(parameter @ Binding::Parameter(_)) = self.look_up(name.expect_name()?, scope) {
+            return Ok(parameter);
+        }
         match self.resolve(name.expect_name()?, scope)? {
             Some(binding) => Ok(binding),
-            None if self.is_open(scope) => Ok(Binding::Unsupported),
+            None if self.may_be_hidden(name, scope) => Ok(Binding::Unsupported),
             None => Err(self.unbound(name, scope)),
         }
     }

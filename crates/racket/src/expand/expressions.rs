@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use casuist_core::nearest_name;
 use rustc_hash::FxHashSet;
 
-use super::{Binding, Expander, ScopeId, primitives};
+use super::{Binding, Expander, Meaning, ScopeId, primitives};
 use crate::library::LIBRARY;
 use crate::syntax::{Fault, Kind, Parsed, Syntax};
 use crate::tree::{Expr, Home, MakeExpr, Node, Reference, VariableId};
@@ -18,7 +18,8 @@ const FORMS: &str = "
     module module* module+ require local-require provide provide/contract
     else => _ ... unquote unquote-splicing
     %match %fold %apply %results %catch %if-used %properties %variadic %named %module-name
-    %unsupported %tag %match-define %mutable-fields %methods %each-expression";
+    define-syntax-parameter syntax-parameterize
+    %with-contract %in-scope %unsupported %opaque-form %tag %match-define %mutable-fields %methods %each-expression";
 
 pub fn form_named(symbol: &str) -> Option<&'static str> {
     static ALL: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
@@ -33,20 +34,63 @@ pub fn form_named(symbol: &str) -> Option<&'static str> {
 
 impl Expander {
     pub(super) fn expression(&mut self, syntax: &Syntax, scope: ScopeId) -> Parsed<Expr> {
-        self.nested(syntax, |this| {
+        let expanded = self.nested(syntax, |this| {
             let (syntax, binding) = this.expand_head(syntax, scope)?;
             match (&syntax.kind, binding) {
                 (Kind::Name(_), _) => this.name(&syntax, binding, scope),
                 (_, Some(Binding::Form(form))) => this.form(form, &syntax, scope),
-                (_, Some(Binding::Unsupported | Binding::ProceduralMacro)) => {
-                    this.name(&syntax.spine().0[0], binding, scope)
+                (_, Some(Binding::Unsupported | Binding::ProceduralMacro(_))) => {
+                    this.unknown(&syntax.spine().0[0], binding, &syntax, scope)
                 }
                 (Kind::List(items), _) => this.call(&syntax, items, binding, scope),
                 (Kind::Dotted(..), _) => Err(syntax.fault("a call cannot have a `.`")),
                 (Kind::Keyword(_), _) => Err(syntax.fault("a keyword is not an expression")),
                 _ => this.quote(&syntax, scope),
             }
+        });
+        self.or_opaque(expanded, syntax, scope)
+    }
+
+    fn or_opaque(&mut self, expanded: Parsed<Expr>, form: &Syntax, scope: ScopeId) -> Parsed<Expr> {
+        expanded.or_else(|fault| {
+            let site = Syntax { span: fault.span, ..form.clone() };
+            let reason = self.excuse(fault, scope)?;
+            Ok(self.opaque(&site, reason, form, scope))
         })
+    }
+
+    /// A form that begins with a name whose meaning is not known.
+    fn unknown(
+        &mut self,
+        name: &Syntax,
+        binding: Option<Binding>,
+        form: &Syntax,
+        scope: ScopeId,
+    ) -> Parsed<Expr> {
+        let symbol = name.symbol().unwrap_or_default();
+        let reason = match binding {
+            Some(Binding::ProceduralMacro(_)) => {
+                format!("the procedural macro `{symbol}` is not supported")
+            }
+            Some(_) => format!("`{symbol}` is not supported, or not defined"),
+            None if self.may_be_hidden(name, scope) => {
+                format!("`{symbol}` can only come from code that is not supported")
+            }
+            None => return Err(self.unbound(name, scope)),
+        };
+        Ok(self.opaque(name, reason.into(), form, scope))
+    }
+
+    /// Whether what is not read may have bound a name, here or where a macro took it from.
+    pub(super) fn may_be_hidden(&self, name: &Syntax, scope: ScopeId) -> bool {
+        let first = name.name().map(|name| (name.alias, scope));
+        let mut origins = std::iter::successors(first, |(alias, _)| {
+            match self.aliases.get(alias.0 as usize)? {
+                Meaning::Renamed(original, home) => Some((original.alias, *home)),
+                Meaning::Bound(_) => None,
+            }
+        });
+        origins.any(|(_, scope)| self.is_open(scope))
     }
 
     pub(super) fn expressions(&mut self, all: &[Syntax], scope: ScopeId) -> Parsed<Vec<Expr>> {
@@ -61,11 +105,13 @@ impl Expander {
         scope: ScopeId,
     ) -> Parsed<Expr> {
         let name = self.variables[variable.0].name.clone();
-        let (syntax, binding) = self.expand_head(syntax, scope)?;
-        if binding == Some(Binding::Form("lambda")) {
-            return self.nested(&syntax, |this| this.lambda(&syntax, Some(&name), scope));
-        }
-        Ok(self.expression(&syntax, scope)?.named(&name))
+        let expanded = self.expand_head(syntax, scope).and_then(|(syntax, binding)| {
+            if binding == Some(Binding::Form("lambda")) && syntax.head().is_some() {
+                return self.nested(&syntax, |this| this.lambda(&syntax, Some(&name), scope));
+            }
+            Ok(self.expression(&syntax, scope)?.named(&name))
+        });
+        self.or_opaque(expanded, syntax, scope)
     }
 
     fn boxed<const N: usize>(
@@ -143,6 +189,15 @@ impl Expander {
             ("%unsupported", [what]) => {
                 return Ok(syntax.unsupported(what.string().ok_or_else(|| syntax.malformed())?));
             }
+            ("%opaque-form", [reason, form]) => {
+                let reason = reason.string().ok_or_else(|| syntax.malformed())?;
+                return Ok(self.opaque(form.head().unwrap_or(form), reason.into(), form, scope));
+            }
+            ("%in-scope", [index, inner]) => {
+                return self
+                    .expression(inner, ScopeId(index.index().ok_or_else(|| syntax.malformed())?));
+            }
+            ("syntax-parameterize", _) => return self.syntax_parameterize(syntax, scope),
             (
                 "define" | "define-values" | "define-syntax" | "struct" | "define-struct"
                 | "%match-define",
@@ -159,7 +214,6 @@ impl Expander {
     }
 
     fn name(&mut self, syntax: &Syntax, binding: Option<Binding>, scope: ScopeId) -> Parsed<Expr> {
-        let symbol = syntax.symbol().unwrap_or_default();
         let variable = match binding {
             Some(Binding::Variable(variable)) => variable,
             Some(Binding::Contracted(export)) => self.import(export, syntax)?,
@@ -171,19 +225,10 @@ impl Expander {
             Some(Binding::Form("...")) => {
                 return self.expression(&syntax.form("ellipsis", []), scope);
             }
-            Some(Binding::Unsupported) => {
-                let reason = format!("`{symbol}` is not supported, or not defined");
-                return Ok(syntax.expr(Node::Unsupported(reason.into())));
-            }
-            Some(Binding::ProceduralMacro) => {
-                return Ok(syntax.unsupported(&format!("the procedural macro `{symbol}`")));
+            None | Some(Binding::Unsupported | Binding::ProceduralMacro(_)) => {
+                return self.unknown(syntax, binding, syntax, scope);
             }
             Some(_) => return Err(syntax.malformed()),
-            None if self.is_open(scope) => {
-                let reason = format!("`{symbol}` can only come from code that is not supported");
-                return Ok(syntax.expr(Node::Unsupported(reason.into())));
-            }
-            None => return Err(self.unbound(syntax, scope)),
         };
         Ok(syntax.expr(Node::Variable(self.reference(variable))))
     }
@@ -236,7 +281,9 @@ impl Expander {
                 let rewritten = self.apply_macro(index, syntax, scope)?;
                 self.expression(&rewritten, scope)
             }
-            binding @ (None | Some(Binding::ProceduralMacro)) => self.name(target, binding, scope),
+            binding @ (None | Some(Binding::ProceduralMacro(_))) => {
+                self.unknown(target, binding, syntax, scope)
+            }
             _ => {
                 Err(target.fault(format!("`{symbol}` is not a variable that this module may set")))
             }
@@ -255,7 +302,7 @@ impl Expander {
         };
         if callee.name().is_some() && head.is_none() && self.binding_of(callee, scope)?.is_none() {
             // It may be a macro, whose operands are no expressions.
-            return self.name(callee, None, scope);
+            return self.unknown(callee, None, syntax, scope);
         }
         if arguments.iter().any(|argument| argument.keyword().is_some()) {
             return self.keyword_call(syntax, callee, arguments, scope);

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{Binding, Expander, ScopeId};
+use super::{Binding, Expander, Module, ScopeId};
 use crate::library::{LIBRARY, Modules};
-use crate::syntax::{Kind, Name, Parsed, Syntax};
+use crate::project::Unopened;
+use crate::syntax::{Fault, Kind, Name, Parsed, Syntax};
 
 /// What a module path names.
 #[derive(Clone, Copy)]
@@ -44,9 +45,17 @@ impl Expander {
         path: &Syntax,
         scope: ScopeId,
     ) -> Parsed<()> {
-        if matches!(self.provider(module, path)?, Provider::Unknown) {
-            let name = path.symbol().unwrap_or("that");
-            return Err(path.fault(format!("the language `{name}` is not supported")));
+        // A language that is installed has a reader, or a way with a module's body, of its own.
+        let is_read = match path.symbol() {
+            Some(name) => LIBRARY.module(name).is_some(),
+            None => match self.provider(module, path)? {
+                Provider::Module(it) => !self.modules[it].is_open && !self.modules[it].is_installed,
+                other => !matches!(other, Provider::Unknown),
+            },
+        };
+        if !is_read {
+            let name = self.files.sources.locate(path.span).text().to_owned();
+            return Err(Fault::unsupported(path.span, &format!("the language `{name}`")));
         }
         self.require_into(module, path, scope)
     }
@@ -68,7 +77,9 @@ impl Expander {
         specification: &Syntax,
         scope: ScopeId,
     ) -> Parsed<()> {
-        if let Some(built_in) = specification.symbol().and_then(|path| LIBRARY.module(path)) {
+        let is_path = specification.name().is_some() || specification.head_symbol() == Some("lib");
+        if is_path && let Provider::BuiltIn(mut built_in) = self.provider(module, specification)? {
+            self.enclosing(scope).for_each(|it| built_in.add(LIBRARY.kept_of(it.built_in)));
             self.scopes[scope.0].built_in.add(built_in);
             return Ok(());
         }
@@ -82,7 +93,12 @@ impl Expander {
             } else if *earlier != binding && !matches!(binding, Binding::Library(_)) {
                 let message =
                     format!("`{}` is required twice, with different meanings", name.symbol);
-                return Err(specification.fault(message));
+                let is_unread = |it| matches!(it, Binding::Unsupported);
+                if !is_unread(std::mem::replace(earlier, Binding::Unsupported))
+                    && !is_unread(binding)
+                {
+                    self.excuse(specification.fault(message), scope)?;
+                }
             }
         }
         Ok(())
@@ -92,7 +108,15 @@ impl Expander {
         let operands = specification.operands().unwrap_or_default();
         let mut imports = Imports::default();
         match (specification.head_symbol().unwrap_or_default(), operands) {
-            ("for-syntax" | "for-label" | "for-template", _) => {}
+            ("for-meta" | "only-meta-in", [phase, parts @ ..]) if phase.index() == Some(0) => {
+                return self.imports(module, &specification.form("combine-in", parts.to_vec()));
+            }
+            ("for-syntax" | "for-label" | "for-template" | "for-meta" | "only-meta-in", _) => {}
+            ("rename", [path, new, old]) => {
+                let clause = specification.make_list([old.clone(), new.clone()]);
+                return self
+                    .imports(module, &specification.form("only-in", [path.clone(), clause]));
+            }
             ("combine-in", parts) => {
                 for part in parts {
                     let more = self.imports(module, part)?;
@@ -100,21 +124,21 @@ impl Expander {
                     imports.is_open |= more.is_open;
                 }
             }
-            ("prefix-in", [prefix, inner]) => {
+            ("prefix-in" | "prefix", [prefix, inner]) => {
                 let prefix = &prefix.expect_name()?.symbol;
                 imports = self.imports(module, inner)?;
                 for (name, _) in &mut imports.names {
                     name.symbol = format!("{prefix}{}", name.symbol).into();
                 }
             }
-            ("except-in", [inner, names @ ..]) => {
+            ("except-in" | "all-except", [inner, names @ ..]) => {
                 imports = self.imports(module, inner)?;
                 for name in names {
                     imports.take(name)?;
                     imports.remove(name);
                 }
             }
-            (form @ ("only-in" | "rename-in"), [inner, clauses @ ..]) => {
+            (form @ ("only-in" | "only" | "rename-in"), [inner, clauses @ ..]) => {
                 let mut all = self.imports(module, inner)?;
                 let mut taken = Vec::new();
                 for clause in clauses {
@@ -143,8 +167,13 @@ impl Expander {
             }
             Provider::BuiltIn(_) => false,
             Provider::Unknown => {
+                self.modules[module].unread_libraries.push(path.span);
                 let message = "this library is not built in, so the names from it are unsupported";
-                self.warnings.push(path.fault(message));
+                if !self.modules[module].is_installed
+                    && self.warnings.iter().all(|it| it.span != path.span)
+                {
+                    self.warnings.push(path.fault(message));
+                }
                 true
             }
         };
@@ -185,29 +214,44 @@ impl Expander {
         let missing = |name: &Syntax| name.fault("no such submodule is declared before this");
         let operands = path.operands().unwrap_or_default();
         let found = match (&path.kind, path.head_symbol(), operands) {
-            (Kind::Name(name), ..) => {
-                return Ok(LIBRARY
-                    .module(&name.symbol)
-                    .map_or(Provider::Unknown, Provider::BuiltIn));
-            }
-            (Kind::String(file), ..) => {
-                let file = self.files.open(
-                    self.modules[module].file,
-                    file,
-                    self.modules[module].is_client,
-                );
-                self.file_module(file.map_err(|why| path.fault(why))?)?
+            (Kind::Name(name), ..) => return self.in_collection(module, &name.symbol, path),
+            (Kind::String(name), ..) => {
+                let Module { file, is_client, is_installed, .. } = self.modules[module];
+                match self.files.open(file, name, is_client) {
+                    Ok(file) => self.file_module(file, is_installed)?,
+                    Err(_) if is_installed => return Ok(Provider::Unknown),
+                    Err(Unopened::Unreadable(why)) if name.ends_with(".rkt") => {
+                        self.warnings.push(path.fault(why));
+                        return Ok(Provider::Unknown);
+                    }
+                    Err(why) => return Err(path.fault(why.message())),
+                }
             }
             (_, Some("file"), [file]) if file.string().is_some() => {
                 return self.locate(module, file);
             }
-            (_, Some("lib" | "planet"), _) => return Ok(Provider::Unknown),
+            (_, Some("lib"), [file, folders @ ..]) => {
+                let file = file.string().ok_or_else(|| path.malformed())?;
+                let stem = file.trim_end_matches(".rkt").trim_end_matches(".ss");
+                let mut parts: Vec<&str> = folders.iter().filter_map(Syntax::string).collect();
+                parts.extend(
+                    (parts.is_empty() && stem != file && !file.contains('/')).then_some("mzlib"),
+                );
+                parts.push(stem);
+                return self.in_collection(module, &parts.join("/"), path);
+            }
             (_, Some("quote"), [name]) => {
                 let symbol = &name.expect_name()?.symbol;
                 if symbol.starts_with("#%") {
                     return Ok(Provider::Unknown);
                 }
-                self.child(module, symbol).ok_or_else(|| missing(name))?
+                match self.child(module, symbol) {
+                    Some(child) => child,
+                    None if self.is_open(self.modules[module].scope) => {
+                        return Ok(Provider::Unknown);
+                    }
+                    None => return Err(missing(name)),
+                }
             }
             (_, Some("submod"), all @ [root, rest @ ..]) => {
                 let (mut found, steps) = match root.string() {
@@ -223,12 +267,46 @@ impl Expander {
                         Some("..") => self.modules[found].parent,
                         _ => self.child(found, &step.expect_name()?.symbol),
                     };
+                    if next.is_none() && self.is_open(self.modules[found].scope) {
+                        return Ok(Provider::Unknown);
+                    }
                     found = next.ok_or_else(|| missing(step))?;
                 }
                 found
             }
+            (_, Some(head), _)
+                if head == "planet"
+                    || head.ends_with("-in")
+                    || self.may_be_syntax(path, module) =>
+            {
+                return Ok(Provider::Unknown);
+            }
             _ => return Err(path.fault("expected a module path")),
         };
         Ok(Provider::Module(found))
+    }
+
+    /// Whether a form may be a use of a macro that gives what to require.
+    fn may_be_syntax(&self, form: &Syntax, module: usize) -> bool {
+        let scope = self.modules[module].scope;
+        let head = form.head().and_then(Syntax::name).and_then(|name| self.look_up(name, scope));
+        self.is_open(scope)
+            || matches!(head, Some(Binding::ProceduralMacro(_) | Binding::Unsupported))
+    }
+
+    fn in_collection(&mut self, module: usize, name: &str, site: &Syntax) -> Parsed<Provider> {
+        if let Some(built_in) = LIBRARY.module(name) {
+            return Ok(Provider::BuiltIn(built_in));
+        }
+        let Some(path) = self.files.in_collection(self.modules[module].file, name) else {
+            return Ok(Provider::Unknown);
+        };
+        match self.files.open_path(&path) {
+            Ok(file) => self.file_module(file, true).map(Provider::Module),
+            Err(why) => {
+                self.warnings.push(site.fault(why.message()));
+                Ok(Provider::Unknown)
+            }
+        }
     }
 }

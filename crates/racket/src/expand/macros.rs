@@ -5,14 +5,15 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Binding, Expander, ScopeId};
-use crate::syntax::{Kind, Name, Parsed, Syntax};
+use crate::syntax::{Fault, Kind, Name, Parsed, Syntax};
+use crate::tree::Expr;
 
 const MAX_HEIGHT: u32 = 2_000;
 
 pub struct Macro {
     literals: Vec<Name>,
-    rules: Vec<(Syntax, Syntax)>,
-    scope: ScopeId,
+    pub(super) rules: Vec<(Syntax, Syntax)>,
+    pub(super) scope: ScopeId,
     /// Whether it also rewrites its bare name, and `set!` of it.
     pub is_identifier_macro: bool,
 }
@@ -33,6 +34,11 @@ struct Use<'u> {
     scope: ScopeId,
     definition: &'u Macro,
     renamed: FxHashMap<Name, Name>,
+}
+
+/// The null character keeps it apart from the user's names.
+fn parameter_key(index: usize) -> Name {
+    Name::plain(format!("syntax parameter\0{index}"))
 }
 
 fn is_ellipsis(syntax: &Syntax) -> bool {
@@ -66,21 +72,30 @@ fn as_syntax_rules(function: &Syntax) -> Option<Syntax> {
 impl Expander {
     /// What the right side of a `define-syntax` means.
     pub(super) fn transformer(&mut self, syntax: &Syntax, scope: ScopeId) -> Parsed<Binding> {
-        let (syntax, form) = self.expand_head(syntax, scope)?;
+        // Only the library's macros are there at compile time too.
+        let is_built_in = syntax
+            .head()
+            .and_then(Syntax::name)
+            .is_some_and(|head| matches!(self.look_up(head, scope), Some(Binding::Library(_))));
+        let (syntax, form) = match is_built_in || !syntax.written {
+            true => self.expand_head(syntax, scope)?,
+            false => (syntax.clone(), self.binding_of(syntax.head().unwrap_or(syntax), scope)?),
+        };
         let is_identifier_macro = match (form, syntax.list()) {
             (Some(Binding::Form("syntax-rules")), _) => false,
             (Some(Binding::Form("syntax-id-rules")), _) => true,
             (_, Some([head, target])) if head.symbol() == Some("make-rename-transformer") => {
                 let target = target.list().and_then(<[_]>::last).and_then(Syntax::name);
                 let binding = target.map(|name| self.resolve(name, scope)).transpose()?.flatten();
-                return Ok(binding.unwrap_or(Binding::ProceduralMacro));
+                return Ok(binding.unwrap_or_else(|| self.procedural(&syntax, scope)));
             }
             (Some(Binding::Form("lambda")), _) => {
-                let rules = as_syntax_rules(&syntax);
-                return rules
-                    .map_or(Ok(Binding::ProceduralMacro), |it| self.transformer(&it, scope));
+                return match as_syntax_rules(&syntax) {
+                    Some(rules) => self.transformer(&rules, scope),
+                    None => Ok(self.procedural(&syntax, scope)),
+                };
             }
-            _ => return Ok(Binding::ProceduralMacro),
+            _ => return Ok(self.procedural(&syntax, scope)),
         };
         let Some([_, literals, rules @ ..]) = syntax.list() else { return Err(syntax.malformed()) };
         let literals = literals.expect_list()?.iter().map(|name| name.expect_name().cloned());
@@ -91,6 +106,36 @@ impl Expander {
         let (literals, rules) = (literals.collect::<Parsed<_>>()?, rules.collect::<Parsed<_>>()?);
         self.macros.push(Rc::new(Macro { literals, rules, scope, is_identifier_macro }));
         Ok(Binding::Macro(self.macros.len() - 1))
+    }
+
+    /// `(define-syntax-parameter name transformer)`.
+    pub(super) fn syntax_parameter(&mut self, form: &Syntax, scope: ScopeId) -> Parsed<()> {
+        let [name, transformer] = form.exactly()?;
+        let usual = self.transformer(transformer, scope)?;
+        self.parameters.push(usual);
+        self.bind(name, Binding::Parameter(self.parameters.len() - 1), scope)
+    }
+
+    /// `(syntax-parameterize ([name transformer] ...) body ...)`.
+    pub(super) fn syntax_parameterize(&mut self, form: &Syntax, outer: ScopeId) -> Parsed<Expr> {
+        let [clauses, body @ ..] = form.operands()? else { return Err(form.malformed()) };
+        let inner = self.new_scope(Some(outer));
+        for clause in clauses.expect_list()? {
+            let (name, transformer) = clause.couple()?;
+            let Some(Binding::Parameter(index)) = self.look_up(name.expect_name()?, outer) else {
+                return Err(Fault::unsupported(name.span, "adjusting this syntax parameter"));
+            };
+            let binding = self.transformer(transformer, outer)?;
+            self.scopes[inner.0].names.insert(parameter_key(index), binding);
+        }
+        self.body(form, body, inner)
+    }
+
+    /// What a syntax parameter means where it is used, whichever macro put it there.
+    pub(super) fn adjusted(&self, index: usize, scope: ScopeId) -> Binding {
+        let key = parameter_key(index);
+        let innermost = self.enclosing(scope).find_map(|scope| scope.names.get(&key));
+        *innermost.unwrap_or(&self.parameters[index])
     }
 
     pub(super) fn apply_macro(

@@ -1,5 +1,6 @@
 //! Modules and submodules.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -7,8 +8,9 @@ use casuist_core::ir::Kinds;
 use casuist_core::{Datum, Source, SourceId, Span};
 use indexmap::IndexMap;
 
-use super::{Binding, Expander, ScopeId};
-
+use super::bodies::Item;
+use super::{Binding, Expander, FUEL, ScopeId};
+use crate::library::LIBRARY;
 use crate::read::Reader;
 use crate::syntax::{Fault, Kind, Parsed, Syntax};
 use crate::tree::{Expr, Home, MakeExpr, Node, Statement, VariableId};
@@ -21,7 +23,16 @@ pub struct Module {
     pub span: Span,
     /// Whether it is the one that is added to use the others.
     pub is_client: bool,
+    /// Whether it was found in a collection, and so is taken to be valid Racket.
+    pub is_installed: bool,
     pub(super) body: Vec<Syntax>,
+    /// Its forms that run while it is compiled.
+    pub(super) compile_time: Vec<Syntax>,
+    /// Where it requires what is not read.
+    pub unread_libraries: Vec<Span>,
+    pub(super) unread_provides: Vec<Syntax>,
+    /// If it is not read itself, the files that it may require.
+    pub named_files: Vec<PathBuf>,
     /// The file that it was written in, to which paths are relative.
     pub file: SourceId,
     pub parent: Option<usize>,
@@ -52,12 +63,15 @@ pub struct Export {
     pub inner: Binding,
 }
 
-/// The language and body of the module that a file holds.
+/// The language and body of the module that a file holds. Another language may have another syntax.
 pub fn module_of_file(source: &Source, id: SourceId) -> Parsed<(Syntax, Vec<Syntax>)> {
     let mut reader = Reader::new(source, id, 0);
     if let Some(language) = reader.language()? {
         let language = if language.symbol() == Some("s-exp") { reader.datum()? } else { language };
-        return Ok((language, reader.all()?));
+        let is_known = language.symbol().is_none_or(|it| LIBRARY.module(it).is_some())
+            || casuist_typed_rosette::is_typed_language(&language);
+        let body = if is_known { reader.all()? } else { reader.all().unwrap_or_default() };
+        return Ok((language, body));
     }
     if let [form] = &reader.all()?[..]
         && let Some([head, _, language, body @ ..]) = form.list()
@@ -65,8 +79,8 @@ pub fn module_of_file(source: &Source, id: SourceId) -> Parsed<(Syntax, Vec<Synt
     {
         return Ok((language.clone(), body.to_vec()));
     }
-    let message = "expected `#lang racket` on the first line, or one `module` form".to_owned();
-    Err(Fault { span: Span { source: id, start: 0, end: 0 }, message })
+    let message = "expected `#lang racket` on the first line, or one `module` form";
+    Err(Fault::new(Span { source: id, start: 0, end: 0 }, message))
 }
 
 /// Whether this makes a value outside the subset, and does nothing else.
@@ -78,16 +92,23 @@ fn only_describes(value: &Syntax) -> bool {
 
 impl Expander {
     /// The module of a file, which is expanded unless it has been begun already.
-    pub fn file_module(&mut self, file: SourceId) -> Parsed<usize> {
+    pub fn file_module(&mut self, file: SourceId, is_installed: bool) -> Parsed<usize> {
         let is_it = |module: &Module| module.file == file && module.parent.is_none();
         if let Some(known) = self.modules.iter().position(is_it) {
             return Ok(known);
         }
         let source = self.files.sources.get(file).clone();
-        let (language, body) = module_of_file(&source, file)?;
+        let parts = module_of_file(&source, file);
+        let span = parts.as_ref().map_or_else(|fault| fault.span, |(language, _)| language.span);
         let name = std::path::Path::new(&source.path).file_stem().unwrap_or_default();
-        let module = self.begin_module(&name.to_string_lossy(), language.span, file, None);
-        self.expand_module(module, &language, body)?;
+        let module = self.begin_module(&name.to_string_lossy(), span, file, None);
+        self.modules[module].is_installed = is_installed;
+        let fuel = std::mem::replace(&mut self.fuel, FUEL);
+        match parts {
+            Ok((language, body)) => self.expand_module(module, &language, body)?,
+            Err(fault) => self.leave_unread(module, fault, &[])?,
+        }
+        self.fuel = fuel;
         Ok(module)
     }
 
@@ -104,7 +125,12 @@ impl Expander {
             name: name.into(),
             span,
             is_client: false,
+            is_installed: parent.is_some_and(|it| self.modules[it].is_installed),
             body: Vec::new(),
+            compile_time: Vec::new(),
+            unread_libraries: Vec::new(),
+            unread_provides: Vec::new(),
+            named_files: Vec::new(),
             file,
             parent,
             requires: Vec::new(),
@@ -124,14 +150,19 @@ impl Expander {
     fn expand_module(&mut self, module: usize, language: &Syntax, body: Vec<Syntax>) -> Parsed<()> {
         if self.modules.iter().filter(|module| !module.is_finished).count() > MAX_MODULE_DEPTH {
             let message = format!("modules require each other over {MAX_MODULE_DEPTH} deep");
+            self.has_failed = true;
             return Err(language.fault(message));
         }
         let (language, body) = match casuist_typed_rosette::is_typed_language(language) {
             true => self.erase_types(module, language, &body),
             false => (language.clone(), body),
         };
-        self.take_language(module, &language)?;
-        self.module_body(module, &body, true)
+        let (outer, prints) = (self.current, language.symbol() != Some("mzscheme"));
+        let expanded = self
+            .take_language(module, &language)
+            .and_then(|()| self.module_body(module, &body, prints));
+        self.current = outer;
+        expanded.or_else(|fault| self.leave_unread(module, fault, &body))
     }
 
     pub(super) fn take_language(&mut self, module: usize, language: &Syntax) -> Parsed<()> {
@@ -164,12 +195,18 @@ impl Expander {
         for form in body {
             self.scan(form, scope, home, &mut items)?;
         }
+        self.refuse_implicit_forms(module)?;
         for item in items.iter_mut().filter(|item| prints && item.variable.is_none()) {
             let site = &item.value;
             item.value = site.form("print-results", [site.form("%results", [site.clone()])]);
         }
         let written = items.len();
         self.provide_all(module, &mut items)?;
+        let provided = items.len();
+        for value in std::mem::take(&mut self.modules[module].unread_provides) {
+            let name = self.fresh(&value);
+            self.define(&name, value, scope, home, &mut items)?;
+        }
         for statement in self.statements(&items, scope)? {
             let definitions = match statement {
                 Statement::Run(value) => {
@@ -188,12 +225,11 @@ impl Expander {
                 self.modules[module].variables.push(variable);
             }
         }
-        for (index, item) in items.iter().enumerate() {
-            if let Some(variable) =
-                item.variable.filter(|_| index >= written || only_describes(&item.value))
-            {
+        for (index, Item { variable, value }) in items.iter().enumerate() {
+            if let Some(variable) = variable.filter(|_| index >= written || only_describes(value)) {
                 let definition = self.definition(variable)?;
                 self.variables[variable.0].shelved = self.first_unsupported(&definition);
+                self.variables[variable.0].is_skipped = index >= provided;
             }
         }
         self.modules[module].is_finished = true;
@@ -207,7 +243,7 @@ impl Expander {
     /// Outside any function.
     fn first_unsupported(&self, value: &Expr) -> Option<(Arc<str>, Span)> {
         match &value.node {
-            Node::Unsupported(reason) => Some((reason.clone(), value.span)),
+            Node::Unsupported(reason, _) => Some((reason.clone(), value.span)),
             Node::Variable(reference) => self.variables[reference.variable.0].shelved.clone(),
             Node::Lambda(_) => None,
             _ => {

@@ -5,7 +5,7 @@
 
 use super::conditionals::is_literal;
 use super::{Binding, Expander, ScopeId};
-use crate::syntax::{Kind, Parsed, Syntax};
+use crate::syntax::{Fault, Kind, Parsed, Syntax};
 use crate::tree::{Expr, Home};
 
 enum Action {
@@ -219,7 +219,10 @@ impl Expander {
         let call = |function: &Syntax| pattern.make_list([function.clone(), subject.clone()]);
         let is_built_in = |this: &Self, view: usize| {
             let structure = this.structure_of(this.views[view].tag);
-            structure.is_some_and(|s| s.home == Home::Library && !s.name.starts_with("exn"))
+            structure.is_some_and(|s| {
+                s.home == Home::Library
+                    && !["exn", "date", "srcloc"].iter().any(|it| s.name.starts_with(it))
+            })
         };
         match self.binding_of(head, scope)? {
             Some(Binding::MatchExpander(index, _)) => {
@@ -320,13 +323,16 @@ impl Expander {
             (name, _) => {
                 let is_known =
                     matches!(name, "regexp" | "pregexp" | "hash-table" | "list-no-order")
-                        || self.binding_of(head, scope)? == Some(Binding::ProceduralMacro)
+                        || matches!(
+                            self.binding_of(head, scope)?,
+                            Some(Binding::ProceduralMacro(_) | Binding::Unsupported)
+                        )
                         || self.is_open(scope);
                 if !is_known {
                     return Err(pattern.fault(format!("`{name}` cannot be used so in a pattern")));
                 }
-                let what = pattern.make_string(&format!("the pattern `{name}`"));
-                let stuck = self.keep(pattern.form("%unsupported", [what]), row);
+                let what = pattern.make_string(&format!("the pattern `{name}` is not supported"));
+                let stuck = self.keep(pattern.form("%opaque-form", [what, pattern.clone()]), row);
                 // The entries of a table have no head.
                 let entries =
                     operands.iter().filter(|_| name == "hash-table").filter_map(Syntax::list);
@@ -464,6 +470,9 @@ fn quasi(template: &Syntax) -> Parsed<Syntax> {
         }
         Kind::Box(inner) => return Ok(template.form("box", [quasi(inner)?])),
         Kind::List(_) | Kind::Dotted(..) => template.spine(),
+        Kind::Made("prefab-literal", _) => {
+            return Err(Fault::unsupported(template.span, "a prefab structure in a quasipattern"));
+        }
         _ => return Ok(Syntax { written: template.written, ..template.quoted() }),
     };
     let mut end = tail.map(quasi).transpose()?;
@@ -479,7 +488,7 @@ fn quasi(template: &Syntax) -> Parsed<Syntax> {
                 match inner.head_symbol() {
                     Some("list") => parts.extend_from_slice(inner.operands()?),
                     _ if index + 1 == items.len() && end.is_none() => end = Some(inner.clone()),
-                    _ => return Err(item.fault("only a `list` pattern can be spliced here")),
+                    _ => return Err(Fault::unsupported(item.span, "splicing such a pattern")),
                 }
             }
             _ => parts.push(quasi(item)?),

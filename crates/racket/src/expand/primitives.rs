@@ -15,6 +15,7 @@
 //! | `(%methods definition ...)` | the association list of the names and values |
 //! | `(%each-expression f form ...)` | a body whose expressions are each given to `f` |
 //! | `(%unsupported "what")` | code that is outside the subset |
+//! | `(%opaque-form "why" form)` | a form of the user's that is not read |
 
 use casuist_core::FailureKind;
 use casuist_core::ir::Dynamic::{self, *};

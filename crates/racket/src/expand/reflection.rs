@@ -9,13 +9,17 @@
 //! | `(%namespace)` | the module's variables, each a name and a function that gives its value |
 //! | `(%prefabs)` | the prefab structures: see `library/structures.rkt` |
 //! | `(%with-names ([new "before" name "after"] ...) form ...)` | definitions with names made of others |
+//! | `(%if-names (part ...) a b)` | `a` if each part is a name other than `...`, else `b` |
+//! | `(%if-positive sum a b)` | `a` or `b`, by a sum of literal integers |
 
 use casuist_core::Span;
 
 use super::{Binding, Expander, ScopeId, Structure};
-use crate::syntax::{Kind, Name, Parsed, Syntax};
+use crate::syntax::{Fault, Kind, Name, Parsed, Syntax};
 
-pub const FORMS: [&str; 8] = [
+pub const FORMS: [&str; 10] = [
+    "%if-names",
+    "%if-positive",
     "%site-key",
     "%annotated",
     "%source-forms",
@@ -39,12 +43,27 @@ fn annotated(form: &Syntax) -> Syntax {
     }
 }
 
+fn literal_sum(form: &Syntax) -> Option<i64> {
+    let Some([_, operands @ ..]) = form.list() else { return form.index()?.try_into().ok() };
+    let operands: Vec<i64> = operands.iter().map(literal_sum).collect::<Option<_>>()?;
+    match (form.head_symbol()?, &operands[..]) {
+        ("+", &[a, b]) => a.checked_add(b),
+        ("-", &[a, b]) => a.checked_sub(b),
+        ("add1", &[a]) => a.checked_add(1),
+        ("sub1", &[a]) => a.checked_sub(1),
+        _ => None,
+    }
+}
+
 fn replaced(form: &Syntax, names: &[(&Name, Syntax)]) -> Syntax {
     let kind = match &form.kind {
         Kind::Name(name) => {
             return names.iter().find(|it| it.0 == name).map_or(form, |it| &it.1).clone();
         }
-        Kind::List(items) => Kind::List(items.iter().map(|it| replaced(it, names)).collect()),
+        Kind::List(_) | Kind::Dotted(..) => {
+            let ((items, tail), replace) = (form.spine(), |it| replaced(it, names));
+            Kind::dotted(items.iter().map(replace).collect(), tail.map(replace))
+        }
         _ => return form.clone(),
     };
     Syntax::new(kind, form.span, form.written)
@@ -74,6 +93,16 @@ impl Expander {
             ("%in-context", [value, body @ ..]) => {
                 site.bind(&context, value.clone(), site.block(body))
             }
+            ("%if-names", [parts, then, otherwise]) => {
+                let is_name = |part: &Syntax| part.symbol().is_some_and(|it| it != "...");
+                if parts.expect_list()?.iter().all(is_name) { then } else { otherwise }.clone()
+            }
+            ("%if-positive", [sum, then, otherwise]) => match literal_sum(sum) {
+                Some(value) => if value > 0 { then } else { otherwise }.clone(),
+                None => {
+                    return Err(Fault::unsupported(sum.span, "a depth that is no sum of literals"));
+                }
+            },
             ("%context", []) if self.binding_of(&context, scope)?.is_some() => context,
             ("%context", []) => site.make_list([]).quoted(),
             ("%source-forms", []) => {

@@ -14,7 +14,7 @@ pub use declaration::structure_names;
 
 use super::bodies::Item;
 use super::{Binding, Expander, ScopeId};
-use crate::syntax::{Parsed, Syntax};
+use crate::syntax::{Fault, Parsed, Syntax};
 use crate::tree::{Expr, Home, VariableId};
 
 /// The tags that every untyped program has come first.
@@ -35,8 +35,12 @@ pub struct Structure {
     pub is_transparent: bool,
     pub is_prefab: bool,
     pub is_sealed: bool,
+    /// Whether it or an ancestor has contracts on its fields, even within its module.
+    pub has_contracts: bool,
     /// Whether it stands for the types that an unknown client may declare.
     pub is_clients: bool,
+    /// Whether a form that is not read may have made or changed an instance.
+    pub has_escaped: bool,
     pub is_rigid: bool,
     pub is_free: bool,
     pub is_callable: bool,
@@ -103,6 +107,10 @@ impl Expander {
     pub(super) fn view_of(&mut self, name: &Syntax, scope: ScopeId) -> Parsed<StructureView> {
         match self.binding_of(name, scope)? {
             Some(Binding::Structure(view)) => Ok(self.views[view].clone()),
+            Some(Binding::Unsupported | Binding::ProceduralMacro(_)) => {
+                let what = format!("the structure `{}`", name.symbol().unwrap_or_default());
+                Err(Fault::unsupported(name.span, &what))
+            }
             _ => Err(name.fault("expected the name of a structure")),
         }
     }
@@ -130,6 +138,10 @@ impl Expander {
         items: &mut Vec<Item>,
     ) -> Parsed<()> {
         let (name, declaration) = Declaration::parse(form, is_old_style)?;
+        if let Some(option) = declaration.unsupported {
+            let what = format!("the option `#:{}`", option.keyword().unwrap_or_default());
+            return Err(Fault::unsupported(option.span, &what));
+        }
         let symbol = name.expect_name()?.symbol.clone();
         let inherited = declaration.parent.map(|name| self.view_of(name, scope)).transpose()?;
         let mut structure = self.layout(name, &declaration, inherited.as_ref(), home);
@@ -137,12 +149,23 @@ impl Expander {
         let tag = tag.unwrap_or(structure.tag);
         structure.tag = tag;
         // The contracts of a parent's fields hold for its subtypes too.
-        let checked_parent = inherited.as_ref().and_then(|parent| match parent.constructor {
-            Some(constructor @ Binding::Contracted(_)) => {
-                Some((constructor, parent.accessors.len()))
-            }
-            _ => None,
+        let checked_parent = inherited.as_ref().and_then(|parent| {
+            let has_contracts = self.structures[parent.declaration].has_contracts;
+            let constructor = parent
+                .constructor
+                .filter(|it| has_contracts || matches!(it, Binding::Contracted(_)));
+            constructor.zip(Some(parent.accessors.len()))
         });
+        let mut contracts =
+            vec![form.library("any/c"); structure.fields.len() - declaration.fields.len()];
+        contracts.extend_from_slice(
+            declaration.value("contracts").and_then(Syntax::list).unwrap_or_default(),
+        );
+        let has_contracts = declaration.value("contracts").is_some();
+        let arrow = |domains: &[Syntax]| {
+            has_contracts
+                .then(|| form.form("->", domains.iter().cloned().chain([form.library("any")])))
+        };
         let (index, view) = (self.structures.len(), self.views.len());
         let mut target = Target { scope, home, items, own: Vec::new() };
         let this = self.name_for(form, &symbol, Binding::Structure(view));
@@ -189,6 +212,10 @@ impl Expander {
                 let write = field.form("set-cell!", [part, value.clone()]);
                 let parameters = form.make_list([instance.clone(), value.clone()]);
                 self.operation(&mut target, named(format!("set-{stem}!")), parameters, write)?;
+                let domains = [self.name_for(form, "predicate", predicate)].into_iter();
+                let domains: Vec<Syntax> =
+                    domains.chain(contracts.get(accessors.len() - 1).cloned()).collect();
+                self.guard_last(&mut target, arrow(&domains));
             }
         }
 
@@ -197,34 +224,41 @@ impl Expander {
             let variable = self.define(&name, guard.clone(), scope, home, target.items)?;
             structure.guards.insert(0, (Binding::Variable(variable), structure.fields.len()));
         }
-        let hidden = self.name_for(name, &symbol, Binding::Unsupported);
+        let static_name = declaration.value("name").unwrap_or(name);
+        let is_static = !declaration.has("omit-define-syntaxes");
+        // Where nothing else takes the name, it is the constructor's own.
+        let is_name_free = !is_static || static_name.name() != name.name();
+        let hidden = match is_name_free {
+            true => name.clone(),
+            false => self.name_for(name, &symbol, Binding::Unsupported),
+        };
         let default = is_old_style.then(|| name.respelt(&format!("make-{symbol}")));
         let separate = declaration.value("constructor-name");
         let spelt = separate.or(declaration.value("extra-constructor-name")).cloned().or(default);
         let spelt = spelt.filter(|spelt| spelt.name() != name.name());
-        let has_own_name = separate.is_none() || spelt.is_none();
+        let has_own_name = separate.is_none() && !declaration.has("older") || spelt.is_none();
         let mut constructor = None;
         if structure.parts.is_some() {
             let fields: Vec<Syntax> = structure.fields.iter().map(|_| self.fresh(form)).collect();
-            let mut body = self.construction(form, &this, &structure, &declaration, &fields);
+            let mut body = self.construction(form, &this, &structure, &fields);
             if let Some((parent, count)) = checked_parent {
                 let parent = self.name_for(form, "constructor", parent);
                 let check = form.make_list([parent].into_iter().chain(fields[..count].to_vec()));
                 body = form.form("begin", [check, body]);
             }
             let is_hidden = spelt.is_none();
-            // An option that is not supported may change how many fields it takes.
-            let fields = if declaration.unsupported.is_some() {
-                self.fresh(form)
-            } else {
-                form.make_list(fields)
-            };
+            let fields = form.make_list(fields);
             constructor =
                 Some(self.operation(&mut target, spelt.unwrap_or(hidden), fields, body)?);
+            self.guard_last(&mut target, arrow(&contracts));
             target.own.truncate(target.own.len() - usize::from(is_hidden));
         }
         let constructor_by_name = constructor.filter(|_| has_own_name);
-        self.bind(name, Binding::Structure(view), scope)?;
+        for name in
+            is_static.then_some(static_name).into_iter().chain(declaration.value("extra-name"))
+        {
+            self.bind(name, Binding::Structure(view), scope)?;
+        }
         self.views.push(StructureView {
             tag,
             declaration: index,
@@ -278,7 +312,10 @@ impl Expander {
             is_transparent,
             is_prefab: declaration.has("prefab"),
             is_sealed: declaration.has("sealed"),
+            has_contracts: declaration.value("contracts").is_some()
+                || parent.is_some_and(|it| it.has_contracts),
             is_clients: false,
+            has_escaped: false,
             is_rigid: declaration.has("rigid"),
             is_free: declaration.has("free"),
             is_callable: declaration.has("callable")
@@ -306,22 +343,24 @@ impl Expander {
         Ok(Binding::Variable(variable))
     }
 
+    /// Puts a contract around the operation that was defined last.
+    fn guard_last(&mut self, target: &mut Target, contract: Option<Syntax>) {
+        if let (Some(contract), Some((name, _)), Some(Item { variable: Some(id), value })) =
+            (contract, target.own.last(), target.items.last_mut())
+        {
+            *value = super::contracts::guarded(&contract, value.clone(), name);
+            self.variables[id.0].is_inline = false;
+        }
+    }
+
     /// The body of the constructor, whose parameters are `fields`.
     fn construction(
         &mut self,
         site: &Syntax,
         this: &Syntax,
         structure: &Structure,
-        declaration: &Declaration,
         fields: &[Syntax],
     ) -> Syntax {
-        let unsupported = |what: &str| site.form("%unsupported", [site.make_string(what)]);
-        if let Some(option) = declaration.unsupported {
-            return unsupported(&format!(
-                "the option `#:{}`",
-                option.keyword().unwrap_or_default()
-            ));
-        }
         let stored = structure.fields.iter().zip(fields).map(|(field, value)| {
             if field.is_mutable { site.form("make-cell", [value.clone()]) } else { value.clone() }
         });

@@ -1,11 +1,14 @@
 //! What an unknown client can name, and how it comes by instances of the user's structures.
 
 use casuist_core::ir::Tag;
+use rustc_hash::FxHashSet;
 
 use super::modules::Export;
 use super::{Binding, Expander};
+use crate::dependencies::{Closure, family};
+use crate::loading::Loading;
 use crate::lower::{instantiate, is_computed};
-use crate::outline::{Role, role};
+use crate::outline::{Role, Roles};
 use crate::syntax::{Parsed, Syntax};
 use crate::tree::Home;
 
@@ -23,31 +26,50 @@ pub struct Making {
 pub(super) type Visible = (usize, Export, Role);
 
 impl Expander {
-    /// Whether a module has a variable through which one call may leave something for another.
-    pub(super) fn has_globals(&self, client: usize) -> bool {
-        let mut modules = Vec::new();
-        instantiate(self, client, &mut modules);
-        let is_contracted =
-            |id| self.all_exports().any(|it| it.2.binding == Binding::Contracted(id));
-        let mut variables = modules.iter().flat_map(|&module| &self.modules[module].variables);
-        variables.any(|&id| is_computed(self, id) && !is_contracted(id))
-    }
-
-    /// What the client can name: the exports of each module that is instantiated.
+    /// What the client can name: those exports of the instantiated modules that can affect the entry.
+    /// Also gives all that can.
     pub(super) fn world(
         &mut self,
         site: &Syntax,
         client: usize,
+        entry: Option<usize>,
         opaque: &[usize],
         count: usize,
-    ) -> Parsed<Syntax> {
+        loading: &Loading,
+    ) -> Parsed<(Syntax, Closure)> {
         let mut modules = Vec::new();
         instantiate(self, client, &mut modules);
+        let (roles, mut seen) = (Roles::of(self), FxHashSet::default());
         let mut visible: Vec<Visible> = Vec::new();
         for (index, (module, _, export)) in self.all_exports().take(count).enumerate() {
-            if modules.contains(&module) && visible.iter().all(|it| it.1.binding != export.binding)
+            let is_users = !self.variables_of(export.binding).is_empty();
+            if is_users && modules.contains(&module) && seen.insert(export.binding) {
+                visible.push((index, export.clone(), roles.get(self, export.inner)));
+            }
+        }
+        let users: Vec<usize> = (0..self.structures.len())
+            .filter(|&it| self.structures[it].home != Home::Library && self.is_original(it))
+            .collect();
+        let mut pooled = FxHashSet::default();
+        let mut recipes: Vec<(Tag, Syntax)> = Vec::new();
+        for index in users {
+            let (tag, (recipe, is_pooled)) =
+                (self.structures[index].tag, self.recipe(site, index, &visible, opaque));
+            pooled.extend(family(self, tag).filter(|_| is_pooled));
+            recipes.push((tag, recipe));
+        }
+        let reach = self.relevant_to(entry, &modules, &visible, &pooled, loading);
+        visible.retain(|it| {
+            self.variables_of(it.1.binding).iter().any(|id| reach.variables.contains(id))
+        });
+        recipes.retain(|it| family(self, it.0).is_some_and(|it| reach.families.contains(&it)));
+        let recipes = recipes.into_iter().map(|it| it.1);
+        // To code that never names it, an instance is like one of a type of the client's own.
+        for index in 0..self.structures.len() {
+            if family(self, self.structures[index].tag)
+                .is_some_and(|it| !reach.families.contains(&it))
             {
-                visible.push((index, export.clone(), role(self, export.inner)));
+                (self.structures[index].maker, self.structures[index].is_free) = (None, false);
             }
         }
         let (mut exports, mut constants, mut accessors) = (Vec::new(), Vec::new(), Vec::new());
@@ -73,34 +95,24 @@ impl Expander {
                 _ => exports.push(site.form("%cons", [number, site.thunk(name)])),
             }
         }
-        if modules.iter().any(|&module| self.modules[module].is_open) {
-            let others = site
-                .form("%unsupported", [site.make_string("a way in which a module provides names")]);
-            exports.push(site.form("%cons", [site.make_integer(-1), site.thunk(others)]));
-        }
-        let users: Vec<usize> = (0..self.structures.len())
-            .filter(|&it| self.structures[it].home != Home::Library && self.is_original(it))
-            .collect();
-        let recipes: Vec<Syntax> =
-            users.into_iter().map(|it| self.recipe(site, it, &visible, opaque)).collect();
         let (exports, none) = (site.form("list", exports), site.make_list([]).quoted());
         let if_pooling = site.form("%if-used", [site.library("pooling"), exports.clone(), none]);
         let exports = site.form("%if-used", [site.library("state"), exports, if_pooling]);
         let mut sought = self.clients_types(site, client, &visible)?;
-        sought.extend(self.types_with_properties(site));
+        sought.extend(self.types_with_properties(site, &reach));
         let (constants, accessors) = (site.form("list", constants), site.form("list", accessors));
         let world =
             site.form("world", [exports, constants, site.make_list(recipes).quoted(), accessors]);
-        Ok(site.form("begin", sought.into_iter().chain([world])))
+        Ok((site.form("begin", sought.into_iter().chain([world])), reach))
     }
 
     /// The test for a property finds instances of types that no code names. Each expression does
     /// nothing, but counts as looking for such an instance.
-    fn types_with_properties(&mut self, site: &Syntax) -> Vec<Syntax> {
+    fn types_with_properties(&mut self, site: &Syntax, reach: &Closure) -> Vec<Syntax> {
         let has_properties = |&it: &usize| {
             let structure = &self.structures[it];
             structure.properties.is_some()
-                && structure.home != Home::Library
+                && family(self, structure.tag).is_some_and(|it| reach.families.contains(&it))
                 && !structure.is_clients
         };
         let all: Vec<usize> = (0..self.structures.len()).filter(has_properties).collect();
@@ -132,14 +144,15 @@ impl Expander {
         view.accessors.iter().filter(is_hidden).map(entry).collect()
     }
 
-    /// Decides how an unknown value comes to be an instance of one of the user's structures.
+    /// Decides how an unknown value comes to be an instance of one of the user's structures, and says
+    /// whether any export may be the source of one.
     fn recipe(
         &mut self,
         site: &Syntax,
         index: usize,
         visible: &[Visible],
         opaque: &[usize],
-    ) -> Syntax {
+    ) -> (Syntax, bool) {
         let structure = &self.structures[index];
         let (tag, view) = (structure.tag, self.own_view(index));
         let own = self.views[view].constructor;
@@ -163,10 +176,12 @@ impl Expander {
         let is_free = (is_open || is_prefab)
             && !is_mutable
             && structure.guards.is_empty()
+            && !structure.has_contracts
             && structure.properties.is_none()
             && (!is_made_within || (0..structure.fields.len()).all(is_readable));
         let is_pooled = !is_free && (is_mutable || is_made_within);
         let is_opaque = matches!(structure.home, Home::Module(module) if opaque.contains(&module));
+        let has_escaped = structure.has_escaped;
         let unknown = site.form("%any", [site.library("any")]);
         let part = |at: u32| match structure.fields.get(at as usize) {
             Some(field) if field.is_mutable => site.form("make-cell", [unknown.clone()]),
@@ -187,11 +202,13 @@ impl Expander {
             self.pending.insert(maker, site.form("lambda", [site.make_list([parameter]), body]));
             self.structures[index].maker = Some(maker);
         }
-        site.make_list([
+        let recipe = site.make_list([
             site.make_integer(tag.0.into()),
             number,
             site.make_bool(is_pooled),
             site.make_bool(is_opaque || is_prefab),
-        ])
+            site.make_bool(has_escaped),
+        ]);
+        (recipe, is_pooled)
     }
 }

@@ -96,7 +96,7 @@ impl<'e> Lowerer<'e> {
                 let lists: Vec<_> = made.filter_map(|s| Some((s.tag, s.properties?))).collect();
                 self.properties(value, &lists, span)
             }
-            Node::Unsupported(reason) => {
+            Node::Unsupported(reason, _) => {
                 self.builder.emit_plumbing(Op::Unsupported(reason.clone()), span)
             }
         }
@@ -149,7 +149,8 @@ impl<'e> Lowerer<'e> {
 
     fn inlined(&self, id: VariableId, count: usize) -> Option<&'e Lambda> {
         let variable = self.variable(id);
-        let definition = variable.definition.as_ref().filter(|_| !variable.is_assigned)?;
+        let is_fixed = !variable.is_assigned && variable.shelved.is_none();
+        let definition = variable.definition.as_ref().filter(|_| is_fixed)?;
         match &definition.node {
             Node::Variable(other) if variable.home == Home::Library => {
                 self.inlined(other.variable, count)

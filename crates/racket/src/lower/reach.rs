@@ -29,6 +29,15 @@ struct Markers {
     asks_procedure: Tag,
 }
 
+/// Those of the properties that change what the library does with an instance.
+const PROPERTY_MARKERS: [&str; 5] = [
+    "procedure-property",
+    "writing-interface",
+    "equality-interface",
+    "own-equality",
+    "sequence-property",
+];
+
 impl Markers {
     fn of(&self, expr: &Expr, expander: &Expander) -> Option<Tag> {
         match &expr.node {
@@ -70,6 +79,11 @@ impl Reach {
             if expander.variables[variable.0].shelved.is_none() {
                 let definition = expander.definition(variable)?;
                 reach.visit(&definition, variable, &markers, expander);
+            } else if expander.structures.iter().any(|it| it.properties == Some(variable)) {
+                // Properties that are not read may be any of them.
+                for marker in PROPERTY_MARKERS {
+                    reach.made.insert(expander.library_tag(marker)?);
+                }
             }
             if reach.waiting.is_empty() {
                 let due = reach.conditional.extract_if(.., |(tag, _)| reach.made.contains(tag));

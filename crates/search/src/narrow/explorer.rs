@@ -12,6 +12,7 @@ use casuist_smt::Term;
 use rustc_hash::FxHashSet;
 
 use super::frontier::{Frontier, Ticket};
+use super::spelling::spell;
 use super::walker::{Move, Run, Walker};
 use crate::{Doubts, Evidence, Problem, Work};
 
@@ -347,16 +348,37 @@ impl<'p> Explorer<'p> {
         let failure = trip.end.clone().filter(|failure| self.is_wanted(trip, failure))?;
         self.walker.use_model(&trip.run);
         let Walker { machine, evaluator, problem, .. } = &mut self.walker;
-        let decoder = Decoder { terms: &machine.cx.terms, evaluator, applications: &[] };
-        let state = &trip.run.state;
-        let mut reifier = Reifier::new(problem.program, &state.heap, decoder, true);
-        let notes = reifier.data(&state.notes);
-        let (is_one_of_many, scalars) = (reifier.has_chosen, std::mem::take(&mut reifier.scalars));
+        let (state, terms) = (&trip.run.state, &machine.cx.terms);
+        let mut measures = Vec::new();
+        let spelling = spell(&state.notes, &state.heap, |term| {
+            let value = evaluator.number(terms, term);
+            measures.push((term, value.clone()));
+            value.to_i64()?.try_into().ok()
+        });
+        let decoder = Decoder { terms, evaluator, applications: &[] };
+        let mut reifier = Reifier::new(
+            problem.program,
+            spelling.heap.as_ref().unwrap_or(&state.heap),
+            decoder,
+            true,
+        );
+        let notes = reifier.data(&spelling.other_notes);
+        let is_one_of_many = reifier.has_chosen || spelling.heap.is_some();
+        let scalars = std::mem::take(&mut reifier.scalars);
         if self.lists_values && !scalars.is_empty() {
             let values: Vec<Value> = reifier.data(&scalars).iter().map(Value::from).collect();
             let others = Move::Proceed(!machine.cx.all_identical(&scalars, &values));
-            let place = (self.walker.span(), PointId(0), 0);
+            let place = (problem.program.signature.span, PointId(0), 0);
             self.frontier.push(cost + 1, place, (Rc::new(trip.clone()), others));
+        }
+        if spelling.has_clash {
+            let terms = &mut machine.cx.terms;
+            let same = measures.iter().fold(Term::TRUE, |all, (term, value)| {
+                let is_it = terms.has_value(*term, value);
+                terms.and(all, is_it)
+            });
+            let place = (problem.program.signature.span, PointId(0), 0);
+            self.frontier.push(cost + 1, place, (Rc::new(trip.clone()), Move::Proceed(!same)));
         }
         Some(Ending { notes, failure, is_one_of_many })
     }

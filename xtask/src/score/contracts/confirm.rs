@@ -11,9 +11,28 @@ use super::dialect::defined_name;
 use crate::binary::text;
 use crate::corpus::sexp::{Sexp, joined, read};
 
+/// For each finding, whether Racket fails in the same way.
+pub fn verdicts(folder: &Path, findings: &[&Json]) -> Result<Vec<Result<(), String>>> {
+    let judge = |(finding, outcome): (&&Json, String)| {
+        let (ours, theirs) =
+            (text(&finding["error"]["kind"]), outcome.split(' ').next().unwrap_or_default());
+        // Racket has one exception for a primitive's refusal and for `raise-argument-error`.
+        let is_alike = ours == theirs
+            || matches!(
+                (ours, theirs),
+                ("error", "primitive" | "syntax-error") | ("primitive", "variable")
+            );
+        let input = text(&finding["input"]);
+        is_alike
+            .then_some(())
+            .ok_or(format!("`{input}` gives {ours} here, and in Racket {outcome}"))
+    };
+    Ok(findings.iter().zip(outcomes(folder, findings)?).map(judge).collect())
+}
+
 /// What Racket did with each finding, as a kind of failure or else in a word. The findings'
 /// files are in `folder`.
-pub fn outcomes(folder: &Path, findings: &[&Json]) -> Result<Vec<String>> {
+fn outcomes(folder: &Path, findings: &[&Json]) -> Result<Vec<String>> {
     let mut jobs = Vec::new();
     for (index, finding) in findings.iter().enumerate() {
         let (mut file, mut input) =

@@ -2,7 +2,8 @@
 //!
 //! In the library, a structure may also say `#:rigid`, `#:free`, `#:callable`, `#:maker function`
 //! (see [`casuist_core::ir::Origin`]), `#:variadic` (instances differ in their number of fields,
-//! and no constructor is defined), `#:label "name"` for messages, and `#:first-field-through function`.
+//! and no constructor is defined), `#:label "name"` for messages, `#:first-field-through function`, and
+//! `#:contracts (contract ...)` for its own fields. With `#:older`, its name is no constructor.
 
 use crate::syntax::{Parsed, Syntax};
 
@@ -15,6 +16,10 @@ pub struct Declaration<'s> {
     /// Expressions for each property and its value.
     pub properties: Vec<(Syntax, Syntax)>,
     pub unsupported: Option<&'s Syntax>,
+}
+
+fn is_call_of(form: &Syntax, function: &str) -> bool {
+    matches!(form.list(), Some([head]) if head.symbol() == Some(function))
 }
 
 impl<'s> Declaration<'s> {
@@ -52,13 +57,18 @@ impl<'s> Declaration<'s> {
         let keyword = option.keyword().ok_or_else(|| option.fault("expected an option"))?;
         let is_privileged = !option.written;
         match (keyword, rest) {
-            ("mutable" | "transparent" | "prefab" | "authentic" | "sealed", _) => {
+            (
+                "mutable"
+                | "transparent"
+                | "prefab"
+                | "authentic"
+                | "sealed"
+                | "omit-define-syntaxes",
+                _,
+            ) => self.flags.push(keyword),
+            ("rigid" | "free" | "variadic" | "callable" | "older", _) if is_privileged => {
                 self.flags.push(keyword)
             }
-            ("rigid" | "free" | "variadic" | "callable", _) if is_privileged => {
-                self.flags.push(keyword)
-            }
-            ("omit-define-syntaxes", _) => {}
             ("omit-define-values", _) => self.unsupported = Some(option),
             ("property", [property, value, rest @ ..]) => {
                 self.properties.push((property.clone(), value.clone()));
@@ -74,10 +84,19 @@ impl<'s> Declaration<'s> {
                     "inspector" if value.is_same_atom(&value.make_bool(false)) => {
                         self.flags.push("transparent");
                     }
-                    "guard" | "constructor-name" | "extra-constructor-name" | "reflection-name" => {
+                    "inspector" if is_call_of(value, "make-inspector") => {
+                        self.flags.push("transparent")
                     }
-                    "maker" | "label" | "first-field-through" if is_privileged => {}
-                    "inspector" | "super" | "auto-value" | "name" | "extra-name" => {
+                    "inspector" if is_call_of(value, "current-inspector") => {}
+                    "inspector" if is_call_of(value, "make-sibling-inspector") => {}
+                    "guard"
+                    | "constructor-name"
+                    | "extra-constructor-name"
+                    | "reflection-name"
+                    | "name"
+                    | "extra-name" => {}
+                    "contracts" | "maker" | "label" | "first-field-through" if is_privileged => {}
+                    "inspector" | "super" | "auto-value" => {
                         self.unsupported = Some(option);
                     }
                     _ => return Err(option.fault("a structure has no such option")),
