@@ -40,8 +40,16 @@
     (each (λ (point) (or (< point 128) (need-known-case (integer->char point)))) (%text-points s)))
   s)
 
-(define (string-upcase s) (%text-upcase (need-known-cases s)))
-(define (string-downcase s) (%text-downcase (need-known-cases s)))
+;; Of an unknown string, a search tries one that is past ASCII, and then any that is not.
+(define (each-in-case s change whole)
+  (%doubt "only some texts past ASCII were tried")
+  (cond [(either) (list->string (each (λ (c) (if (< (char->integer c) 128) (change c) (%abandon))) (unknown-characters s)))]
+        [(%equal s "é") (whole s)]
+        [else (%abandon)]))
+
+(define (string-upcase s) (if-spelt-out (need-string s) (each-in-case s char-upcase string-upcase) (%text-upcase (need-known-cases s))))
+(define (string-downcase s)
+  (if-spelt-out (need-string s) (each-in-case s char-downcase string-downcase) (%text-downcase (need-known-cases s))))
 
 (define (string-folded s)
   (define upper (string-upcase s))

@@ -63,7 +63,15 @@
   (define points (map char->integer characters))
   (if (and (proving?) (not (%is-concrete points)))
       (let ([s (%any string)]) (if (= (%text-length s) (length points)) s (%abandon)))
-      (%text-from-points string points)))
+      (noting-characters (%text-from-points string points) characters)))
+
+(define-syntax-rule (noting-characters made characters)
+  (let ([text made])
+    (%if-used searching
+              (when (and (seeking?) (not (%is-concrete text)))
+                (fold (λ (c at) (%note (list 'within c text at)) (+ at 1)) 0 characters))
+              #f)
+    text))
 
 (define (string . characters) (list->string characters))
 (define (build-string count f) (list->string (build-list count f)))

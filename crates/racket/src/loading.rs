@@ -83,7 +83,7 @@ impl Loading {
             {
                 this.stuck.insert(key(variable), reason);
             } else if !this.leave_out_changed(expander, client) {
-                let mut interpreter = Interpreter::new(&program);
+                let mut interpreter = Interpreter::with_assumptions(&program);
                 interpreter.limit_steps(MAX_STEPS);
                 this.succeeds = matches!(ending, Ending::Finished) && interpreter.run(&[]).is_ok();
                 break;

@@ -134,6 +134,8 @@ fn an_entry_is_still_broken_by_what_it_shares() {
             "broken",
         );
     }
+    let by_chance = "(provide f) (define unused (/ 1 (- (random 3) 2))) (define (f) 1)";
+    assert_verdict(by_chance, "unknown");
     let wrapped = "(struct t (x)) (struct u (t)) (define (f v) (+ 1 (t-x v)))
         (define (make) (u (t 'a))) (define (open v) (u-t v))
         (provide (contract-out [f (-> t? any)] [make (-> u?)] [open (-> u? t?)]))";
@@ -238,4 +240,40 @@ fn a_syntax_parameter_means_what_it_does_where_it_is_used() {
         (define-syntax-rule (twice) (* 2 it))
         (with-it 1 (+ it (with-it 10 (twice))))";
     module(body).run("run m.rkt").exits(0).prints(&["21"]);
+}
+
+#[test]
+fn diff_matches_the_recursive_calls_of_two_versions() {
+    let version = |step: &str| {
+        format!(
+            "#lang racket\n(provide (contract-out [f (-> natural? natural?)]))
+            (define (f n) (if (zero? n) 1 {step}))"
+        )
+    };
+    let diff = |step: &str, flags: &str| {
+        Project::new()
+            .with("old.rkt", version("(* n (f (- n 1)))"))
+            .with("new.rkt", version(step))
+            .run(&format!("diff old.rkt new.rkt {flags}"))
+    };
+    diff("(* n (f (- n 1)))", "").exits(0);
+    diff("(let ([rest (f (sub1 n))]) (* rest n))", "").exits(0);
+    diff("(* (if (= n 7) 8 n) (f (- n 1)))", "").exits(1).prints(&["(f 7)"]);
+    // The two differ below what is assumed, and so above it too.
+    diff("(* (if (= n 2) 3 n) (f (- n 1)))", "--assume '(> n 4)'").exits(1);
+}
+
+#[test]
+fn solve_and_diff_take_keyword_arguments() {
+    let version = |factor: &str| {
+        format!("#lang racket\n(provide (contract-out [f (->* (exact-integer?) (#:by exact-integer?) any/c)]))
+            (define (f n #:by [by 1]) (+ n {factor}))")
+    };
+    let project = Project::new().with("m.rkt", version("by")).with("new.rkt", version("(abs by)"));
+    project
+        .run("solve m.rkt --where '(and (= n 2) (= result 9))'")
+        .exits(0)
+        .prints(&["(f 2 #:by 7)"]);
+    project.run("diff m.rkt new.rkt").exits(1).prints(&["#:by -1"]);
+    project.run("diff m.rkt m.rkt").exits(0);
 }

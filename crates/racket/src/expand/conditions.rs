@@ -38,7 +38,19 @@ impl Expander {
             _ => None,
         };
         let is_plain = |formals: &Syntax| formals.spine().0.iter().all(|it| it.name().is_some());
-        let formals = formals.filter(is_plain).unwrap_or_else(|| site.respelt("arguments"));
+        // The conditions work out the defaults again, so those must be mere values.
+        let has_keywords = |formals: &Syntax| {
+            let (parts, is_value) = (formals.spine().0, |it: &Syntax| {
+                it.head().is_none() || it.head_symbol() == Some("quote")
+            });
+            parts.iter().any(|it| it.keyword().is_some())
+                && parts
+                    .iter()
+                    .all(|it| it.couple().ok().is_none_or(|(_, default)| is_value(default)))
+        };
+        let formals = formals
+            .filter(|it| is_plain(it) || has_keywords(it))
+            .unwrap_or_else(|| site.respelt("arguments"));
         let (mut before, mut after) = (vec![formals.clone()], Vec::new());
         after.push(site.make(Kind::dotted(vec![site.respelt("result")], Some(formals))));
         for &text in &client.assume {
@@ -58,10 +70,12 @@ impl Expander {
             let rival = self.rival(site, module, *file, name)?;
             let place =
                 Syntax::new(Kind::Name(Name::plain(name.as_str())), self.modules[home].span, false);
-            let operands = [self.fresh(&place), self.fresh(&place)];
-            let body = place.form("apply-any", operands.clone());
+            let operands = [(); 3].map(|()| self.fresh(&place));
+            let body = place.form("call-with", operands.clone());
             let call = place.form("lambda", [place.make_list(operands), body]);
-            value = site.form("%rivalled", [value, rival, call, site.form("%place", [place])]);
+            let (place, may_induct) =
+                (site.form("%place", [place]), site.make_bool(client.assume.is_empty()));
+            value = site.form("%rivalled", [value, rival, call, place, may_induct]);
         }
         let value = site.form("%framed", [value, function(before), function(after)]);
         self.current = Some(module);

@@ -8,8 +8,8 @@ use std::rc::Rc;
 use casuist_core::ir::Tag;
 use rustc_hash::FxHashSet;
 
-use super::Expander;
 use super::world::Visible;
+use super::{Binding, Expander};
 use crate::dependencies::{Closure, Dependencies, family};
 use crate::loading::{Loading, is_boundary};
 use crate::lower::{instantiate, is_computed};
@@ -54,7 +54,8 @@ impl Expander {
                 |tag| family(self, tag).is_some_and(|it| closure.families.contains(&it));
             for (_, export, role) in visible {
                 let variables = self.variables_of(export.binding);
-                let is_needed = matches!(role, Role::Constructor(tag) | Role::Accessor(tag, _) if is_touched(*tag));
+                let is_needed = matches!(role, Role::Constructor(tag) | Role::Accessor(tag, _) if is_touched(*tag))
+                    || matches!(export.binding, Binding::Structure(view) if is_touched(self.views[view].tag));
                 if is_needed
                     || variables.iter().any(|id| sharers.contains(id) || sources.contains(id))
                 {

@@ -27,7 +27,12 @@ struct Markers {
     state: Tag,
     reads_strings: Tag,
     asks_procedure: Tag,
+    asks_identity: Tag,
 }
+
+/// Parts of the names of the functions that compare by identity.
+const BY_IDENTITY: [&str; 10] =
+    ["eq?", "eqv?", "memq", "memv", "assq", "assv", "remq", "remv", "hasheq", "seteq"];
 
 /// Those of the properties that change what the library does with an instance.
 const PROPERTY_MARKERS: [&str; 5] = [
@@ -45,8 +50,13 @@ impl Markers {
             Node::Constant(value) if expr.written && has_string(value) => Some(self.reads_strings),
             Node::Variable(reference) if expr.written => {
                 let variable = &expander.variables[reference.variable.0];
-                (variable.home == Home::Library && &*variable.name == "procedure?")
-                    .then_some(self.asks_procedure)
+                match &*variable.name {
+                    _ if variable.home != Home::Library => None,
+                    "procedure?" => Some(self.asks_procedure),
+                    name => {
+                        BY_IDENTITY.iter().any(|it| name.contains(it)).then_some(self.asks_identity)
+                    }
+                }
             }
             _ => None,
         }
@@ -73,6 +83,7 @@ impl Reach {
             state: expander.library_tag("state")?,
             reads_strings: expander.library_tag("reads-strings")?,
             asks_procedure: expander.library_tag("asks-procedure")?,
+            asks_identity: expander.library_tag("asks-identity")?,
         };
         roots.into_iter().for_each(|root| reach.add(root));
         while let Some(variable) = reach.waiting.pop() {
