@@ -51,9 +51,10 @@
 ;; A recursive call goes to its stand-in only if something has been decided since the last one, and in the
 ;; second version all may be decided already. So looking at an argument counts as a decision.
 (define (deciding g)
-  (define (put-off v) (%delay (λ () (if (either) (%abandon) v))))
+  (define (put-off all)
+    (if (%pair? all) (%cons (%delay (λ () (if (either) (%abandon) (%car all)))) (put-off (%cdr all))) '()))
   (%if-used guarded
-            (guarded (guarded-contract g) (guarded-blame g) (λ arguments (apply-any (guarded-raw g) (each put-off arguments))))
+            (guarded (guarded-contract g) (guarded-blame g) (λ arguments (%apply (guarded-raw g) (put-off arguments))))
             g))
 
 ;; Marks a program whose own code may tell apart values that are equal.
@@ -63,11 +64,13 @@
 ;; accept those. The first one's call has any outcome, and the same call of the second has that too.
 ;; Gives a function to call between the two, or false if the results could be told apart in other ways.
 (define (matching-calls f rival)
+  ;; A proof forgets all the cells that there are when it first forgets any, so these come after.
+  (%forget #f)
   (define made (%new-cell '()))
   (define is-second (%new-cell #f))
   (define (is-plain? g)
     (define c (guarded-contract g))
-    (and (arrow? c) (not (or (arrow-before c) (arrow-rest c))) (%null? (arrow-keywords c))
+    (and (%is-closure (guarded-raw g)) (arrow? c) (not (or (arrow-before c) (arrow-rest c))) (%null? (arrow-keywords c))
          (arrow-range c) (has-exactly? (arrow-range c) 1)
          (all? (λ (part) (eq? (true-kind part '()) 'plain)) (append (arrow-range c) (arrow-domains c)))))
   (define (pairwise? test a b)
@@ -92,7 +95,8 @@
 (define (agree? a b)
   (cond [(or (%is-inert a) (%is-inert b)) (equal-or-alike? a b)]
         [(and (procedure? a) (procedure? b)) (%doubt "results that are functions are not compared") #t]
-        [(and (%pair? a) (%pair? b)) (and (agree? (%car a) (%car b)) (agree? (%cdr a) (%cdr b)))]
+        [(and (%pair? a) (%pair? b))
+         (and (agree? (%car a) (%car b)) (or (and (proving?) (%identical (%cdr a) (%cdr b))) (agree? (%cdr a) (%cdr b))))]
         [else (equal-or-alike? a b)]))
 
 ;; Marks a comparison in which there is such a type.
