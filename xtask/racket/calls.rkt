@@ -70,7 +70,8 @@
 
 (define (random-operands name)
   (define f (value-of name))
-  (define count (pick (filter (λ (count) (procedure-arity-includes? f count #t)) (range 8))))
+  (define counts (filter (λ (count) (procedure-arity-includes? f count #t)) (range 13)))
+  (define count (pick (cons (first counts) (filter (curry > 8) (rest counts)))))
   (define favoured (list (pick groups) (pick groups)))
   (define (operand at) (pick (if (chance 4) (pick groups) (pick favoured))))
   (define operands (build-list (if (chance 40) (random 4) count) operand))

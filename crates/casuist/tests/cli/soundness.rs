@@ -78,7 +78,7 @@ fn versions_are_compared_on_all_their_values_and_keywords() {
     assert_eq!(compare("(f x) (values x 1)", "(f x) (values x 2)")["verdict"], "different");
     let with_keywords = compare("(f #:k [k 0]) k", "(f #:k [k 0]) 0");
     assert_eq!(with_keywords["verdict"], "different");
-    assert!(with_keywords["open"].to_string().contains("keywords"), "{with_keywords:#}");
+    assert!(with_keywords["differences"].to_string().contains("#:k"), "{with_keywords:#}");
 }
 
 #[test]
