@@ -4,6 +4,7 @@ mod by_merging;
 mod changes;
 mod dynamic;
 mod effects;
+pub(crate) mod focus;
 
 use std::time::{Duration, Instant};
 

@@ -14,6 +14,13 @@ pub struct Part {
     path: Vec<usize>,
 }
 
+impl Part {
+    /// The index of the input that holds it.
+    pub(crate) fn input(&self) -> usize {
+        self.path[0]
+    }
+}
+
 /// The parts within what has this name, or with no name all. Elements need not be numbered.
 pub fn parts_named(
     signature: &Signature,

@@ -30,7 +30,6 @@ mod sites;
 mod solve;
 mod strategy;
 mod suite;
-mod sweep;
 
 pub use assertions::{Compared, FailedAssertion, failed_assertions};
 pub use casuist_machine::{Listener, Surroundings};
@@ -44,6 +43,7 @@ pub use check::{
 };
 pub use contrast::contrast;
 pub use derivation::{Applied, Derivation, Step, derive};
+pub use diff::focus::{by_importance, main_input, main_output};
 pub use diff::{DiffReport, Difference, Effect, Extreme, Outputs, Shift, diff, diff_joined};
 pub use error::{Error, Remedy};
 pub use existing::{Test, Unfit};
@@ -64,4 +64,3 @@ pub use schedule::{Axis, Form, Jump, Piece, PieceResult, Schedule, Values};
 pub use solve::{Direction, Optimum, Solution, SolveReport, nearest};
 pub use strategy::unsuited;
 pub use suite::{Bookmark, Existing, PathSink, PathsReport, Status, TestsReport};
-pub use sweep::{Sweep, sweep};

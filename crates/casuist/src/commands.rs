@@ -412,6 +412,7 @@ impl Invocation {
         }
         reports.send(workspace, console, |format| match format {
             Format::Csv => report.csv(),
+            Format::Html => html::schedule(&report),
             _ => report.json(console.view),
         })?;
         Ok(report.exit())

@@ -36,7 +36,7 @@ impl Reports {
                 (of_check, &it.reports.files, Some(it.new.clone()))
             }
             Command::Schedule(it) => (
-                &[Format::Text, Format::Json, Format::Csv],
+                &[Format::Text, Format::Json, Format::Csv, Format::Html],
                 &it.reports.files,
                 Some(it.file.clone()),
             ),
@@ -47,7 +47,7 @@ impl Reports {
         if !offered.contains(&printed) {
             let name = printed.to_possible_value().expect("no format is hidden");
             let help = match printed {
-                Format::Html => "it is for `check`, `tests` and `diff`",
+                Format::Html => "it is for `check`, `tests`, `diff` and `schedule`",
                 Format::Csv => "it is for `schedule`",
                 _ => "it is for `check`",
             };

@@ -204,7 +204,11 @@ impl Checked {
             (SharedFailure::new(error, is_accepted, Vec::new()), Precondition::of(&findings[at]))
         };
         let folded = fold(own.iter().map(shared).collect()).into_iter();
-        folded.map(|it| Folded { shown: own[it.shown], ..it }).collect()
+        let renumbered = |it: Folded| {
+            let members = it.members.iter().map(|&at| own[at]).collect();
+            Folded { shown: own[it.shown], members, ..it }
+        };
+        folded.map(renumbered).collect()
     }
 
     /// The flags that would accept the bounds which Casuist chose.

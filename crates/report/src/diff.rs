@@ -16,10 +16,10 @@ use crate::conditions::{Conditions, StatedBounds, accepting_line, exit_of_bounds
 use crate::entry::Entry;
 use crate::exit::{Exit, verdicts};
 use crate::json::{Place, Rule, VERSION, Version, each};
-use crate::population;
 use crate::render::{Render, View};
 use crate::tests::Sample;
 use crate::text::{self, MOST_FAILURES, count, field, list};
+use crate::{population, schedule};
 
 /// The rules of one side that a difference shows in full.
 pub(crate) const MOST_RULES: usize = 3;
@@ -32,6 +32,8 @@ pub struct Report {
     /// A suite of the new version, where a page is to show coverage.
     pub sample: Option<Sample>,
     pub population: Option<population::Comparison>,
+    /// Where a page is to show them: for each of the first differences, its household's schedule.
+    pub schedules: Vec<Option<schedule::Report>>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -2,137 +2,86 @@
 //!
 //! The templates escape all that they are given, but for the prose that [`prose`] has made safe.
 
+mod articles;
+mod blocks;
+mod cases;
 mod chart;
+mod checks;
+mod conditions;
 mod differences;
+mod effects;
+mod excerpts;
 mod findings;
 mod law;
 mod marks;
 mod prose;
+mod schedules;
 mod tree;
 mod values;
 mod words;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use casuist_analysis::{Assumed, Outcome};
-use casuist_core::SourceKind;
+use casuist_analysis::{Assumed, Finding, Outcome, Piece, PieceResult};
+use casuist_core::{Location, SourceKind};
 use minijinja::value::Rest;
 use minijinja::{Environment, Value, context};
 
+use self::articles::Articles;
+pub use self::checks::check;
 use self::marks::{Mark, Marks};
 use self::words::Words;
-use crate::case::cause::{FileRange, fault_of};
-use crate::check::{Checked, Report, data::Standing};
+use crate::case::cause::fault_of;
 use crate::conditions::{fixed, fixes_input};
 use crate::entry::Entry;
 use crate::exit::Exit;
 use crate::render::Render;
-use crate::{diff, tests, text};
+use crate::{diff, schedule, tests, text};
 
 /// The cases of one suite that a page shows.
 pub const MOST_CASES: usize = 1000;
-/// The new failures that a page shows, and likewise the accepted ones. The law's text marks them all.
-const MOST_FAILURES: usize = 200;
+
+const TEMPLATES: [(&str, &str); 6] = [
+    ("page.html", include_str!("html/templates/page.html")),
+    ("parts.html", include_str!("html/templates/parts.html")),
+    ("findings.html", include_str!("html/templates/findings.html")),
+    ("changes.html", include_str!("html/templates/changes.html")),
+    ("schedules.html", include_str!("html/templates/schedules.html")),
+    ("law.html", include_str!("html/templates/law.html")),
+];
 
 /// What every part of a page needs to know.
 struct Page<'a> {
     words: Words,
     entries: Vec<&'a Entry>,
     marks: Marks,
-    /// The exception trees that have been drawn, by entry and declaration.
-    trees: RefCell<HashMap<(*const Entry, FileRange), Option<Value>>>,
-}
-
-pub fn check(report: &Report) -> String {
-    let mut page = Page::new(report.checked.iter().map(|it| &*it.entry).collect());
-    let samples = report.checked.iter().filter_map(|it| Some((&it.entry, it.sample.as_ref()?)));
-    for (entry, sample) in samples.clone() {
-        page.marks.cover(entry, sample);
-    }
-    for rule in report.idle_rules().iter().filter(|rule| rule.twins.is_empty()) {
-        page.marks.set(rule.at, Mark::Dead { is_bounded: rule.is_bounded });
-    }
-    let causes = report.causes().into_iter().map(|it| &report.failures[it.shown]);
-    let (new, accepted): (Vec<_>, Vec<_>) =
-        causes.partition(|failure| !report.is_accepted(failure));
-    let [(shown_new, more_new), (shown_accepted, more_accepted)] =
-        [&new, &accepted].map(|all| all.split_at(all.len().min(MOST_FAILURES)));
-    for (number, failure) in (1..).zip(shown_new.iter().chain(shown_accepted)) {
-        page.marks.blame(report.fault(failure), Some(number));
-    }
-    for failure in &report.failures {
-        page.marks.blame(report.fault(failure), None);
-    }
-    let mut findings =
-        (1..).zip(shown_new.iter().chain(shown_accepted)).map(|(number, failure)| {
-            let (entry, finding) = report.example(failure);
-            let breaks: Vec<&str> = report.broken_by(failure).iter().map(|it| it.name()).collect();
-            context! { number, breaks, ..findings::finding(&page, entry, finding) }
-        });
-    let new_findings: Vec<Value> = findings.by_ref().take(shown_new.len()).collect();
-
-    let is_bounded =
-        report.checked.iter().any(|it| !it.result.outcome.conditions().bounds.is_empty());
-    let is_decided = |checked: &Checked| checked.standing() != Standing::Unknown;
-    let headline = match (new.len(), report.exit()) {
-        (1.., _) if report.baseline.is_some() => "check.new",
-        (1.., _) => "check.broken",
-        (_, Exit::Good) if !accepted.is_empty() => "check.accepted",
-        (_, Exit::Good) if is_bounded => "check.bounded",
-        (_, Exit::Good) => "check.proved",
-        _ if accepted.is_empty()
-            && report.problems.is_empty()
-            && report.checked.iter().all(is_decided) =>
-        {
-            "check.bounded"
-        }
-        _ => "check.unknown",
-    };
-    let entry = |checked @ Checked { entry, result, .. }: &Checked| {
-        let standing = checked.standing();
-        let is_passed_test = entry.info().is_test
-            && standing == Standing::Proved
-            && entry.signature().inputs.is_empty();
-        (!is_passed_test)
-            .then(|| page.entry(entry, &result.outcome, standing.word(), checked.exit()))
-    };
-    let entries: Vec<Value> = report.checked.iter().filter_map(entry).collect();
-    let problems = report.problems.iter().map(|problem| problem.error.to_string());
-    let gone = report.no_longer_needed().map(|item| item.key.describe());
-    let parts = context! {
-        findings => new_findings,
-        accepted => findings.collect::<Value>(),
-        more_new => more_new.len(),
-        more_accepted => more_accepted.len(),
-        gone => gone.collect::<Value>(),
-        passed_tests => report.checked.len() - entries.len(),
-        entries,
-        problems => problems.collect::<Value>(),
-        suites => samples.filter_map(|(it, sample)| values::suite(&page, it, sample)).collect::<Value>(),
-    };
-    let exit = if new.is_empty() { report.exit() } else { Exit::Found };
-    page.render(headline, new.len() as u64, exit, parts)
+    articles: Articles,
+    /// The anchors of the exception trees that findings lead to.
+    linked_trees: RefCell<HashSet<String>>,
+    /// What has been quoted from each file. Paper has it only once.
+    quoted: RefCell<HashSet<(PathBuf, String)>>,
 }
 
 pub fn tests(tests::Report { entry, sample, .. }: &tests::Report) -> String {
     let (mut page, report) = (Page::new(vec![entry]), &sample.result);
     page.marks.cover_alone(entry, sample);
     let failing = findings::among(&sample.cases);
-    for (number, finding) in (1..).zip(&failing) {
+    let groups = findings::grouped(&failing, |&it| fault_of(it));
+    for (number, finding) in (1..).zip(groups.iter().flatten()) {
         page.marks.blame(fault_of(finding), Some(number));
     }
-    let finding =
-        |(number, it): (u32, _)| context! { number, ..findings::finding(&page, entry, it) };
+    let mut numbers = 1_u32..;
+    let mut finding = |it: &&Finding| context! { number => numbers.next(), ..findings::finding(&page, entry, it) };
     let (word, exit) = match tests::Verdict::of(&report.outcome) {
         verdict @ tests::Verdict::Bounded => ("complete_bounded", verdict.exit()),
         verdict => (verdict.word(), verdict.exit()),
     };
     let parts = context! {
-        findings => (1..).zip(&failing).map(finding).collect::<Value>(),
+        findings => groups.iter().map(|it| it.iter().map(&mut finding).collect::<Value>()).collect::<Value>(),
         entries => [page.entry(entry, &report.outcome, word, exit)],
-        suites => values::suite(&page, entry, sample).into_iter().collect::<Value>(),
+        suites => cases::suite(&page, entry, sample).into_iter().collect::<Value>(),
     };
     page.render(&format!("tests.{word}"), report.cases, exit, parts)
 }
@@ -155,17 +104,65 @@ pub fn diff(whole: &diff::Report) -> String {
         diff::Verdict::Bounded => ("same_bounded", whole.exit()),
         verdict => (verdict.word(), verdict.exit()),
     };
-    let difference = |(number, it): (u32, _)| context! { number, ..differences::difference(&page, [old, new], it) };
     let parts = context! {
         versions => [&old.file.path, &new.file.path],
-        differences => (1..).zip(&report.differences).map(difference).collect::<Value>(),
+        effects => effects::effects(&page, whole),
+        population => effects::population(&page, whole),
+        differences => differences::grouped(&page, whole),
         notes => report.notes.iter().map(|it| page.words.of_engine(it)).collect::<Value>(),
         entries => [page.entry(new, &report.outcome, word, exit)],
-        suites => sample.as_ref().and_then(|it| values::suite(&page, new, it)).into_iter().collect::<Value>(),
+        suites => sample.as_ref().and_then(|it| cases::suite(&page, new, it)).into_iter().collect::<Value>(),
     };
-    let is_interface = exit == Exit::Found && report.differences.is_empty();
-    let headline = format!("diff.{}", if is_interface { "interface" } else { word });
-    page.render(&headline, report.differences.len() as u64, exit, parts)
+    let (headline, exit) = match whole.verdict() {
+        diff::Verdict::Different if report.differences.is_empty() => ("interface", exit),
+        diff::Verdict::Different => (word, exit),
+        _ if whole.population.as_ref().is_some_and(|it| it.has_changes()) => ("rows", Exit::Found),
+        _ => (word, exit),
+    };
+    page.render(&format!("diff.{headline}"), report.differences.len() as u64, exit, parts)
+}
+
+pub fn schedule(report: &schedule::Report) -> String {
+    let (law, old) = (&report.law, report.against.as_ref());
+    let mut page = Page::new([law].into_iter().chain(old).map(|it| &*it.entry).collect());
+    for piece in &law.schedule.pieces {
+        if let PieceResult::Fails(fault) = &piece.result {
+            page.marks.blame(fault, None);
+        }
+    }
+    let table = |(side, version): (&str, &schedule::Followed)| {
+        context! {
+            side,
+            jumps => schedules::jumps(&page, report, version),
+            pieces => schedules::pieces(&page, report, version),
+        }
+    };
+    let tables = [("new", law)].into_iter().chain(old.map(|it| ("old", it)));
+    let input = words::plain_input(&law.by.name);
+    let mut facts = values::inputs(&page, &law.entry, &law.inputs, |_| true);
+    for fact in facts.iter_mut().filter(|fact| fact.path == input) {
+        fact.value = page.words.word("varies");
+    }
+    let parts = context! {
+        versions => old.map(|old| [&old.entry.file.path, &law.entry.file.path]),
+        schedule => context! {
+            entry => law.entry.name(),
+            output => chart::output_name(&report.of.0),
+            chart => chart::chart(&page, report, false),
+            tables => tables.map(table).collect::<Value>(),
+            input,
+            facts,
+        },
+        entries => Vec::<Value>::new(),
+    };
+    let has_no_result = |it: &Piece| !matches!(it.result, PieceResult::Values(_));
+    let headline = match (report.verdict(), law.schedule.jumps.len()) {
+        (schedule::Verdict::Unknown, _) => "schedule.unknown",
+        (_, 0) if law.schedule.pieces.iter().any(has_no_result) => "schedule.partial",
+        (_, 0) => "schedule.smooth",
+        _ => "schedule.jumps",
+    };
+    page.render(headline, law.schedule.jumps.len() as u64, report.exit(), parts)
 }
 
 fn tone(exit: Exit) -> &'static str {
@@ -179,11 +176,14 @@ fn tone(exit: Exit) -> &'static str {
 impl<'a> Page<'a> {
     fn new(entries: Vec<&'a Entry>) -> Page<'a> {
         let files: Vec<&str> = entries.iter().map(|it| it.file.path.as_str()).collect();
+        let marks = Marks::new(&entries);
         Page {
             words: Words::for_files(&files),
-            marks: Marks::new(&entries),
+            articles: Articles::new(&entries, &marks),
+            marks,
             entries,
-            trees: RefCell::default(),
+            linked_trees: RefCell::default(),
+            quoted: RefCell::default(),
         }
     }
 
@@ -192,20 +192,22 @@ impl<'a> Page<'a> {
         let conditions = outcome.conditions();
         let assumed = conditions.assumed.iter().map(|assumed| match assumed {
             Assumed::Precondition(at, text) => {
-                context! { code => text::on_one_line(text), place => self.marks.link(at) }
+                context! { code => text::on_one_line(text), place => self.link(at) }
             }
             Assumed::FixedInput(name) => context! { text => self.words.of_engine(&fixed(name)) },
             Assumed::Premise(at, text) => {
-                context! { text => self.words.of_engine(text), place => self.marks.link(at) }
+                context! { text => self.words.of_engine(text), place => self.link(at) }
             }
         });
         let open = conditions.open.iter().map(|open| {
-            context! { text => self.words.of_engine(&open.reason), place => self.marks.link(&open.at) }
+            context! { text => self.words.of_engine(&open.reason), place => self.link(&open.at) }
         });
         context! {
             name => entry.name(),
             file => entry.file.path,
             standing,
+            ensure => entry.ensure,
+            runs => entry.pair.is_some().then(|| values::runs(self, entry)),
             fixes_input => fixes_input(conditions),
             tone => tone(exit),
             assumed => assumed.collect::<Value>(),
@@ -246,6 +248,19 @@ impl<'a> Page<'a> {
         templates.add_function("say", move |key: &str, arguments: Rest<Value>| {
             words.say(key, &arguments.iter().map(ToString::to_string).collect::<Vec<_>>())
         });
+        let rule = |at: &Location| {
+            context! { place => self.link(at), variable => self.variable_of(at), line => at.line() }
+        };
+        let dead = |at: &Location| {
+            let (mark, beside) = (self.marks.of(at), self.rules_beside(at));
+            context! {
+                excerpt => excerpts::excerpt(self, at, at),
+                mark => mark.name(),
+                beside => beside.len(),
+                dead_beside => beside.iter().filter(|it| self.marks.of(it) == mark).count(),
+                ..rule(at)
+            }
+        };
         let whole = context! {
             locale => self.words.code(),
             title => self.title(),
@@ -255,18 +270,18 @@ impl<'a> Page<'a> {
             count,
             tone => tone(exit),
             tally => self.marks.tally(),
-            dead => self.marks.dead().map(|rule| findings::excerpt(self, rule, rule)).collect::<Value>(),
+            dead => self.marks.rules(|it| matches!(it, Mark::Dead { .. })).map(dead).collect::<Value>(),
+            untested => self.marks.rules(|it| it == Mark::Untested).map(rule).collect::<Value>(),
             trees => tree::all(self),
             files => law::files(self),
             style => Value::from_safe_string(include_str!("html/page.css").into()),
             script => Value::from_safe_string(include_str!("html/page.js").into()),
             ..parts
         };
-        templates
-            .add_template("parts.html", include_str!("html/parts.html"))
-            .and_then(|()| {
-                templates.render_named_str("page.html", include_str!("html/page.html"), whole)
-            })
+        TEMPLATES
+            .into_iter()
+            .try_for_each(|(name, text)| templates.add_template(name, text))
+            .and_then(|()| templates.get_template("page.html")?.render(whole))
             .expect("the templates are well formed")
     }
 }

@@ -119,7 +119,7 @@ pub fn render(report: &Report) -> String {
     format!("{log:#}\n")
 }
 
-fn result(report: &Report, Folded { shown, failure }: &Folded) -> Json {
+fn result(report: &Report, Folded { shown, failure, .. }: &Folded) -> Json {
     let (entry, finding) = report.example(&report.failures[*shown]);
     let (fault, witness) = (fault_of(finding), Witness::new(entry, &finding.witnesses[0]));
     let places = if fault.rules.is_empty() { &fault.at } else { &fault.rules };

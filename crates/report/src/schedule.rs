@@ -26,7 +26,6 @@ pub struct Report {
 
 /// The schedule under one version of the law.
 pub struct Followed {
-    /// Its last output is the one that is followed.
     pub entry: Arc<Entry>,
     pub inputs: Vec<Datum>,
     pub by: Part,

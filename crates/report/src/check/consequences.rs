@@ -53,6 +53,8 @@ impl Precondition {
 pub struct Folded {
     /// The index of the failure whose case stands for it.
     pub shown: usize,
+    /// The indices of all its failures.
+    pub members: Vec<usize>,
     pub failure: SharedFailure,
 }
 
@@ -69,7 +71,11 @@ pub fn fold(failures: Vec<(SharedFailure, Option<Precondition>)>) -> Vec<Folded>
     let folded = |group: Vec<usize>| {
         let Some(broken) = Precondition::of_all(group.iter().map(|&it| failures[it].1.clone()))
         else {
-            return Folded { shown: group[0], failure: failures[group[0]].0.clone() };
+            return Folded {
+                shown: group[0],
+                failure: failures[group[0]].0.clone(),
+                members: group,
+            };
         };
         let members = || group.iter().map(|&it| &failures[it].0);
         let is_own = |it: &SharedFailure| it.error.is_assertion_at(&broken.at);
@@ -85,7 +91,8 @@ pub fn fold(failures: Vec<(SharedFailure, Option<Precondition>)>) -> Vec<Folded>
             consequences: members().filter(|it| !is_own(it)).cloned().collect(),
             precondition: Some(broken.clone()),
         };
-        Folded { shown: group.iter().copied().min_by_key(rank).unwrap_or(group[0]), failure }
+        let shown = group.iter().copied().min_by_key(rank).unwrap_or(group[0]);
+        Folded { shown, failure, members: group }
     };
     groups.into_iter().map(folded).collect()
 }

@@ -82,7 +82,7 @@ impl Report {
         self.checked[entry].finding_text(finding, None)
     }
 
-    pub(super) fn failure_text(&self, Folded { shown, failure }: &Folded) -> String {
+    pub(super) fn failure_text(&self, Folded { shown, failure, .. }: &Folded) -> String {
         let (entry, finding) = self.best_found(&self.failures[*shown]);
         let names =
             text::first_of(failure.entries.iter().map(|it| it.entry.clone()).collect(), MOST_NAMES);

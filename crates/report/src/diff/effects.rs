@@ -56,7 +56,7 @@ pub(super) fn data(entry: &Entry, all: &[analysis::Effect]) -> (Vec<Effect>, Vec
     (effects, eligibility)
 }
 
-fn bounds(shift: &Shift) -> Vec<String> {
+pub fn bounds(shift: &Shift) -> Vec<String> {
     let proof = match shift {
         Shift::Never(proof) => Some(proof),
         Shift::Found(it) => {

@@ -17,12 +17,14 @@ pub fn files(page: &Page) -> Value {
     let is_open = sources.iter().map(|it| it.text.len()).sum::<usize>() <= MOST_UNFOLDED_BYTES;
     let file = |(index, source): (usize, &std::sync::Arc<Source>)| {
         let ranges: Vec<&MarkedRange> = page.marks.in_file(index).collect();
-        let part = |part: Part| match part {
-            Part::Heading { depth, title } => context! { depth, title },
-            Part::Prose(lines) => {
-                context! { prose => prose::to_html(prose::text_of(source, lines)) }
+        let part = |part: &Part| match part {
+            Part::Heading { line, depth, title, reference } => {
+                context! { line, depth, title, reference }
             }
-            Part::Code(lines) => context! { runs => runs(source, lines, &ranges) },
+            Part::Prose(lines) => {
+                context! { prose => Value::from_safe_string(prose::to_html(prose::text_of(source, lines.clone()))) }
+            }
+            Part::Code(lines) => context! { runs => runs(source, lines.clone(), &ranges) },
         };
         context! {
             index,
@@ -31,7 +33,7 @@ pub fn files(page: &Page) -> Value {
             title => source.headings.first().and_then(|it| it.titles.first()).map(|it| it.to_string()),
             rules => ranges.iter().filter(|range| range.mark != Mark::None).count(),
             is_blamed => ranges.iter().any(|range| !range.findings.is_empty()),
-            parts => prose::parts(source).into_iter().map(part).collect::<Value>(),
+            parts => page.articles.parts[index].iter().map(part).collect::<Value>(),
         }
     };
     sources.iter().enumerate().map(file).collect()

@@ -147,9 +147,8 @@ impl Marks {
         self.ranges.range((file, 0)..(file + 1, 0)).map(|(_, range)| range)
     }
 
-    pub fn dead(&self) -> impl Iterator<Item = &Location> {
-        let dead = self.ranges.values().filter(|range| matches!(range.mark, Mark::Dead { .. }));
-        dead.map(|range| &range.at)
+    pub fn rules(&self, is_wanted: fn(Mark) -> bool) -> impl Iterator<Item = &Location> {
+        self.ranges.values().filter(move |range| is_wanted(range.mark)).map(|range| &range.at)
     }
 
     /// How many rules have each mark.
@@ -166,14 +165,4 @@ impl Marks {
     pub fn anchor(&self, at: &Location) -> Option<String> {
         Some(format!("f{}l{}", self.key(at)?.0, at.line()))
     }
-
-    /// None for a place outside the user's files.
-    pub fn link(&self, at: &Location) -> Option<Value> {
-        Some(context! { anchor => self.anchor(at)?, label => label(at), place => at.to_string() })
-    }
-}
-
-/// The article of a place, or else its line.
-pub fn label(at: &Location) -> String {
-    at.headings().last().map_or_else(|| at.to_string(), ToString::to_string)
 }

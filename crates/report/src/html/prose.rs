@@ -1,18 +1,28 @@
 //! The parts of a literate file, and its Markdown as HTML that can neither run nor fetch anything.
 
+mod formulas;
+mod tables;
+
 use std::ops::Range;
 
 use casuist_core::Source;
-use minijinja::Value;
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd, html};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 
+use self::tables::Piece;
 use crate::wording;
 
 const FENCE: &str = "```";
+const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_MATH);
 
 /// Each holds a range of line numbers.
 pub enum Part {
-    Heading { depth: usize, title: String },
+    /// `reference` follows a `|`, and names one version of an article.
+    Heading {
+        line: u32,
+        depth: usize,
+        title: String,
+        reference: Option<String>,
+    },
     Prose(Range<u32>),
     Code(Range<u32>),
 }
@@ -34,8 +44,18 @@ pub fn parts(source: &Source) -> Vec<Part> {
             parts.push(Part::Code(number + 1..last.unwrap_or(end)));
         } else if line.starts_with('#') {
             let rest = line.trim_start_matches('#');
-            let title = rest.split('|').next().unwrap_or(rest).trim().to_owned();
-            parts.push(Part::Heading { depth: line.len() - rest.len(), title });
+            let mut fields = rest.split('|').map(|it| it.trim().to_owned());
+            let (title, reference) = (fields.next().unwrap_or_default(), fields.next());
+            let depth = line.len() - rest.len();
+            match parts.last_mut() {
+                // A long heading goes on over several lines.
+                Some(Part::Heading { depth: own, title: start, reference: known, .. })
+                    if *own == depth && text_of(source, number - 1..number).starts_with('#') =>
+                {
+                    (*start, *known) = (format!("{start} {title}"), reference.or(known.take()));
+                }
+                _ => parts.push(Part::Heading { line: number, depth, title, reference }),
+            }
         } else if line.starts_with('>') {
             match parts.last_mut() {
                 Some(Part::Code(directives)) if directives.end == number => directives.end += 1,
@@ -50,40 +70,58 @@ pub fn parts(source: &Source) -> Vec<Part> {
     parts
 }
 
-/// The text that the code on this line puts into effect: the last before it, under its heading.
-pub fn behind(source: &Source, line: u32) -> Option<Value> {
-    let mut latest = None;
-    for part in parts(source) {
-        match part {
-            Part::Heading { .. } => latest = None,
-            Part::Prose(lines) => latest = Some(lines),
-            Part::Code(lines) if lines.end > line => break,
-            Part::Code(_) => {}
+pub fn to_html(markdown: &str) -> String {
+    let mut text = String::new();
+    for piece in tables::pieces(&markdown.replace('\r', "")) {
+        match piece {
+            Piece::Text(markdown) => text += &of_markdown(&markdown),
+            Piece::Table(table) => text += &table.to_html(of_cell),
         }
     }
-    latest.map(|lines| to_html(text_of(source, lines)))
+    text
 }
 
-pub fn to_html(markdown: &str) -> Value {
-    let mut text = String::new();
-    for (is_table, piece) in pieces(&markdown.replace('\r', "")) {
-        if is_table {
-            let block = Event::Start(Tag::CodeBlock(CodeBlockKind::Indented));
-            let events = [block, Event::Text(piece.into()), Event::End(TagEnd::CodeBlock)];
-            html::push_html(&mut text, events.into_iter());
-        } else {
-            html::push_html(
-                &mut text,
-                Parser::new_ext(&piece, Options::ENABLE_TABLES).filter_map(inert),
-            );
+fn of_markdown(markdown: &str) -> String {
+    let (markdown, mut text) = (with_amounts_escaped(markdown), String::new());
+    html::push_html(&mut text, Parser::new_ext(&markdown, OPTIONS).filter_map(inert));
+    text.replace("<table>", "<div class=\"wide\"><table>").replace("</table>", "</table></div>")
+}
+
+/// A cell holds no blocks: `- 5` and `1.` are what they say.
+fn of_cell(markdown: &str) -> String {
+    let text = of_markdown(&format!("&#8203;{markdown}")).replacen("<p>\u{200B}", "", 1);
+    text.trim_end().trim_end_matches("</p>").to_owned()
+}
+
+/// As in Pandoc, a `$` before a digit closes no formula, so that `$5-$10` is two amounts.
+fn with_amounts_escaped(markdown: &str) -> String {
+    let mut text = markdown.to_owned();
+    while text.contains('$') {
+        let events = Parser::new_ext(&text, OPTIONS).into_offset_iter();
+        let amounts = events.filter(|(event, range)| {
+            matches!(event, Event::InlineMath(_))
+                && text[range.end..].starts_with(|c: char| c.is_ascii_digit())
+        });
+        let starts: Vec<usize> = amounts.map(|(_, range)| range.start).collect();
+        if starts.is_empty() {
+            break;
         }
+        starts.into_iter().rev().for_each(|at| text.replace_range(at..=at, "&#36;"));
     }
-    Value::from_safe_string(text)
+    text
 }
 
 /// Markup is shown as it is written. Of links and images, only the words are left.
 fn inert(event: Event) -> Option<Event> {
+    let formula = |latex: &str, is_block: bool| {
+        let sign = if is_block { "$$" } else { "$" };
+        let as_written = || Event::Text(format!("{sign}{latex}{sign}").into());
+        formulas::to_mathml(latex, is_block)
+            .map_or_else(as_written, |it| Event::InlineHtml(it.into()))
+    };
     match event {
+        Event::InlineMath(latex) => Some(formula(&latex, false)),
+        Event::DisplayMath(latex) => Some(formula(&latex, true)),
         Event::Html(markup) | Event::InlineHtml(markup) => Some(Event::Text(markup)),
         Event::Start(Tag::HtmlBlock | Tag::Heading { .. }) => Some(Event::Start(Tag::Paragraph)),
         Event::End(TagEnd::HtmlBlock | TagEnd::Heading(_)) => Some(Event::End(TagEnd::Paragraph)),
@@ -91,24 +129,4 @@ fn inert(event: Event) -> Option<Event> {
         | Event::End(TagEnd::Link | TagEnd::Image) => None,
         other => Some(other),
     }
-}
-
-/// Sets apart Pandoc's tables, which are ruled with dashes and laid out with spaces.
-fn pieces(markdown: &str) -> Vec<(bool, String)> {
-    let is_rule = |line: &str| line.contains("---") && line.chars().all(|c| "-+=: \t".contains(c));
-    let (mut pieces, mut is_within_table) = (Vec::<(bool, String)>::new(), false);
-    for paragraph in markdown.split("\n\n").map(|it| it.trim_matches('\n')) {
-        let lines: Vec<&str> = paragraph.lines().collect();
-        let is_table = is_within_table || (lines.len() > 1 && lines.iter().any(|it| is_rule(it)));
-        let [opens, closes] =
-            [lines.first(), lines.last()].map(|it| it.is_some_and(|it| is_rule(it)));
-        is_within_table = is_table && (is_within_table || opens) && !closes;
-        match pieces.last_mut() {
-            Some((was_table, text)) if *was_table == is_table => {
-                *text += &format!("\n\n{paragraph}")
-            }
-            _ => pieces.push((is_table, paragraph.to_owned())),
-        }
-    }
-    pieces
 }

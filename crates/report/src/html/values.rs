@@ -1,29 +1,27 @@
-//! Inputs and results as tables: of one case, and of a suite.
+//! The inputs and results of a case, as tables.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use casuist_analysis::Case;
+use casuist_core::pairing::RUNS;
 use casuist_core::{Datum, Shape, calendar};
 use minijinja::{Value, context};
 use serde::Serialize;
 
-use super::words::plain;
-use super::{Page, findings};
+use super::Page;
+use super::words::{plain, plain_input};
 use crate::case;
-use crate::entry::Entry;
-use crate::tests::Sample;
-
-/// A suite with more facts than this lists them within a cell.
-const MOST_COLUMNS: usize = 7;
+use crate::entry::{Entry, Pair};
 
 /// One line of a table. A structure is a line with no value, and its fields follow, deeper.
 #[derive(Clone, Serialize)]
-struct Fact {
+pub struct Fact {
     depth: usize,
     label: String,
     /// With the labels above it.
-    path: String,
-    value: String,
+    pub path: String,
+    pub value: String,
 }
 
 /// A value on one line, in words where the language's own notation is not plain.
@@ -36,6 +34,7 @@ pub fn show(page: &Page, entry: &Entry, shape: &Shape, value: &Datum) -> String 
         (Shape::Variant(variant), Datum::Variant(case, None)) => {
             variant.cases[*case as usize].name.clone()
         }
+        (Shape::Money, _) => entry.unit().show_value(shape, value).replace(' ', "\u{a0}"),
         _ => entry.unit().show_value(shape, value),
     }
 }
@@ -93,16 +92,21 @@ impl Facts<'_> {
     }
 }
 
-fn inputs(page: &Page, entry: &Entry, case: &Case, is_wanted: impl Fn(usize) -> bool) -> Vec<Fact> {
+pub fn inputs(
+    page: &Page,
+    entry: &Entry,
+    given: &[Datum],
+    is_wanted: impl Fn(usize) -> bool,
+) -> Vec<Fact> {
     let mut facts = Facts { page, entry, all: Vec::new() };
-    let all = entry.signature().inputs.iter().zip(&case.inputs).enumerate();
+    let all = entry.signature().inputs.iter().zip(given).enumerate();
     for (_, (input, value)) in all.filter(|(index, _)| is_wanted(*index)) {
-        facts.add(&[], plain(&input.name), &input.shape, value);
+        facts.add(&[], input_name(page, entry, &input.name), &input.shape, value);
     }
     facts.all
 }
 
-fn outputs(page: &Page, entry: &Entry, case: &Case) -> Vec<Fact> {
+pub fn outputs(page: &Page, entry: &Entry, case: &Case) -> Vec<Fact> {
     let mut facts = Facts { page, entry, all: Vec::new() };
     for (output, value) in entry.signature().outputs.iter().zip(case.outcome.iter().flatten()) {
         facts.add(&[], plain(&output.name), &output.shape, value);
@@ -120,71 +124,51 @@ fn outputs(page: &Page, entry: &Entry, case: &Case) -> Vec<Fact> {
 /// The inputs at these indices, and apart from them the others.
 pub fn household(page: &Page, entry: &Entry, case: &Case, matter: &[usize]) -> Value {
     context! {
-        matter => inputs(page, entry, case, |index| matter.contains(&index)),
-        others => inputs(page, entry, case, |index| !matter.contains(&index)),
+        matter => inputs(page, entry, &case.inputs, |index| matter.contains(&index)),
+        others => inputs(page, entry, &case.inputs, |index| !matter.contains(&index)),
     }
 }
 
-/// A column for each fact if they are few. Otherwise, each case lists how it departs from the usual.
-pub fn suite(
-    page: &Page,
-    entry: &Entry,
-    Sample { cases, result: report }: &Sample,
-) -> Option<Value> {
-    if entry.signature().inputs.is_empty() || cases.is_empty() {
-        return None;
-    }
-    let given = cases.iter().map(|case| inputs(page, entry, case, |_| true));
-    let given: Vec<Vec<Fact>> =
-        given.map(|facts| facts.into_iter().filter(|it| !it.value.is_empty()).collect()).collect();
+/// The facts of two households side by side: those that differ, and apart from them the others.
+pub fn households(page: &Page, entries: &[Entry; 2], cases: &[Case; 2]) -> Value {
+    let sides = [0, 1].map(|side| inputs(page, &entries[side], &cases[side].inputs, |_| true));
     let mut seen = HashSet::new();
-    let paths: Vec<&str> = given
-        .iter()
-        .flatten()
-        .map(|fact| fact.path.as_str())
-        .filter(|it| seen.insert(*it))
-        .collect();
-    let columns = if paths.len() <= MOST_COLUMNS { &paths[..] } else { &[] };
-    let usual = if columns.is_empty() { usual_facts(&given) } else { Vec::new() };
-    let is_usual: HashSet<(&str, &str)> = usual.iter().map(|it| (&*it.path, &*it.value)).collect();
-
-    let row = |(case, facts): (&Case, &Vec<Fact>)| {
-        let cell =
-            |path: &&str| facts.iter().find(|it| it.path == *path).map_or("", |it| &it.value);
-        let unusual = facts.iter().filter(|it| !is_usual.contains(&(&*it.path, &*it.value)));
-        let mut articles = HashSet::new();
-        let covers = case.covers.iter().filter(|goal| {
-            articles.insert((&goal.at.source.path, goal.at.headings().last().ok_or(goal.at.line())))
-        });
-        context! {
-            cells => columns.iter().map(cell).collect::<Value>(),
-            facts => unusual.filter(|_| columns.is_empty()).collect::<Vec<_>>(),
-            results => outputs(page, entry, case),
-            failure => case.fault().map(|fault| findings::title(page, fault)),
-            covers => covers.filter_map(|goal| page.marks.link(&goal.at)).collect::<Value>(),
-        }
+    let facts = sides.iter().flatten().filter(|it| !it.value.is_empty() && seen.insert(&it.path));
+    let row = |fact: &Fact| {
+        let value = |side: &Vec<Fact>| {
+            side.iter().find(|it| it.path == fact.path).map_or("—".into(), |it| it.value.clone())
+        };
+        [fact.path.clone(), value(&sides[0]), value(&sides[1])]
     };
-    Some(context! {
-        name => entry.name(),
-        total => report.cases,
-        has_purposes => cases.iter().any(|case| !case.covers.is_empty()),
-        rows => cases.iter().zip(&given).map(row).collect::<Value>(),
-        columns,
-        usual,
-    })
+    let (same, different): (Vec<_>, Vec<_>) = facts.map(row).partition(|it| it[1] == it[2]);
+    context! { same, different }
 }
 
-/// The values that most of the cases which have a fact give it, if several do.
-fn usual_facts(cases: &[Vec<Fact>]) -> Vec<Fact> {
-    let mut counts: BTreeMap<&str, BTreeMap<&str, usize>> = BTreeMap::new();
-    for fact in cases.iter().flatten() {
-        *counts.entry(&fact.path).or_default().entry(&fact.value).or_default() += 1;
-    }
-    let mut seen = HashSet::new();
-    let usual = cases.iter().flatten().filter(|fact| {
-        let values = &counts[fact.path.as_str()];
-        let count = values[fact.value.as_str()];
-        count > 1 && 2 * count > values.values().sum() && seen.insert(&fact.path)
+/// For each result that changes: its name, both values, and the size of the change.
+pub fn changes(page: &Page, old: (&Entry, &Case), new: (&Entry, &Case)) -> Vec<[String; 4]> {
+    let changes = case::change::changes(old, new);
+    let cells = changes.iter().map(|it| it.cells(|shape, value| show(page, new.0, shape, value)));
+    cells
+        .map(|[name, old, new, by]| [plain(&name), old, new, by.replacen(' ', "\u{a0}", 1)])
+        .collect()
+}
+
+/// An input of an entry that makes two runs says which of them it belongs to.
+pub fn input_name(page: &Page, entry: &Entry, name: &str) -> String {
+    let of_run = name.split_once('.').filter(|_| entry.pair.is_some()).and_then(|(run, rest)| {
+        let side = RUNS.iter().position(|it| *it == run)?;
+        Some(format!("{} ({})", plain_input(rest), runs(page, entry)[side].to_lowercase()))
     });
-    usual.cloned().collect()
+    of_run.unwrap_or_else(|| plain_input(name))
+}
+
+/// What to call each of two runs: they are of two versions, or of two households.
+pub fn runs(page: &Page, entry: &Entry) -> [String; 2] {
+    let is_varied = |it: &Arc<Pair>| Arc::ptr_eq(&it.runs[0].program, &it.runs[1].program);
+    let keys = if entry.pair.as_ref().is_some_and(is_varied) {
+        ["first", "second"]
+    } else {
+        ["old", "new"]
+    };
+    keys.map(|key| page.words.word(key))
 }

@@ -59,6 +59,11 @@ impl Words {
         text
     }
 
+    /// Digits with a point, as the reader writes them.
+    pub fn decimal(&self, digits: &str) -> String {
+        digits.replace('.', [".", ","][self.locale as usize]).replace('-', "−")
+    }
+
     /// A reason, a bound or a purpose. One that the book does not know stays in English.
     pub fn of_engine(&self, text: &str) -> String {
         let pieces = self.book.engine.iter().filter(|_| self.locale == Locale::French);
@@ -66,7 +71,23 @@ impl Words {
     }
 }
 
-/// `date_of_birth` as `date of birth`.
+/// `date_of_birth` as `date of birth`, and `rent#capped` as `rent (capped)`.
 pub fn plain(name: &str) -> String {
-    name.replace('_', " ").replace('.', " › ")
+    let part = |part: &str| match part.split_once('#') {
+        Some((name, state)) => format!("{name} ({state})"),
+        None => part.to_owned(),
+    };
+    name.split('.').map(part).collect::<Vec<_>>().join(" › ").replace('_', " ")
+}
+
+/// An input has only one state, which is left out.
+pub fn plain_input(name: &str) -> String {
+    let parts = name.split('.').map(|part| part.split('#').next().unwrap_or(part));
+    plain(&parts.collect::<Vec<_>>().join("."))
+}
+
+/// A variable without its scope.
+pub fn plain_variable(name: &str) -> String {
+    let name = wording::without_modules(name);
+    plain(name.split_once('.').map_or(name, |(_, own)| own))
 }

@@ -110,6 +110,11 @@ impl Comparison {
         })
     }
 
+    /// For each output: its name and shape, the weights that gain and lose, and the total change.
+    pub(crate) fn by_output(&self) -> impl Iterator<Item = (&str, &Shape, [String; 2], Datum)> {
+        self.each().map(|(column, weights, total)| (name(column), &column.shape, weights, total))
+    }
+
     pub fn has_changes(&self) -> bool {
         self.totals.0.iter().any(|[gainers, losers, _]| !gainers.is_zero() || !losers.is_zero())
     }

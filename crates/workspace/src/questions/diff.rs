@@ -1,5 +1,6 @@
 //! `diff`.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use casuist_analysis::{self as analysis, Judgement};
@@ -20,7 +21,7 @@ pub struct Diff {
     pub new_entry: Option<String>,
     /// The outputs to compare. If none is named, all are.
     pub only: Vec<String>,
-    /// Whether to find a suite of the new version too, for a page to show coverage.
+    /// Whether to find what a page shows too: a suite of the new version, and schedules.
     pub with_sample: bool,
     /// Rows to run through both versions.
     pub population: Option<Population>,
@@ -91,14 +92,12 @@ impl Workspace {
             .with_sample
             .then(|| self.analyse(&plan, |it| plan.sample(it, started)).ok())
             .flatten();
-        Ok(Report {
-            old: old.into(),
-            new: plan.entry,
-            result,
-            stated: plan.stated,
-            sample,
-            population,
-        })
+        let (old, new) = (Arc::new(old), plan.entry);
+        let schedules = match options.with_sample {
+            true => self.schedules_of([&old, &new], &result, plan.options.timeout),
+            false => Vec::new(),
+        };
+        Ok(Report { old, new, result, stated: plan.stated, sample, population, schedules })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use casuist_analysis::{Axis, Part, parts_named};
+use casuist_analysis::{Axis, DiffReport, Difference, Part, main_input, main_output, parts_named};
 use casuist_core::frontend::Framing;
 use casuist_core::text::composed;
 use casuist_core::{Datum, Number, Shape, calendar};
@@ -17,6 +17,9 @@ use crate::loaded::Loaded;
 use crate::options::{LONGEST_TIMEOUT, Search};
 use crate::search::{DEFAULT_TIMEOUT, Planner};
 use crate::workspace::Workspace;
+
+const MOST_CHARTS: usize = 50;
+const TIME_FOR_CHARTS: Duration = Duration::from_secs(20);
 
 pub struct Schedule {
     pub entry: Option<String>,
@@ -35,6 +38,8 @@ struct Prepared {
     entry: Arc<Entry>,
     inputs: Vec<Datum>,
     by: Part,
+    /// The index of the output, then of a field at each level.
+    output: Vec<usize>,
 }
 
 impl Workspace {
@@ -58,25 +63,63 @@ impl Workspace {
                 options.of, options.by
             )));
         }
+        let [from, to] =
+            [("--from", &options.from), ("--to", &options.to)].map(|(flag, it)| new.read(flag, it));
+        let of = (options.of.clone(), shape(&new).0.unwrap_or(Shape::Any));
+        self.follow(of, (&new, old.as_ref()), [from?, to?], deadline)
+    }
+
+    /// For each of the first differences, both versions along the input that shows it best.
+    pub(super) fn schedules_of(
+        &self,
+        entries: [&Arc<Entry>; 2],
+        result: &DiffReport,
+        timeout: Duration,
+    ) -> Vec<Option<Report>> {
+        let deadline = Instant::now() + timeout.min(TIME_FOR_CHARTS);
+        let programs = entries.map(|it| &*it.program);
+        let along = |difference: &Difference| {
+            let output = main_output(programs[1], difference, &result.effects)?;
+            let parts = main_input(programs, difference, output)?;
+            let [old, new] = [0, 1].map(|side| Prepared {
+                entry: entries[side].clone(),
+                inputs: [&difference.old, &difference.new][side].inputs.clone(),
+                by: parts[side].clone(),
+                output: output.paths[side].clone(),
+            });
+            let to =
+                (new.by.shape == Shape::Integer).then(|| round_above(new.own(), &new.by.shape));
+            let of = (output.name.clone(), output.shape.clone());
+            self.follow(of, (&new, Some(&old)), [None, to], deadline).ok()
+        };
+        let has_time =
+            |_: &&Difference| Instant::now() < deadline && !self.cx.cancel.is_cancelled();
+        result.differences.iter().take(MOST_CHARTS).take_while(has_time).map(along).collect()
+    }
+
+    /// With no end given, up to a little past the last change.
+    fn follow(
+        &self,
+        of: (String, Shape),
+        (new, old): (&Prepared, Option<&Prepared>),
+        [from, to]: [Option<Number>; 2],
+        deadline: Instant,
+    ) -> Result<Report> {
         let monitor = self.cx.cancel.monitor();
-        let follow = |Prepared { entry, inputs, by }: &Prepared,
+        let follow = |Prepared { entry, inputs, by, output }: &Prepared,
                       range: &[Number; 2]|
          -> Result<Followed> {
-            let output = [entry.signature().outputs.len() - 1];
-            let axis = Axis { program: &entry.program, inputs, part: by, output: &output };
+            let axis = Axis { program: &entry.program, inputs, part: by, output };
             let schedule = axis.schedule(range, deadline, &monitor)?;
             Ok(Followed { entry: entry.clone(), inputs: inputs.clone(), by: by.clone(), schedule })
         };
-        let [from, to] =
-            [("--from", &options.from), ("--to", &options.to)].map(|(flag, it)| new.read(flag, it));
-        let (from, to) = (from?, to?);
         let mut range = new.widest(from, to.clone());
         if range[0] > range[1] {
             return Err(Error::new("--from is above --to"));
         }
         if to.is_none() && new.by.shape != Shape::Date {
             let mut last = range[0].clone().max(new.own().clone());
-            for version in old.iter().chain([&new]) {
+            for version in old.into_iter().chain([new]) {
                 last = follow(version, &range)?
                     .schedule
                     .pieces
@@ -87,9 +130,9 @@ impl Workspace {
             range[1] = range[1].clone().min(round_above(&last, &new.by.shape));
         }
         Ok(Report {
-            of: (options.of.clone(), shape(&new).0.unwrap_or(Shape::Any)),
-            law: follow(&new, &range)?,
-            against: old.map(|old| follow(&old, &range)).transpose()?,
+            of,
+            law: follow(new, &range)?,
+            against: old.map(|old| follow(old, &range)).transpose()?,
             range,
         })
     }
@@ -135,7 +178,10 @@ impl Workspace {
         let mut parts = parts_named(entry.signature(), &inputs, Some(&by))?;
         parts.retain(|part| matches!(part.shape, Shape::Integer | Shape::Money | Shape::Date));
         match &parts[..] {
-            [only] => Ok(Prepared { entry, inputs, by: only.clone() }),
+            [only] => {
+                let output = vec![entry.signature().outputs.len() - 1];
+                Ok(Prepared { entry, inputs, by: only.clone(), output })
+            }
             [] => Err(Error::new(format!("`{by}` is not an amount, an integer or a date"))),
             [first, ..] => Err(Error::with_help(
                 format!("`{by}` has several parts"),
