@@ -28,6 +28,7 @@ impl Number {
     pub const ZERO: Number = Number::integer(0);
     pub const ONE: Number = Number::integer(1);
 
+    #[inline]
     pub const fn integer(value: i64) -> Number {
         Number(Repr::Small(value, NonZeroU64::MIN))
     }
@@ -53,6 +54,7 @@ impl Number {
         if exponent < 0 { Number::ONE.checked_div(&power) } else { Some(power) }
     }
 
+    #[inline]
     pub fn to_i64(&self) -> Option<i64> {
         match self.0 {
             Repr::Small(value, NonZeroU64::MIN) => Some(value),
@@ -94,6 +96,7 @@ impl Number {
         }
     }
 
+    #[inline]
     pub fn is_integer(&self) -> bool {
         match &self.0 {
             Repr::Small(_, bottom) => bottom.get() == 1,
@@ -101,6 +104,7 @@ impl Number {
         }
     }
 
+    #[inline]
     pub fn is_zero(&self) -> bool {
         matches!(self.0, Repr::Small(0, _))
     }
@@ -266,6 +270,7 @@ fn parse_decimal(text: &str) -> Option<Number> {
 }
 
 impl From<i64> for Number {
+    #[inline]
     fn from(value: i64) -> Number {
         Number::integer(value)
     }

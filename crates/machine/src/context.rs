@@ -28,6 +28,7 @@ pub struct TermContext {
     pub next_unknown: u32,
     pub guesses: Guesses,
     pub(crate) aggregates: Aggregates,
+    pub(crate) text_indexes: crate::text_index::TextIndexes,
     /// The external functions met so far, which are the same in every program.
     externals: Vec<Rc<UnknownFunction>>,
 }

@@ -94,6 +94,7 @@ impl Decoder<'_> {
             Value::Data(data) => Datum::data(data.tag, self.data(&data.fields)),
             // These have a meaning only beside a heap: see [`crate::Reifier`].
             Value::Cell(_)
+            | Value::Map(_)
             | Value::Unknown(_)
             | Value::Place(_)
             | Value::Fault(_)

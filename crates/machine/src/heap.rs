@@ -126,7 +126,12 @@ impl<T: Clone> Chunks<T> {
         let index = self.count();
         match self.0.last_mut().filter(|last| last.len() < CHUNK) {
             Some(last) => Rc::make_mut(last).push(item),
-            None => self.0.push(Rc::new(vec![item])),
+            None => {
+                // Most heaps of a search stay within one chunk.
+                let mut chunk = Vec::with_capacity(if index == 0 { 1 } else { CHUNK });
+                chunk.push(item);
+                self.0.push(Rc::new(chunk));
+            }
         }
         index
     }

@@ -3,6 +3,7 @@
 mod calls;
 mod dynamic;
 mod dynamic_calls;
+mod dynamic_loop;
 mod equal_calls;
 mod faults;
 mod growth;
@@ -76,6 +77,8 @@ pub struct Machine<'p> {
     pub(crate) unspecified: Option<crate::unspecified::Unspecified>,
     /// How many steps have been taken in all runs.
     pub steps: u64,
+    /// The count of steps at which the driver next gets a turn.
+    pause: u64,
     program: &'p Program,
     mode: Mode,
     /// The empty list, and the result of an operation that has none.
@@ -99,6 +102,7 @@ impl<'p> Machine<'p> {
             purpose: Purpose::Run,
             printed: String::new(),
             steps: 0,
+            pause: 0,
             uses_stand_ins: false,
             has_accepted: false,
             has_made_floats: false,
@@ -146,8 +150,9 @@ impl<'p> Machine<'p> {
 
     pub fn run(&mut self, state: &mut State) -> Event {
         self.cx.next_unknown = state.next_unknown;
-        let (pause, mut event) = (self.steps + STEPS_BETWEEN_PAUSES, None);
-        while event.is_none() && self.steps < pause {
+        self.pause = self.steps + STEPS_BETWEEN_PAUSES;
+        let mut event = None;
+        while event.is_none() && self.steps < self.pause {
             event = self.step(state);
         }
         state.next_unknown = self.cx.next_unknown;

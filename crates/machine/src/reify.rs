@@ -90,6 +90,9 @@ impl<'a> Reifier<'a> {
                 }
                 _ => reference(*cell as usize),
             },
+            Value::Map(map) => {
+                Datum::List(map.elements().iter().map(|it| self.datum(it, depth + 1)).collect())
+            }
             Value::Unknown(id) => self.chosen_for(*id),
             other => self.decoder.datum(other),
         }

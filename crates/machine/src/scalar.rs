@@ -25,6 +25,7 @@ impl Scalar {
 }
 
 impl From<i64> for Scalar {
+    #[inline]
     fn from(value: i64) -> Scalar {
         Scalar::Known(value.into())
     }

@@ -41,6 +41,7 @@ pub enum Value {
     Complex(Rc<[Value; 2]>),
     Text(Kinds, Rc<str>),
     Data(Rc<Instance>),
+    Map(Rc<crate::map::Map>),
     /// An index into the heap's cells.
     Cell(u32),
     /// An index into the heap's unknowns.
@@ -135,6 +136,18 @@ impl Value {
         }
     }
 
+    /// A known integer that fits in a word.
+    #[inline(always)]
+    pub(crate) fn small(&self) -> Option<i64> {
+        if let Value::Number(Scalar::Known(number)) = self { number.to_i64() } else { None }
+    }
+
+    /// Whether dropping it would do nothing.
+    #[inline(always)]
+    pub(crate) fn owns_nothing(&self) -> bool {
+        matches!(self, Value::Nothing | Value::Bool(_) | Value::Cell(_)) || self.small().is_some()
+    }
+
     /// When a ruling is not empty.
     pub(crate) fn applies(&self) -> Term {
         match self {
@@ -164,6 +177,7 @@ impl Value {
             }
             (Value::Empty, Value::Empty) => true,
             (Value::Data(a), Value::Data(b)) => Rc::ptr_eq(a, b),
+            (Value::Map(a), Value::Map(b)) => Rc::ptr_eq(a, b),
             (Value::Fault(a), Value::Fault(b)) => Rc::ptr_eq(a, b),
             (Value::Cell(a), Value::Cell(b)) | (Value::Unknown(a), Value::Unknown(b)) => a == b,
             (Value::Place(a), Value::Place(b)) => a == b,

@@ -47,6 +47,10 @@
 (struct state ())
 (struct guarded-cell (contract blame cell))
 
+;; For a plain run in which no slot is behind a contract, and no value is symbolic.
+(define-syntax-rule (if-direct then otherwise)
+  (if-running (%if-used guarded-cell otherwise (%if-used symbolic-values otherwise then)) otherwise))
+
 (define-inline (make-cell value) (uses state) (%new-cell value))
 
 (define-inline (cell-ref cell)

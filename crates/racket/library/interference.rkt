@@ -62,6 +62,7 @@
         [(%is internal v)
          (let ([held (%read-cell v)])
            (if (and (%is data held) (keyword-entry v found)) found (contents-within held (%cons (%cons v held) found))))]
+        [(%if-used table (map? v) #f) (%if-used table (contents-within (entries-listed v) found) #f)]
         [(not (%is data v)) found]
         [(%if-used guarded-cell (guarded-cell? v) #f) (%if-used guarded-cell (contents-within (guarded-cell-cell v) found) #f)]
         [(is-hashed-by-parts? v) (fold contents-within found (parts-of v))]

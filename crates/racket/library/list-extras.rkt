@@ -125,6 +125,19 @@
           (if (member own seen same?) (%car l) (next (%cdr l) (%cons own seen)))))))
 
 (define (remove-duplicates l [same? equal?] #:key [key #f])
+  (if-direct (if (and (%identical same? equal?) (has-at-least? (need-list l) 2)) (first-of-each l key) (without-repeats l same? key))
+              (without-repeats l same? key)))
+
+(define (first-of-each l key)
+  (let next ([left l] [seen (%map-set #f 0 '())] [kept '()])
+    (if (%null? left)
+        (reverse kept)
+        (let* ([own (if key (key (%car left)) (%car left))] [code (key-code 'equal own)] [alike (%map-ref seen code)])
+          (if (member/2 own alike)
+              (next (%cdr left) seen kept)
+              (next (%cdr left) (%map-set seen code (%cons own alike)) (%cons (%car left) kept)))))))
+
+(define (without-repeats l same? key)
   (let next ([left (need-list l)] [seen '()])
     (cond [(not (has-at-least? l 2)) l]
           [(%null? left) '()]

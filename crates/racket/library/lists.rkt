@@ -221,7 +221,12 @@
 (define (sort l less? #:key [key #f] #:cache-keys? [caches #f])
   (need-taking less? 2)
   (when key (need-taking key 1))
-  (sort/2 l (if key (λ (a b) (less? (key a) (key b))) less?)))
+  (define before? (if-direct (cond [(%identical less? <) </2] [(%identical less? >) >/2] [else less?]) less?))
+  (or (if-direct (and (not key) (not (%identical before? less?)) (sorted-numbers (need-list l) less?)) #f)
+      (sort/2 l (if key (λ (a b) (before? (key a) (key b))) before?))))
+
+(define (sorted-numbers l less?)
+  (let ([rising (%sort-exact l)]) (if (and rising (%identical less? >)) (reverse rising) rising)))
 
 (define (build-list count f)
   (need-index (concretely count))

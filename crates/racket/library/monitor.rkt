@@ -146,7 +146,7 @@
 
 ;; A mutable slot is checked now if that needs no wrapping, and at each use if the contract lasts.
 (define (monitor-slot whole c slot b)
-  (cond [(not (%if-used state (mutable-slot? slot) #f)) (monitor c slot b)]
+  (cond [(not (%if-used state (mutable-slot? slot) #f)) (monitor c (%if-used table (entries-listed slot) slot) b)]
         [else (unless (higher? c) (monitor c (slot-ref slot) b))
               (if (higher? whole) (%if-used state (guarded-cell c b slot) slot) slot)]))
 

@@ -76,7 +76,9 @@
   (case-lambda
     [(end) (in-range 0 end 1)]
     [(start end) (in-range start end 1)]
-    [(start end by) (range-between start end by (λ (at) (not (if (>= by 0) (< at end) (> at end)))))]))
+    [(start end by) (range-between start end by (λ (at) (not (is-before-end? at end by))))]))
+
+(define-inline (is-before-end? at end by) (if (>= by 0) (< at end) (> at end)))
 
 (define (in-inclusive-range start end [by 1])
   (range-between start end by (λ (at) (not (if (>= by 0) (<= at end) (>= at end))))))

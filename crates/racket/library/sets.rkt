@@ -57,8 +57,8 @@
   (if (or (a-set? s) (list? s)) (raise-unworded exn:fail "this kind of set has no such operation") (refuse "a set")))
 
 (define (set-copy s) (cond [(set? s) s] [(a-set? s) (a-set (hash-copy (table-of s)))] [else (refuse-set s)]))
-(define (set-count s) (length (elements-of s)))
-(define (set-empty? s) (%null? (elements-of s)))
+(define (set-count s) (if (list? s) (length s) (hash-count (table-of s))))
+(define (set-empty? s) (if (list? s) (%null? s) (hash-empty? (table-of s))))
 (define (set-first s) (first (set->list s)))
 (define (set-rest s) (if (list? s) (%cdr s) (set-remove s (set-first s))))
 (define (set-map s f) (if (list? s) (map f s) (each f (set->list s))))

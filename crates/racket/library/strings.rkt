@@ -20,10 +20,12 @@
 (define (string-join parts [separator " "] #:before-first [opening ""] #:before-last [before-last separator]
                      #:after-last [closing ""])
   (need-string separator)
-  (let join ([text opening] [parts (need-list parts)] [between ""])
+  ;; A plain run gathers the pieces, and copies each once.
+  (define-syntax-rule (extended text piece ...) (if-direct (%cons (string-append piece ...) text) (string-append text piece ...)))
+  (let join ([text (if-direct (list opening) opening)] [parts (need-list parts)] [between ""])
     (if (%null? parts)
-        (string-append text closing)
-        (join (string-append text between (%car parts))
+        (if-direct (%text-join (reverse (extended text closing))) (extended text closing))
+        (join (extended text between (%car parts))
               (%cdr parts)
               (if (has-exactly? parts 2) before-last separator)))))
 
@@ -72,11 +74,15 @@
   (if-regexp separator
              (regexp-split (if repeats (enclosed separator "(?:" ")+") separator) s)
              (cond [(absent? separator) (by-spaces (string->list s))]
-                   [(< 0 (string-length separator)) (by-text s)]
+                   [(< 0 (string-length separator)) (if-direct (if repeats (by-text s) (%text-split s separator)) (by-text s))]
                    [repeats (refuse "a separator that is not empty")]
                    [else (append '("") (each string (string->list s)) '(""))])))
 
 (define (string-split s [separator absent] #:trim? [trims #t] #:repeat? [repeats #f])
+  (if-direct (if (and trims (absent? separator)) (%text-split (need-string s) #f) (split-after-trimming s separator trims repeats))
+             (split-after-trimming s separator trims repeats)))
+
+(define (split-after-trimming s separator trims repeats)
   (define kept (if trims (string-trim s separator #:repeat? repeats) (need-string s)))
   (define pieces (pieces-between kept separator repeats))
   (if (= (%text-length kept) 0) '() pieces))

@@ -1,4 +1,5 @@
-;; Hash tables, as association lists: a key may be unknown, and then has no hash code.
+;; Hash tables. In a search a key may be unknown and have no hash code, so a table is an
+;; association list. A plain run keeps a map, with such a list for each code.
 
 (provide hash hasheq hasheqv make-hash make-hasheq make-hasheqv make-weak-hash make-weak-hasheq
          make-immutable-hash make-immutable-hasheq make-immutable-hasheqv hash? hash-equal? hash-eq?
@@ -7,7 +8,7 @@
          hash-count hash-empty? hash-keys hash-values hash->list hash-map hash-for-each hash-union
          hash-union! hash-keys-subset? hash-ref-key hash-copy-clear)
 
-;; `comparison` is `equal`, `eqv` or `eq`, and the slot has the list of entries.
+;; `comparison` is `equal`, `eqv` or `eq`, and the slot has the entries.
 (struct table (comparison slot) #:label "hash" #:maker make-unknown-table)
 
 (define (make-unknown-table tag)
@@ -34,7 +35,8 @@
   (table comparison entries))
 
 (define-inline (same-key? comparison key stored)
-  (cond [(%identical comparison 'equal)
+  (cond [(if-direct (and (%is integer symbol string key) (%identical comparison 'equal)) #f) (%equal key stored)]
+        [(%identical comparison 'equal)
          (and (plainly-equal? key stored) (%if-used symbolic-values #t (is-found? stored key)))]
         [(%identical comparison 'eq) (plainly-eq? key stored)]
         [else (plainly-identical? key stored)]))
@@ -55,13 +57,28 @@
 (define (with-entry comparison is-mutable entries key value)
   (cond [(%null? entries)
          (hash-key comparison key)
-         (%if-used symbolic-values #f (%if-used state (when (%identical comparison 'equal) (watch-key! key)) #f))
+         (%if-used symbolic-values #f (%if-used state (when (and (%identical comparison 'equal) (if-direct (%is data key) #t)) (watch-key! key)) #f))
          (list (%cons key value))]
         [(same-key? comparison key (caar entries)) (%cons (%cons (if is-mutable (caar entries) key) value) (%cdr entries))]
         [else (%cons (%car entries) (with-entry comparison is-mutable (%cdr entries) key value))]))
 
+(define-inline (map? entries) (if-direct (%is term entries) #f))
+(define-syntax-rule (if-map entries then otherwise) (if-direct (if (map? entries) then otherwise) otherwise))
+(define-inline (entries-listed entries) (if-map entries (%map-elements entries) entries))
+
+(define-inline (key-code comparison key)
+  (%hash-code key (if (%identical comparison 'equal) (%if-used equality-interface 0 1) 2)))
+
+(define (map-with comparison is-mutable map key value)
+  (define code (key-code comparison key))
+  (%map-set map code (with-entry comparison is-mutable (%map-ref map code) key value)))
+
+(define (mapped comparison is-mutable pairs)
+  (foldl (λ (pair map) (map-with comparison is-mutable map (%car pair) (%cdr pair))) (%map-set #f 0 '()) pairs))
+
 (define (entries-from comparison is-mutable pairs)
-  (foldl (λ (pair entries) (with-entry comparison is-mutable entries (%car pair) (%cdr pair))) '() pairs))
+  (if-direct (mapped comparison is-mutable pairs)
+              (foldl (λ (pair entries) (with-entry comparison is-mutable entries (%car pair) (%cdr pair))) '() pairs)))
 
 (define (paired alternating)
   (cond [(%null? alternating) '()]
@@ -94,7 +111,8 @@
       (in-any-order entries)))
 
 ;; For what does not depend on their order.
-(define (entries-of h) (slot-ref (table-slot (need-table h))))
+(define (entries-of h) (entries-listed (contents-of h)))
+(define-inline (contents-of h) (slot-ref (table-slot (if (table? h) h (need-table h)))))
 
 ;; Keys that can be sorted go by their kinds first.
 (define (key-rank key)
@@ -116,14 +134,16 @@
         [else (< (key-rank a) (key-rank b))]))
 
 (define (entry-of h key)
-  (let ([entries (entries-of h)])
+  (let* ([all (contents-of h)]
+         [entries (if-map all (%map-ref all (key-code (table-comparison h) key)) all)])
     (or (entry-in (table-comparison h) entries key) (%if-used symbolic-values (begin (unlifted-miss key) #f) #f))))
 
 (define (missing-key) (fail primitive "the table has no such key"))
 (define (fallback default) (if (procedure? default) (default) default))
 
-(define (hash-ref h key [default missing-key])
-  (let ([entry (entry-of h key)]) (if entry (%cdr entry) (fallback default))))
+(define (hash-ref h key [default missing-key]) (hash-ref/3 h key default))
+(define-inline (hash-ref/2 h key) (hash-ref/3 h key missing-key))
+(define (hash-ref/3 h key default) (let ([entry (entry-of h key)]) (if entry (%cdr entry) (fallback default))))
 
 (define (hash-ref-key h key [default missing-key])
   (let ([entry (entry-of h key)]) (if entry (%car entry) (fallback default))))
@@ -135,10 +155,17 @@
   (table (table-comparison h) entries))
 
 (define (entries-with h key value)
-  (let ([entries (entries-of h)]) (with-entry (table-comparison h) (mutable-slot? (table-slot h)) entries key value)))
+  (let ([entries (contents-of h)] [comparison (table-comparison h)] [is-mutable (mutable-slot? (table-slot h))])
+    (if-direct (let ([map (if (map? entries) entries (mapped comparison is-mutable entries))])
+                  (map-with comparison is-mutable map key value))
+                (with-entry comparison is-mutable entries key value))))
 
 (define (entries-without h key)
-  (remove key (entries-of h) (λ (key entry) (same-key? (table-comparison h) key (%car entry)))))
+  (define (without entries) (remove key entries (λ (key entry) (same-key? (table-comparison h) key (%car entry)))))
+  (let ([all (contents-of h)])
+    (if-map all
+        (let ([code (key-code (table-comparison h) key)]) (%map-set all code (without (%map-ref all code))))
+        (without all))))
 
 (define (hash-set h key value) (hash-changed h (entries-with h key value)))
 (define (hash-remove h key) (hash-changed h (entries-without h key)))
@@ -148,7 +175,17 @@
   (define slot (table-slot (need-table h)))
   (%if-used symbolic-values (if (%is internal slot) (unlifted-write slot entries) (set-slot! slot entries)) (set-slot! slot entries)))
 
-(define (hash-set! h key value) (change-table! h (entries-with h key value)))
+(define (hash-set! h key value)
+  (if-direct (if (and (table? h) (%is internal (table-slot h)) (holds-map? (table-slot h)))
+                 (let* ([comparison (table-comparison h)] [cell (table-slot h)] [code (key-code comparison key)])
+                   (%map-set cell code (with-entry comparison #t (entries-at cell code) key value)))
+                 (change-table! h (entries-with h key value)))
+             (change-table! h (entries-with h key value))))
+
+;; A map that a variable still holds would be copied when it is changed.
+(define (holds-map? cell) (map? (%read-cell cell)))
+(define (entries-at cell code) (%map-ref (%read-cell cell) code))
+
 (define (hash-remove! h key) (change-table! h (entries-without h key)))
 (define (hash-clear! h) (change-table! h '()))
 
@@ -170,12 +207,12 @@
 (define (hash-update! h key change [default missing-key])
   (need-taking change 1)
   (need-mutable-table h)
-  (hash-set! h key (change (hash-ref h key default))))
+  (hash-set! h key (change (hash-ref/3 h key default))))
 
 (define (hash-ref! h key default)
   (hash-ref h key (λ () (let ([value (fallback default)]) (hash-set! h key value) value))))
 
-(define (hash-copy h) (let ([entries (entries-of h)]) (new-table (table-comparison h) #t entries)))
+(define (hash-copy h) (let ([entries (contents-of h)]) (new-table (table-comparison h) #t entries)))
 
 (define (hash-copy-clear h #:kind [kind #f])
   (need (memq kind '(#f immutable mutable weak ephemeron)) "a kind of table")
@@ -184,8 +221,8 @@
     [(weak ephemeron) (weakly (new-table comparison #t '()))]
     [else (new-table comparison (if kind (eq? kind 'mutable) (mutable-slot? (table-slot h))) '())]))
 
-(define (hash-count h) (length (entries-of h)))
-(define (hash-empty? h) (%null? (entries-of h)))
+(define (hash-count h) (let ([all (contents-of h)]) (if-map all (%map-count all) (length all))))
+(define (hash-empty? h) (let ([all (contents-of h)]) (if-map all (%identical (%map-count all) 0) (%null? all))))
 (define (hash-keys h [is-sorted #f]) (each car (hash->list h is-sorted)))
 (define (hash-values h [is-sorted #f]) (each cdr (hash->list h is-sorted)))
 

@@ -29,7 +29,8 @@
 (define (string-append/2 a b)
   (noting-parts (whole (%text-append (need-string a) (need-string b))) (a whole 0) (b whole (%text-length a))))
 
-(define (string-append . parts) (combined string-append/2 "" parts))
+(define (string-append . parts)
+  (if-direct (begin (uses reads-strings) (%text-join parts)) (combined string-append/2 "" parts)))
 (define string-append-immutable string-append)
 (define (string-append* first . rest) (apply-any string-append (spread (%cons first rest))))
 (define (string-copy s) (need-string s))
@@ -75,7 +76,14 @@
 
 (define (string . characters) (list->string characters))
 (define (build-string count f) (list->string (build-list count f)))
-(define (make-string count [c #\nul]) (need-char c) (build-string count (λ (at) c)))
+(define (make-string count [c #\nul])
+  (need-char c)
+  (if-direct (text-repeated (string c) (need-index count)) (build-string count (λ (at) c))))
+
+(define (text-repeated s count)
+  (if (%identical count 0)
+      ""
+      (let ([half (text-repeated s (%quotient count 2))]) (%text-append (%text-append half half) (if (odd? count) s "")))))
 
 ;; A made-up symbol ends in a character that no source text has, and printing leaves out.
 (define symbols-made (%new-cell 0))
@@ -172,6 +180,7 @@
 (define (symbol<? first . rest) (text-chain text<? need-symbol first rest))
 (define (keyword<? first . rest) (text-chain text<? need-keyword first rest))
 
+(define (char=?/2 a b) (%equal (need-char a) (need-char b)))
 (define (char=? first . rest) (text-chain same-text? need-char first rest))
 (define (char<? first . rest) (apply-any < (map char->integer (%cons first rest))))
 (define (char>? first . rest) (apply-any > (map char->integer (%cons first rest))))

@@ -64,7 +64,9 @@
 (define (make-vector count [v 0])
   (if (and (proving?) (not (%is-concrete (need-index count))))
       (blurred-vector count (list v))
-      (vector-of-slots (build-list count (λ (at) (make-cell v))))))
+      (if (and (%is integer count) (%is-concrete count) (%less 0 count))
+          (begin (uses state) (a-vector count (%new-cells slots count v)))
+          (vector-of-slots (build-list count (λ (at) (make-cell v)))))))
 
 (define (build-vector count f)
   (define elements (build-list count f))
@@ -84,8 +86,18 @@
         [(< (need-index index) (a-vector-length v)) (blurred-slot store)]
         [else (fail primitive "the index is out of range")]))
 
-(define (vector-ref v index) (slot-ref (vector-slot v index)))
-(define (vector-set! v index value) (set-slot! (vector-slot (need-mutable v) index) value))
+;; In a plain run, a slot is a cell or the element itself.
+(define-syntax-rule (if-plain v then otherwise) (if-direct (if (a-vector? v) then otherwise) otherwise))
+
+(define (vector-ref v index)
+  (if-plain v
+            (let ([slot (%part-at (a-vector-store v) index)]) (if (%is internal slot) (%read-cell slot) slot))
+            (slot-ref (vector-slot v index))))
+
+(define (vector-set! v index value)
+  (if-plain v
+            (let ([slot (%part-at (a-vector-store v) index)]) (if (%is internal slot) (%write-cell slot value) (need-mutable v)))
+            (set-slot! (vector-slot (need-mutable v) index) value)))
 
 (define (mutable-vector? v)
   (define store (a-vector-store v))

@@ -33,6 +33,7 @@ impl Term {
     pub const TRUE: Term = Term(0);
     pub const FALSE: Term = Term(1);
 
+    #[inline]
     pub fn as_bool(self) -> Option<bool> {
         (self.0 < 2).then_some(self == Term::TRUE)
     }
@@ -46,6 +47,7 @@ impl Term {
     }
 
     /// Itself if `holds`, and otherwise its negation.
+    #[inline]
     pub fn signed(self, holds: bool) -> Term {
         Term(self.0 ^ u32::from(!holds))
     }
@@ -64,6 +66,7 @@ impl Not for Term {
 }
 
 impl From<bool> for Term {
+    #[inline]
     fn from(holds: bool) -> Term {
         Term::TRUE.signed(holds)
     }

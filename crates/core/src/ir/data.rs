@@ -86,6 +86,7 @@ bitflags::bitflags! {
         /// A cell, a place or a fault, which no unknown value is.
         const INTERNAL = 1 << 14;
         /// A bit vector or an unknown function of a solver-aided run, which no unknown value is either.
+        /// In any other run, a map.
         const TERM = 1 << 15;
 
         const BOOLEAN = Self::FALSE.bits() | Self::TRUE.bits();

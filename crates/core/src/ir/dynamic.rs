@@ -43,6 +43,8 @@ pub enum Dynamic {
     Equal,
 
     NewCell,
+    /// `count, value`: an instance of so many new cells, each of which holds the value.
+    NewCells(Tag),
     ReadCell,
     /// `cell, value`.
     WriteCell,
@@ -104,6 +106,25 @@ pub enum Dynamic {
     TextLess,
     /// `text, part`: where the part first occurs, or false. Unlifted.
     TextFind,
+    /// `text, separator`: the list of the parts between separators, or for false between runs of
+    /// ASCII white space. Only for a plain run.
+    TextSplit,
+    /// A list of strings as one. Only for a plain run.
+    TextJoin,
+    /// A list in increasing order, or false unless all of it is exact numbers that are known.
+    SortExact,
+    /// `value, depth`: an integer that equal values share. It reads atoms and pairs; at depth 1 the
+    /// user's instances too; and at depth 2, for a table by identity, all instances and cells.
+    HashCode,
+    /// `map, code`: the list that the map has for an integer, which is at first empty.
+    MapRef,
+    /// `map, code, list`: the map with that list. False is the empty map, and a cell that holds a
+    /// map is changed in place. Only a plain run has maps.
+    MapSet,
+    /// How many elements all the lists of a map have.
+    MapCount,
+    /// Those elements, in the order in which their codes were first set.
+    MapElements,
     /// A real number as `-3`, `1/3`, `1.0`, `1e+21`, `+inf.0` or `+nan.0`. Unlifted.
     NumberToText,
     /// Reads what [`Dynamic::NumberToText`] writes, or gives false. Unlifted.
@@ -215,6 +236,7 @@ impl Dynamic {
             | Pending => 0,
             WriteCell | Payload | SolverAided(self::SolverAided::ForceCell) => 1,
             SolverAided(_) => 0,
+            NewCells(_) => 1,
             WithPart => 2,
             _ => usize::MAX,
         }

@@ -19,81 +19,6 @@ const MAX_CELLS: u32 = 30_000_000;
 const MAX_PRINTED_BYTES: usize = 256 << 20;
 
 impl Machine<'_> {
-    /// As [`Machine::run_block`], going on through branches and returns up to the next call. A point
-    /// in tail position pushes no frame.
-    pub(super) fn run_dynamic(
-        &mut self,
-        state: &mut State,
-        mut block: BlockId,
-        mut first: PointId,
-    ) -> Option<Event> {
-        let program = self.program;
-        'blocks: loop {
-            let end = program[block].end.0;
-            for point in (first.0..end).map(PointId) {
-                let (op, slot) = (&program[point].op, program[point].slot);
-                let value = match self.prepare(state, point, op) {
-                    Ok(value) => value.or_else(|| self.compute(state, point)),
-                    Err(halt) => return self.halt(state, block, point, halt),
-                };
-                state.pins.clear();
-                let Some(value) = value else {
-                    if point.0 + 1 < end || program[block].result != Atom::Local(slot) {
-                        state.frames.push(Frame::Bind { block, point });
-                    }
-                    let Some(inner) = self.settled_block(state, point) else {
-                        return self.enter(state, point);
-                    };
-                    (block, first) = (inner, program[inner].first);
-                    self.steps += 2;
-                    continue 'blocks;
-                };
-                if !state.hazards.is_empty() || matches!(value, Value::Nothing) {
-                    self.bind(state, block, point, value);
-                    return None;
-                }
-                state.slots[state.activation.base + slot.0 as usize] = value;
-            }
-            let result = self.atom(state, program[block].result);
-            if let Some(Frame::Call { caller, .. }) = state.frames.last_mut() {
-                state.slots.truncate(state.activation.base);
-                state.activation = std::mem::take(caller);
-                state.frames.pop();
-                self.steps += 1;
-            }
-            match state.frames.last() {
-                Some(&Frame::Bind { block: outer, point }) if !matches!(result, Value::Nothing) => {
-                    state.frames.pop();
-                    state.slots[state.activation.base + program[point].slot.0 as usize] = result;
-                    (block, first) = (outer, PointId(point.0 + 1));
-                    self.steps += 2;
-                }
-                _ => {
-                    state.control = Control::Return(result);
-                    return None;
-                }
-            }
-        }
-    }
-
-    /// The block that a point runs, if that takes no decision.
-    #[inline]
-    fn settled_block(&mut self, state: &State, point: PointId) -> Option<BlockId> {
-        match self.program[point].op {
-            Op::Block(block) => Some(block),
-            Op::If { condition, then, otherwise } => {
-                let is_true = match state.heap.resolve(&self.atom(state, condition)) {
-                    Value::Bool(term) => term.as_bool()?,
-                    Value::Union(_) => return None,
-                    _ => true,
-                };
-                self.observe_side(state, point, u32::from(!is_true));
-                Some(if is_true { then } else { otherwise })
-            }
-            _ => None,
-        }
-    }
-
     #[inline]
     pub(super) fn inspection<'a>(&'a mut self, state: &'a mut State) -> Inspection<'a> {
         Inspection {
@@ -107,8 +32,8 @@ impl Machine<'_> {
     }
 
     /// The value of a dynamic primitive. For any other point, makes sure that it can be run.
-    #[inline]
-    fn prepare(
+    #[inline(never)]
+    pub(super) fn prepare(
         &mut self,
         state: &mut State,
         point: PointId,
@@ -212,6 +137,16 @@ impl Machine<'_> {
                     point,
                 ))));
             }
+            (D::NewCells(tag), [count, value]) => {
+                let count = self.inspection(state).small_integer(count)?;
+                if count > i64::from(MAX_CELLS - state.heap.cells.count()) {
+                    return Err(Halt::Stuck("the run makes too many mutable cells"));
+                }
+                let cells = (0..count)
+                    .map(|_| self.act(state, point, D::NewCell, std::slice::from_ref(value)));
+                let cells = cells.collect::<Result<_, _>>()?;
+                return Ok(Value::data(tag, state.heap.epoch, cells));
+            }
             (D::Global(index), []) => {
                 let global = state.globals.get(index as usize).cloned();
                 return global
@@ -286,7 +221,7 @@ impl Machine<'_> {
         input
     }
 
-    fn halt(
+    pub(super) fn halt(
         &mut self,
         state: &mut State,
         block: BlockId,

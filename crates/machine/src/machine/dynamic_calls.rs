@@ -11,7 +11,7 @@ use crate::choice::Halt;
 use crate::state::{Activation, Frame};
 use crate::{Event, Request, State, Value};
 
-const MAX_FRAMES: usize = 10_000_000;
+pub(super) const MAX_FRAMES: usize = 10_000_000;
 
 type Arguments = SmallVec<[Value; 4]>;
 

@@ -17,6 +17,7 @@ use casuist_smt::Term;
 
 use crate::choice::{Halt, refuse};
 use crate::heap::Cell;
+use crate::map::{Map, hash_code};
 use crate::{Alternative, Heap, Instance, Knowledge, Purpose, Scalar, TermContext, Value};
 
 pub use kinds::kinds_of;
@@ -100,6 +101,16 @@ impl Inspection<'_> {
                 self.void()
             }
 
+            (D::HashCode, [value, depth]) => {
+                integer(hash_code(self.program, value, self.small_integer(depth)?))
+            }
+            (D::MapRef, [Value::Map(map), code]) => {
+                map.get(self.small_integer(code)?).unwrap_or(&self.units[0]).clone()
+            }
+            (D::MapSet, [map, code, list]) => self.map_set(map, code, list)?,
+            (D::MapCount, [Value::Map(map)]) => integer(map.count as i64),
+            (D::MapElements, [Value::Map(map)]) => self.list(map.elements().into_iter()),
+
             (D::Add | D::Subtract | D::Multiply | D::Divide, [a, b]) => {
                 self.arithmetic(primitive, a, b)?
             }
@@ -128,6 +139,9 @@ impl Inspection<'_> {
             (D::TextCase(is_upper), [text]) => self.text_case(is_upper, text)?,
             (D::TextLess, [a, b]) => Bool(self.text_less(a, b)?),
             (D::TextFind, [text, part]) => self.text_find(text, part)?,
+            (D::TextSplit, [Value::Text(_, text), separator]) => self.text_split(text, separator),
+            (D::TextJoin, [list]) => self.text_join(list)?,
+            (D::SortExact, [list]) => self.sort_exact(list)?,
             (D::NumberToText, [a]) => self.number_to_text(a)?,
             (D::TextToNumber, [text]) => self.text_to_number(text)?,
 
@@ -269,6 +283,36 @@ impl Inspection<'_> {
             Alternative::new(at.min(1) as u32).provided(is_it).giving(field.clone())
         };
         Err(Halt::Choice((0..).zip(&instance.fields).map(each).collect()))
+    }
+
+    fn sort_exact(&mut self, list: &Value) -> Result<Value, Halt> {
+        let exact = |value| {
+            if let Value::Number(Scalar::Known(number)) = value { Some(number) } else { None }
+        };
+        let Some(mut numbers) =
+            self.elements(list)?.into_iter().map(exact).collect::<Option<Vec<_>>>()
+        else {
+            return Ok(Value::Bool(Term::FALSE));
+        };
+        numbers.sort_unstable();
+        Ok(self.list(numbers.into_iter().map(|it| Value::Number(it.into()))))
+    }
+
+    fn map_set(&mut self, map: &Value, code: &Value, list: &Value) -> Result<Value, Halt> {
+        let code = self.small_integer(code)?;
+        let mut copy = match map {
+            Value::Map(map) => Map::clone(map),
+            Value::Cell(cell) => {
+                let Cell::Holds(Value::Map(map), ..) = self.heap.cells.get_mut(*cell) else {
+                    return refuse("a map is needed here");
+                };
+                Rc::make_mut(map).set(code, list.clone());
+                return Ok(self.void());
+            }
+            _ => Map::default(),
+        };
+        copy.set(code, list.clone());
+        Ok(Value::Map(copy.into()))
     }
 
     pub(crate) fn cell(&self, value: &Value) -> Result<u32, Halt> {

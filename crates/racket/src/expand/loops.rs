@@ -179,6 +179,16 @@ impl Expander {
                     vec![(start.clone(), first), (end.clone(), real(&bounds[bounds.len() - 1]))];
                 (start, site.form("%less", [position.clone(), end]), position.clone(), successor)
             }
+            ("in-range", bounds @ [_, _, _]) => {
+                let [start, end, step] = [(); 3].map(|()| self.fresh(site));
+                setup = [&start, &end, &step]
+                    .into_iter()
+                    .cloned()
+                    .zip(bounds.iter().map(real))
+                    .collect();
+                let has_more = site.form("is-before-end?", [position.clone(), end, step.clone()]);
+                (start, has_more, position.clone(), site.form("%add", [position.clone(), step]))
+            }
             ("in-naturals", []) => {
                 (site.make_index(0), site.make_bool(true), position.clone(), successor)
             }

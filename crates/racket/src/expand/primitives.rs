@@ -85,6 +85,14 @@ const PLAIN: &[(&str, Dynamic, usize)] = &[
     ("%text-downcase", TextCase(false), 1),
     ("%text-less", TextLess, 2),
     ("%text-find", TextFind, 2),
+    ("%text-split", TextSplit, 2),
+    ("%text-join", TextJoin, 1),
+    ("%sort-exact", SortExact, 1),
+    ("%hash-code", HashCode, 2),
+    ("%map-ref", MapRef, 2),
+    ("%map-set", MapSet, 3),
+    ("%map-count", MapCount, 1),
+    ("%map-elements", MapElements, 1),
     ("%number-to-text", NumberToText, 1),
     ("%text-to-number", TextToNumber, 1),
     ("%arity", Arity, 1),
@@ -132,8 +140,7 @@ const PLAIN: &[(&str, Dynamic, usize)] = &[
 ];
 
 /// Those that begin with operands that are not evaluated: see [`Expander::primitive`].
-const PARAMETRIC: &str =
-    "%is %any %text-from-points %text-as %is-data %construct %construct-from %part %throw %place";
+const PARAMETRIC: &str = "%is %any %text-from-points %text-as %is-data %construct %construct-from %new-cells %part %throw %place";
 
 const KINDS: &[(&str, Kinds)] = &[
     ("false", Kinds::FALSE),
@@ -194,6 +201,7 @@ impl Expander {
             ("%construct-from", [name, list]) => {
                 (ConstructFrom(self.tag_of(name, scope)?), one(list))
             }
+            ("%new-cells", [name, rest @ ..]) => (NewCells(self.tag_of(name, scope)?), rest),
             ("%part", [name, index, value]) => {
                 let index = index.index().ok_or_else(|| syntax.malformed())?;
                 (Part(self.tag_of(name, scope)?, index as u32), one(value))

@@ -187,9 +187,10 @@ impl<'e> Lowerer<'e> {
             Node::Constant(_) | Node::Assign(..) | Node::Lambda(_) => true,
             // The library keeps packed values in variables and lists.
             Node::Variable(_) => expr.written,
-            Node::Primitive(Dynamic::Construct(tag) | Dynamic::ConstructFrom(tag), _) => {
-                *tag != self.hooks.multiple
-            }
+            Node::Primitive(
+                Dynamic::Construct(tag) | Dynamic::ConstructFrom(tag) | Dynamic::NewCells(tag),
+                _,
+            ) => *tag != self.hooks.multiple,
             Node::Primitive(..) => true,
             Node::If(parts) => parts[1..].iter().all(|part| self.ends_in_one(part, seen)),
             Node::Body(_, last) => self.ends_in_one(last, seen),

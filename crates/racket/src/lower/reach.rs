@@ -119,7 +119,10 @@ impl Reach {
             {
                 self.add(reference.variable);
             }
-            Node::Primitive(Dynamic::Construct(tag) | Dynamic::ConstructFrom(tag), _) => {
+            Node::Primitive(
+                Dynamic::Construct(tag) | Dynamic::ConstructFrom(tag) | Dynamic::NewCells(tag),
+                _,
+            ) => {
                 self.make(*tag, expander);
             }
             Node::Primitive(Dynamic::IsData(tag) | Dynamic::Part(tag, _), _) => {

@@ -56,7 +56,7 @@ fn in_point(program: &Program, point: PointId) -> Option<String> {
     let what = match op {
         Op::Primitive(Primitive::Dynamic(dynamic), _) => match dynamic {
             D::Throw(_) => return None,
-            D::NewCell | D::ReadCell | D::WriteCell => Some(CELLS),
+            D::NewCell | D::NewCells(_) | D::ReadCell | D::WriteCell => Some(CELLS),
             D::Any(_) | D::Choose | D::Delay => Some("unknown values of any kind"),
             D::Global(_) => Some("global variables"),
             D::Add | D::Subtract | D::Multiply | D::Quotient | D::Remainder | D::Modulo => None,

@@ -19,6 +19,7 @@ pub(super) fn cost_of(kinds: Kinds) -> u32 {
 }
 
 /// The kinds that a value which is no [`Value::Unknown`] may be of.
+#[inline]
 pub fn kinds_of(value: &Value) -> Kinds {
     match value {
         Value::Bool(Term::TRUE) => Kinds::TRUE,
@@ -37,7 +38,7 @@ pub fn kinds_of(value: &Value) -> Kinds {
         Value::Text(kind, _) => *kind,
         Value::Closure(..) => Kinds::FUNCTION,
         Value::Data(_) => Kinds::DATA,
-        Value::Term(_) => Kinds::TERM,
+        Value::Term(_) | Value::Map(_) => Kinds::TERM,
         _ => Kinds::INTERNAL,
     }
 }

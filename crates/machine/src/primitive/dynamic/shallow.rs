@@ -54,7 +54,11 @@ impl Inspection<'_> {
         self.holds_throughout(value, MOST_INERT_PARTS, |part| match part {
             Value::Unknown(id) => !matches!(self.heap.unknowns.get(*id), Knowledge::Abstract(_)),
             Value::Data(data) => self.program[data.tag].origin == Origin::Free,
-            Value::Closure(..) | Value::Cell(_) | Value::Fault(_) | Value::Union(_) => false,
+            Value::Closure(..)
+            | Value::Cell(_)
+            | Value::Fault(_)
+            | Value::Union(_)
+            | Value::Map(_) => false,
             _ => true,
         })
     }

@@ -23,6 +23,9 @@ fn position(text: &str, offset: usize) -> Value {
 impl Inspection<'_> {
     /// The characters; or the unknown, which is then of one kind.
     fn text(&mut self, value: &Value) -> Result<Result<Rc<str>, (u32, Open)>, Halt> {
+        if let Value::Text(_, text) = value {
+            return Ok(Ok(text.clone()));
+        }
         for kind in [Kinds::TEXT, Kinds::STRING, Kinds::SYMBOL, Kinds::CHARACTER] {
             if self.is(value, kind)? != Term::TRUE && kind == Kinds::TEXT {
                 return refuse("a string is needed here");
@@ -67,7 +70,7 @@ impl Inspection<'_> {
 
     pub(super) fn text_length(&mut self, value: &Value) -> Result<Scalar, Halt> {
         Ok(match self.text(value)? {
-            Ok(text) => (text.chars().count() as i64).into(),
+            Ok(text) => (self.cx.text_indexes.length(&text) as i64).into(),
             Err((_, Open { kinds: Kinds::CHARACTER, .. })) => Scalar::ONE,
             Err((id, open)) => self.measure(id, open),
         })
@@ -83,6 +86,30 @@ impl Inspection<'_> {
         let (a, b) = (self.text_length(a)?, self.text_length(b)?);
         let length = self.cx.add(&a, &b);
         Ok(self.any_text(Kinds::STRING, &length))
+    }
+
+    pub(super) fn text_join(&mut self, list: &Value) -> Result<Value, Halt> {
+        let mut joined = String::new();
+        for part in self.elements(list)? {
+            match part {
+                Value::Text(Kinds::STRING, part) if joined.len() + part.len() <= MAX_BYTES => {
+                    joined += &part
+                }
+                Value::Text(Kinds::STRING, _) => {
+                    return Err(Halt::Stuck("a string grows past 64 MB"));
+                }
+                _ => return refuse("a string is needed here"),
+            }
+        }
+        Ok(Value::string(&joined))
+    }
+
+    pub(super) fn text_split(&self, text: &str, separator: &Value) -> Value {
+        let parts: Vec<&str> = match separator {
+            Value::Text(_, separator) => text.split(&**separator).collect(),
+            _ => text.split_ascii_whitespace().collect(),
+        };
+        self.list(parts.into_iter().map(Value::string))
     }
 
     pub(super) fn text_slice(
@@ -103,7 +130,9 @@ impl Inspection<'_> {
         let small = |scalar: &Scalar| scalar.known().and_then(Number::to_i64).map(|it| it as usize);
         Ok(match (self.text(text)?, small(&start), small(&count)) {
             (Ok(text), Some(start), Some(count)) => {
-                Value::string(&text.chars().skip(start).take(count).collect::<String>())
+                let [start, end] =
+                    [start, start + count].map(|at| self.cx.text_indexes.offset(&text, at));
+                Value::string(&text[start..end])
             }
             _ => self.any_text(Kinds::STRING, &count),
         })
@@ -134,8 +163,13 @@ impl Inspection<'_> {
     }
 
     pub(super) fn text_from_points(&mut self, kind: Kinds, list: &Value) -> Result<Value, Halt> {
-        let (mut text, mut points) = (Some(String::new()), Vec::new());
-        for point in self.elements(list)? {
+        let (mut text, mut points, elements) =
+            (Some(String::new()), Vec::new(), self.elements(list)?);
+        let known = elements.iter().map(|it| char::from_u32(it.small()?.try_into().ok()?));
+        if let Some(text) = known.collect::<Option<String>>() {
+            return Ok(Value::Text(kind, text.into()));
+        }
+        for point in elements {
             points.push(self.exact_integer(&point)?);
         }
         for point in &points {
