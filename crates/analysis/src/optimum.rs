@@ -146,12 +146,15 @@ impl Bisection<'_> {
         let (first, guiding) = (self.best.0.clone(), self.effort.min(Effort::Low));
         let grain = self.encoding.prover.cx.terms.grain(self.term).cloned();
         let mut strides = STRIDES.into_iter().filter_map(Number::power_of_ten);
-        let (far, mut floor) = (strides.clone().next_back().map(|it| &first - &it), None);
+        let far = strides.clone().next_back().map(|it| &first - &it);
+        // Rising limits at which no run was found. One whose query was given up may prove wrong.
+        let mut floors: Vec<Number> = Vec::new();
         for round in 0..=MAX_ROUNDS {
             if self.problem.must_stop() {
                 return Some(self.open(self.problem.stop_reason()));
             }
-            let Some(low) = &floor else {
+            floors.retain(|floor| *floor < self.best.0);
+            let Some(low) = &floors.last().cloned() else {
                 let Some(stride) = strides.next() else {
                     let is_far = far.as_ref().is_some_and(|far| self.best.0 <= *far);
                     return (!is_far)
@@ -159,7 +162,7 @@ impl Bisection<'_> {
                 };
                 let limit = (&first - &stride).min(&self.best.0 - &Number::ONE);
                 if let Below::None(_) = self.ask(Comparison::AtMost, &limit, guiding) {
-                    floor = Some(limit);
+                    floors.push(limit);
                 }
                 continue;
             };
@@ -177,18 +180,13 @@ impl Bisection<'_> {
                     Below::None(evidence) if is_last || evidence.is_proof() => {
                         return Some(evidence);
                     }
-                    // The floor rested on a query that was given up.
-                    Below::Some if self.best.0 <= *low => {
-                        floor = None;
-                        continue;
-                    }
+                    Below::Some if self.best.0 <= *low => continue,
                     _ if middle >= self.best.0 => continue,
                     _ => {}
                 }
             }
-            match self.ask(Comparison::AtMost, &middle, guiding) {
-                Below::None(_) => floor = Some(middle),
-                Below::Some => floor = floor.filter(|low| *low < self.best.0),
+            if let Below::None(_) = self.ask(Comparison::AtMost, &middle, guiding) {
+                floors.push(middle);
             }
         }
         Some(self.open("the solutions come ever closer to a value that none of them has"))

@@ -52,6 +52,8 @@ pub struct Source {
     pub kind: SourceKind,
     /// Sorted by offset.
     pub headings: Vec<Heading>,
+    /// If the text is a later part of its file, how many lines come before it.
+    pub lines_before: u32,
     line_starts: Vec<u32>,
 }
 
@@ -59,12 +61,12 @@ impl Source {
     pub fn new(path: String, text: String, kind: SourceKind) -> Source {
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        Source { path, text, kind, headings: Vec::new(), line_starts }
+        Source { path, text, kind, headings: Vec::new(), lines_before: 0, line_starts }
     }
 
     /// The line of a byte offset, counted from 1.
     pub fn line_of(&self, offset: u32) -> u32 {
-        self.line_starts.partition_point(|&start| start <= offset) as u32
+        self.lines_before + self.line_starts.partition_point(|&start| start <= offset) as u32
     }
 
     /// The column of a byte offset, in characters, counted from 1.
@@ -74,7 +76,7 @@ impl Source {
     }
 
     pub fn line_start(&self, line: u32) -> usize {
-        let start = self.line_starts.get(line as usize - 1);
+        let start = self.line_starts.get(line.saturating_sub(self.lines_before + 1) as usize);
         start.map_or(self.text.len(), |&start| start as usize)
     }
 

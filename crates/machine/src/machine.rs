@@ -9,10 +9,12 @@ mod faults;
 mod growth;
 mod loops;
 mod rules;
+mod slots;
 mod solver_aided;
 mod solver_aided_branches;
 mod solver_aided_operations;
 mod summary_loops;
+mod typed_loop;
 mod unfolding;
 
 use std::rc::Rc;
@@ -180,24 +182,6 @@ impl<'p> Machine<'p> {
                 return Some(Event::Branch { condition, point });
             }
         }
-        None
-    }
-
-    /// Runs points until one needs more than its operands.
-    fn run_block(&mut self, state: &mut State, block: BlockId, first: PointId) -> Option<Event> {
-        let program = self.program;
-        for point in (first.0..program[block].end.0).map(PointId) {
-            let Some(value) = self.compute(state, point) else {
-                state.frames.push(Frame::Bind { block, point });
-                return self.enter(state, point);
-            };
-            if !state.hazards.is_empty() || matches!(value, Value::Nothing) {
-                self.bind(state, block, point, value);
-                return None;
-            }
-            state.slots[state.activation.base + program[point].slot.0 as usize] = value;
-        }
-        state.control = Control::Return(self.atom(state, program[block].result));
         None
     }
 

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use casuist_core::text::{self, as_spelt_on_disk};
 use casuist_core::{Diagnostic, Location, SourceKind};
 use casuist_report::{Error, Result, error::describe};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 type Text = Arc<casuist_core::Source>;
 
@@ -64,6 +65,25 @@ impl TextInput {
         if path == Path::new("-") { TextInput::StandardInput } else { TextInput::File(path) }
     }
 
+    /// As UTF-8, with the size of a file.
+    pub(crate) fn stream(&self) -> Result<(Box<dyn Read + Send>, Option<u64>)> {
+        let (bytes, size) = self.bytes()?;
+        Ok((
+            Box::new(
+                DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes),
+            ),
+            size,
+        ))
+    }
+
+    fn bytes(&self) -> Result<(Box<dyn Read + Send>, Option<u64>)> {
+        let TextInput::File(path) = self else { return Ok((Box::new(std::io::stdin()), None)) };
+        let unreadable = |error| Error::io("read", path, &error);
+        let file = std::fs::File::open(existing_file(path)?).map_err(unreadable)?;
+        let metadata = file.metadata().map_err(unreadable)?;
+        Ok((Box::new(file), metadata.is_file().then_some(metadata.len())))
+    }
+
     /// A text of many values, or a report.
     pub(crate) fn read_long(&self) -> Result<Text> {
         read_up_to(self, MAX_FILE_BYTES)
@@ -73,17 +93,13 @@ impl TextInput {
 fn read_up_to(source: &TextInput, most: usize) -> Result<Text> {
     let name = source.to_string();
     let unreadable = |error| Error::io("read", name.as_ref(), &error);
-    let (reader, size): (Box<dyn Read>, _) = match source {
-        TextInput::StandardInput => (Box::new(std::io::stdin()), 0),
-        TextInput::File(path) => {
-            let file = std::fs::File::open(existing_file(path)?).map_err(unreadable)?;
-            let size = file.metadata().map_err(unreadable)?.len();
-            (Box::new(file), size)
-        }
-    };
+    let (reader, size) = source.bytes()?;
     let too_large =
         || Error::new(format!("cannot read `{name}`: it is larger than {} MB", most >> 20));
-    let size = usize::try_from(size).ok().filter(|&size| size <= most).ok_or_else(too_large)?;
+    let size = usize::try_from(size.unwrap_or(0))
+        .ok()
+        .filter(|&size| size <= most)
+        .ok_or_else(too_large)?;
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(size).map_err(|error| unreadable(error.into()))?;
     if reader.take(most as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)? > most {

@@ -99,3 +99,18 @@ fn a_bad_case_refused_with_with_its_line() {
         project.run("replay suite.jsonl").refused_with(&["suite.jsonl:3:", message]);
     }
 }
+
+#[test]
+fn a_suite_of_several_megabytes_keeps_its_line_numbers() {
+    let law = "```catala\ndeclaration scope S:\n  input output x content integer\n```\n";
+    let case = |x: u32| {
+        let note = "é".repeat(500);
+        format!(
+            "{{\"file\": \"law.catala_en\", \"entry\": \"S\", \"note\": \"{note}\",\n\"input\": {{\"x\": 1}}, \"output\": {{\"x\": {x}}}}}\n"
+        )
+    };
+    let project = Project::of(law).with("suite.jsonl", case(1).repeat(3000) + &case(2));
+    let report = project.run("replay suite.jsonl --format json").exits(1).json();
+    assert_eq!([&report["passed"], &report["mismatches"][0]["line"]], [3000, 6001]);
+    project.run("replay suite.jsonl").exits(1).prints(&["suite.jsonl:6001"]);
+}

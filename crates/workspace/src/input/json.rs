@@ -112,6 +112,12 @@ pub(super) fn place_of(error: &serde_json::Error, source: &Arc<Source>, from: us
     locate(source, start..start + text[start..].chars().next().map_or(0, char::len_utf8))
 }
 
+/// Whether JSON text surely gives [`compose_names`] nothing to do.
+pub(crate) fn has_no_loose_accent(text: &str) -> bool {
+    // U+0300, the first combining mark, starts with this byte.
+    text.bytes().fold(0, u8::max) < 0xCC && !text.contains("\\u")
+}
+
 /// Joins accents to their letters in keys and strings, which name fields and constructors.
 pub fn compose_names(json: Json) -> Json {
     let name =

@@ -1,34 +1,86 @@
 //! Reading a suite of recorded cases.
 
+use std::io::{BufRead, BufReader, Read};
 use std::sync::Arc;
 
 use casuist_core::frontend::JsonError;
-use casuist_core::{Datum, Diagnostic, FailureKind, Location, Source};
+use casuist_core::{Datum, Diagnostic, FailureKind, Location, Source, SourceKind};
 use casuist_report::suite::Format;
 use casuist_report::{Entry, Error, Result};
 use serde_json::{Deserializer, Value as Json};
 
 use super::json::{self, DistinctKeys, expected, within};
 use super::values::{Application, read_calls, read_inputs};
-use super::{MAX_VALUE_BYTES, locate};
+use super::{MAX_FILE_BYTES, MAX_VALUE_BYTES, TextInput, locate};
+
+/// About how much of a suite is in memory at a time.
+const PART_BYTES: u64 = 1 << 20;
 
 /// The cases of a file, parsed one at a time.
 pub struct Suite {
+    /// The part that has been read.
     pub source: Arc<Source>,
-    /// Where the last case ends.
+    /// Where in that the last case ends.
     pub offset: usize,
+    rest: Option<BufReader<Box<dyn Read + Send>>>,
 }
 
 impl Suite {
-    pub fn open(source: &super::TextInput) -> Result<Suite> {
-        let text = source.read_long()?;
-        let format = Format::by_extension(text.path.as_ref()).unwrap_or(Format::Jsonl);
-        if format != Format::Jsonl && !text.text.trim_start().starts_with('{') {
+    /// Reads a part at a time.
+    pub fn open(source: &TextInput) -> Result<Suite> {
+        let nothing = Source::new(source.to_string(), String::new(), SourceKind::File);
+        let mut suite = Suite {
+            source: nothing.into(),
+            offset: 0,
+            rest: Some(BufReader::new(source.stream()?.0)),
+        };
+        suite.read_on()?;
+        suite.of_json_lines()
+    }
+
+    pub fn open_whole(source: &TextInput) -> Result<Suite> {
+        Suite { source: source.read_long()?, offset: 0, rest: None }.of_json_lines()
+    }
+
+    fn of_json_lines(self) -> Result<Suite> {
+        let Source { path, text, .. } = &*self.source;
+        let format = Format::by_extension(path.as_ref()).unwrap_or(Format::Jsonl);
+        if format != Format::Jsonl && !text.trim_start().starts_with('{') {
             let help =
                 "write one with `casuist tests -o suite.jsonl`; `casuist run` runs a file of tests";
-            return Err(Error::with_help(format!("`{source}` is not a suite of JSON lines"), help));
+            return Err(Error::with_help(format!("`{path}` is not a suite of JSON lines"), help));
         }
-        Ok(Suite { source: text, offset: 0 })
+        Ok(self)
+    }
+
+    /// Drops the lines that are done with, and adds whole lines. Says whether there were any.
+    fn read_on(&mut self) -> Result<bool> {
+        let (Some(rest), old) = (&mut self.rest, &*self.source) else { return Ok(false) };
+        let line = old.line_of(self.offset as u32);
+        let (start, mut bytes) = (old.line_start(line), Vec::new());
+        bytes.extend(&old.text.as_bytes()[start..]);
+        let added = rest.take(PART_BYTES).read_to_end(&mut bytes);
+        let added = added.and_then(|added| {
+            rest.take(MAX_FILE_BYTES as u64).read_until(b'\n', &mut bytes).map(|_| added)
+        });
+        if added.map_err(|error| Error::io("read", old.path.as_ref(), &error))? == 0 {
+            return Ok(false);
+        }
+        let text = String::from_utf8(bytes).map_err(|error| {
+            let lines = error.as_bytes()[..error.utf8_error().valid_up_to()]
+                .iter()
+                .filter(|&&it| it == b'\n');
+            let message = format!(
+                "{}:{}: the text is not valid UTF-8",
+                old.path,
+                line as usize + lines.count()
+            );
+            Error::with_help(message, "save the file with the encoding UTF-8")
+        })?;
+        let mut part = Source::new(old.path.clone(), text, SourceKind::File);
+        part.lines_before = line - 1;
+        (self.source, self.offset) = (part.into(), self.offset - start);
+        Ok(true)
     }
 
     pub fn next_case(&mut self) -> Result<Option<Recorded>> {
@@ -36,28 +88,52 @@ impl Suite {
             // The last line of a shard is for `combine`.
             let is_stamp = json.get("shard").is_some() && json.get("cases").is_some();
             if !is_stamp {
-                return Recorded::new(json::compose_names(json), at).map(Some);
+                let is_composed =
+                    json::has_no_loose_accent(&self.source.text[at.start as usize..self.offset]);
+                return Recorded::new(
+                    if is_composed { json } else { json::compose_names(json) },
+                    at,
+                )
+                .map(Some);
             }
         }
         Ok(None)
     }
 
     fn next_value(&mut self) -> Result<Option<(Json, Location)>> {
-        // Files that were joined together keep their byte-order marks.
-        let rest = self.source.text[self.offset..]
-            .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
-        let start = self.source.text.len() - rest.len();
-        let mut values = Deserializer::from_str(rest).into_iter::<DistinctKeys>();
-        let Some(well_formed) = values.next() else { return Ok(None) };
-        self.offset = start + values.byte_offset();
+        loop {
+            let source = self.source.clone();
+            // Files that were joined together keep their byte-order marks.
+            let rest = source.text[self.offset..]
+                .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
+            let mut values = Deserializer::from_str(rest).into_iter::<DistinctKeys>();
+            let well_formed = values.next();
+            let is_cut_short =
+                well_formed.as_ref().is_none_or(|it| it.as_ref().is_err_and(|it| it.is_eof()));
+            if !is_cut_short || rest.len() > MAX_VALUE_BYTES || !self.read_on()? {
+                return well_formed.map(|it| self.take(rest, it, values.byte_offset())).transpose();
+            }
+        }
+    }
 
+    /// The value of so many bytes with which the rest of the text starts.
+    fn take(
+        &mut self,
+        rest: &str,
+        well_formed: serde_json::Result<DistinctKeys>,
+        length: usize,
+    ) -> Result<(Json, Location)> {
+        let start = self.source.text.len() - rest.len();
+        self.offset = start + length;
+        let is_cut_short = well_formed.as_ref().is_err_and(|it| it.is_eof());
         let at = locate(&self.source, start..start + rest.chars().next().map_or(0, char::len_utf8));
-        if values.byte_offset() > MAX_VALUE_BYTES {
+        let size = if is_cut_short { rest.len() } else { length };
+        if size > MAX_VALUE_BYTES {
             let message = format!("{at}: this case is larger than {} MB", MAX_VALUE_BYTES >> 20);
             return Err(Error::new(message));
         }
-        match well_formed.and_then(|_| serde_json::from_str(&rest[..values.byte_offset()])) {
-            Ok(value) => Ok(Some((value, at))),
+        match well_formed.and_then(|_| serde_json::from_str(&rest[..length])) {
+            Ok(value) => Ok((value, at)),
             Err(error) => {
                 let stopped = json::place_of(&error, &self.source, start);
                 let diagnostic = Diagnostic::new(json::syntax_message(&error));

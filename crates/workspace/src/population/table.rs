@@ -5,10 +5,8 @@ use std::ops::Range;
 
 use casuist_report::{Error, Result};
 use csv::{Reader, ReaderBuilder, StringRecord};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Population;
-use crate::input::{TextInput, existing_file};
 
 const CHUNK_ROWS: usize = 1024;
 /// The header is looked for among so many rows, within so many bytes.
@@ -64,14 +62,7 @@ impl Table {
     pub fn open(options: &Population, is_known: impl Fn(&str) -> bool) -> Result<Table> {
         let name = options.table.to_string();
         let unreadable = |error| Error::io("read", name.as_ref(), &error);
-        let (source, size): (Box<dyn Read + Send>, _) = match &options.table {
-            TextInput::StandardInput => (Box::new(std::io::stdin()), None),
-            TextInput::File(path) => {
-                let file = std::fs::File::open(existing_file(path)?).map_err(unreadable)?;
-                let metadata = file.metadata().map_err(unreadable)?;
-                (Box::new(file), metadata.is_file().then_some(metadata.len()))
-            }
-        };
+        let (mut source, size) = options.table.stream()?;
         let share = match (options.shard, size) {
             (None, _) => 0..u64::MAX,
             (Some(_), None) => {
@@ -90,8 +81,6 @@ impl Table {
                 }
             }
         };
-        let mut source =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
         let mut start = Vec::new();
         (&mut source).take(FIRST_BYTES).read_to_end(&mut start).map_err(unreadable)?;
         let line_end = if start.contains(&b'\n') { b'\n' } else { b'\r' };

@@ -151,7 +151,7 @@ impl Workspace {
             &existing_file(path)?,
             &self.cx.options,
         )?)?;
-        let mut suite = Suite::open(source)?;
+        let mut suite = Suite::open_whole(source)?;
         let (old, mut new, mut copied) = (suite.source.clone(), String::new(), 0);
         report.updated = Some(0);
         self.each_case(&mut suite, options, report, |it, report| {
