@@ -26,13 +26,14 @@ class ShardResult:
 
     gzipped_output: bytes | None
     messages: str
+    code: int
 
 
 def run_shard(archive: bytes, arguments: Sequence[str], shard: str) -> ShardResult:
     # Dask clears this folder after a worker that died.
     with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as folder:
         unpack(archive, Path(folder))
-        command = [executable(), *arguments, "--shard", shard, "--format", "json", "--quiet"]
+        command = [executable(), *arguments, "--shard", shard, "--quiet"]
         compressed = io.BytesIO()
         with (
             tempfile.TemporaryFile() as errors,
@@ -52,6 +53,10 @@ def run_shard(archive: bytes, arguments: Sequence[str], shard: str) -> ShardResu
         raise CasuistError(f"error: shard {shard} was {_SIGNALLED}")
     if code not in _DELIBERATE_EXITS:
         raise CasuistError(f"error: shard {shard} ended with status {code}\n{messages}".strip())
-    # A project with a file that does not load still has a report.
-    is_refused = is_empty or (code == 2 and arguments[0] != "check")
-    return ShardResult(None if is_refused else compressed.getvalue(), messages)
+    if arguments[0] == "run":
+        # A share of a table may hold no row, and one with an ambiguous cell keeps its other rows.
+        is_refused = code == 2 and any(it.startswith("error") for it in messages.splitlines())
+    else:
+        # A project with a file that does not load still has a report.
+        is_refused = is_empty or (code == 2 and arguments[0] != "check")
+    return ShardResult(None if is_refused else compressed.getvalue(), messages, code)

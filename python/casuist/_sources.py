@@ -11,7 +11,7 @@ from pathlib import Path
 from . import CasuistError, executable
 
 # The flags whose value is a file to read, and those whose value is one after an `@`.
-_FILE_FLAGS = ("--suite", "--baseline", "--config")
+_FILE_FLAGS = ("--suite", "--baseline", "--config", "--inputs")
 _JSON_FLAGS = ("--input", "--start")
 
 

@@ -22,7 +22,7 @@ try:
 except ImportError as missing:
     raise ImportError("casuist.dask needs its extra: pip install 'casuist[dask]'") from missing
 
-from . import CasuistError, executable
+from . import CasuistError, _rows, executable
 from ._shard import ShardResult, run_shard
 from ._sources import flag_values, pack
 
@@ -33,7 +33,7 @@ _SHARDS_PER_THREAD = 16
 _FEWEST_SHARDS = 64
 _MOST_SHARDS = 4096
 
-_COMMANDS = ("tests", "mutate", "check")
+_COMMANDS = ("tests", "mutate", "check", "run")
 _OWN_FLAGS = ("--shard", "--format", "-o", "--output", "--report", "--resume")
 
 
@@ -52,11 +52,13 @@ def run(
     """Runs `casuist ARGUMENTS` in shards, and gives what `casuist combine` made of them.
 
     The project in `root` is sent to the workers, and paths in `arguments` are relative to it.
-    `output` takes the joined suite, or the joined JSON report, and `force` lets it replace a file
-    that `combine` would leave alone. `progress` is told how many shards are done, and of how many.
+    `output` takes the joined suite, rows or JSON report, and `force` lets it replace a file that
+    would be left alone. `progress` is told how many shards are done, and of how many.
     Raises `CasuistError` if a shard is refused, or fails on every try.
     """
     arguments = _checked(arguments, output)
+    has_rows = arguments[0] == "run"
+    arguments += _rows.format_flags(arguments, output, force) if has_rows else ["--format", "json"]
     if shards is None:
         threads = sum(client.nthreads().values())
         shards = min(max(_SHARDS_PER_THREAD * threads, _FEWEST_SHARDS), _MOST_SHARDS)
@@ -73,9 +75,13 @@ def run(
     near = Path(output).absolute().parent if output else None
     with tempfile.TemporaryDirectory(prefix=".casuist-", dir=near) as folder:
         try:
-            names = _collect(futures, Path(folder), progress)
+            endings = _collect(futures, Path(folder), progress)
         finally:
             client.cancel(futures)
+        names = [str(index) for index in range(1, shards + 1)]
+        if has_rows and output:
+            files = [Path(folder, name) for name in names]
+            return _rows.join(files, [endings[name] for name in names], Path(output))
         flags = ["--output", str(Path(output).absolute())] if output else []
         flags += ["--force"] if force else []
         flags += ["--format", "json" if as_json else "text"]
@@ -90,14 +96,14 @@ def run(
 
 def _checked(arguments: Sequence[str], output: str | Path | None) -> list[str]:
     if not arguments or arguments[0] not in _COMMANDS:
-        raise CasuistError("error: the command must start with tests, mutate or check")
+        raise CasuistError("error: the command must start with tests, mutate, check or run")
     if arguments[0] == "tests" and not output:
         raise CasuistError("error: a suite needs a file; give -o before the command")
     if output and not Path(output).absolute().parent.is_dir():
         raise CasuistError(f"error: there is no folder for `{output}`")
     # `combine` would refuse it too, but only after every shard has run.
     extension = ".jsonl" if arguments[0] == "tests" else ".json"
-    if output and Path(output).suffix.lower() not in ("", extension):
+    if output and arguments[0] != "run" and Path(output).suffix.lower() not in ("", extension):
         raise CasuistError(f"error: the name of `{output}` must end in {extension}")
     for flag in _OWN_FLAGS:
         if any(True for _ in flag_values(arguments, [flag])):
@@ -112,8 +118,9 @@ def _collect(
     futures: Sequence["Future[ShardResult]"],
     folder: Path,
     progress: Callable[[int, int], None] | None,
-) -> list[str]:
-    """Saves each shard as it ends, and frees the cluster of it."""
+) -> dict[str, tuple[int, str]]:
+    """Saves each shard as it ends, and frees the cluster of it. Gives its exit code and text."""
+    endings = {}
     names = {future.key: str(index) for index, future in enumerate(futures, start=1)}
     for done, future in enumerate(as_completed(futures), start=1):
         try:
@@ -128,10 +135,11 @@ def _collect(
             (folder / names[future.key]).open("wb") as file,
         ):
             shutil.copyfileobj(source, file)
+        endings[names[future.key]] = (result.code, result.messages)
         future.release()
         if progress:
             progress(done, len(futures))
-    return list(names.values())
+    return endings
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -143,13 +151,13 @@ def _parser() -> argparse.ArgumentParser:
     cluster = parser.add_mutually_exclusive_group(required=True)
     cluster.add_argument("--scheduler", metavar="ADDRESS", help="such as tcp://head:8786")
     cluster.add_argument("--scheduler-file", metavar="PATH", help="as `dask scheduler` wrote it")
-    parser.add_argument("-o", "--output", metavar="PATH", help="for the suite or the JSON report")
+    parser.add_argument("-o", "--output", metavar="PATH", help="for the suite, rows or report")
     parser.add_argument("--root", metavar="DIR", default=".", help="the project to send")
     parser.add_argument("--shards", metavar="N", type=int, help="default: 16 for each thread")
     parser.add_argument("--retries", metavar="N", type=int, default=3, help="after a crash")
     parser.add_argument("--force", action="store_true", help="as `casuist combine` takes it")
     parser.add_argument("--format", choices=["text", "json"], default="text")
-    parser.add_argument("command", nargs=argparse.REMAINDER, help="tests, mutate or check, in full")
+    parser.add_argument("command", nargs=argparse.REMAINDER, help="as `casuist` takes it")
     return parser
 
 

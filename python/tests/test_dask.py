@@ -133,3 +133,16 @@ def test_bad_input_is_told_once_and_leaves_the_old_suite(project: Path, client: 
         run(client, PATHS, output=link, root=project, shards=1)
     assert run(client, PATHS, output=link, root=project, shards=1, force=True).returncode == 0
     assert suite.read_text() == "old"
+
+
+def test_the_rows_of_a_table_keep_their_order(project: Path, client: Client) -> None:
+    header = ",".join(f"x{n}" for n in range(AMOUNTS))
+    rows = [",".join([str(row) if row != 150 else "?"] * AMOUNTS) for row in range(300)]
+    (project / "table.csv").write_text("\n".join([header, *rows]))
+    command = ["run", "acts/law.catala_en", "--inputs", "table.csv"]
+    subprocess.run([executable(), *command, "-o", "alone.csv"], cwd=project, check=False)
+
+    joined = run(client, command, output=project / "joined.csv", root=project, shards=5)
+
+    assert (project / "joined.csv").read_bytes() == (project / "alone.csv").read_bytes()
+    assert (joined.returncode, joined.stderr[:8]) == (1, "row 152:")

@@ -10,6 +10,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value as Json;
 use wait_timeout::ChildExt;
 
+use crate::usage;
+
 /// Past every `--timeout` that is given here, so only a run that ignores its own is killed.
 const LONGEST_RUN: Duration = Duration::from_secs(700);
 
@@ -36,6 +38,14 @@ impl Binary {
 
     pub fn run(&self, folder: &Path, arguments: &[&str]) -> Result<Outcome> {
         self.start(folder, arguments)?.wait(LONGEST_RUN, |_| {})
+    }
+
+    pub fn measure(&self, folder: &Path, arguments: &[&str]) -> Result<Cost> {
+        let (before, mut megabytes) = (usage::cpu_seconds_of_children()?, 0.0_f64);
+        let sample = |id| megabytes = megabytes.max(usage::megabytes_with_children(id));
+        let outcome = self.start(folder, arguments)?.wait(Duration::from_millis(100), sample)?;
+        ensure!(outcome.answered(), "{}: {}", arguments[0], outcome.ending());
+        Ok(Cost { outcome, cpu_seconds: usage::cpu_seconds_of_children()? - before, megabytes })
     }
 
     /// Always with `--format json --quiet`.
@@ -109,6 +119,14 @@ fn contents(mut file: File) -> Result<String> {
     file.rewind()?;
     file.read_to_string(&mut text)?;
     Ok(text)
+}
+
+/// With the solver's share.
+pub struct Cost {
+    pub outcome: Outcome,
+    pub cpu_seconds: f64,
+    /// The most that was seen, at ten samples a second.
+    pub megabytes: f64,
 }
 
 pub struct Outcome {

@@ -45,16 +45,16 @@ enum Task {
         #[arg(long, value_name = "N", default_value_t = 2)]
         seed: u64,
     },
-    /// Measure the speed, memory and inputs of a large path suite, and the times to load and to edit
+    /// Measure speed and memory, beside Racket where that is installed
     Bench {
         /// The folder that holds catala-examples
         corpus: PathBuf,
         /// The size of each suite
         #[arg(long, value_name = "N", default_value_t = 186_390)]
         cases: u64,
-        /// Measure only the language server
-        #[arg(long)]
-        editor: bool,
+        /// The sections to run [default: all]
+        #[arg(long, value_enum, value_delimiter = ',')]
+        only: Vec<bench::Part>,
     },
     /// Compare with brute force, Catala, Racket and Z3, on generated programs; needs `racket`
     Differential {
@@ -77,9 +77,9 @@ fn main() -> Result<ExitCode> {
             let corpus = Corpus::stage(corpus)?;
             score::score(&Binary::find(cli.binary)?, &corpus, cases, only, matching, *seed)?
         }
-        Task::Bench { corpus, cases, editor } => {
+        Task::Bench { corpus, cases, only } => {
             let corpus = Corpus::stage(corpus)?;
-            bench::bench(&Binary::find(cli.binary)?, &corpus, *cases, *editor)?
+            bench::bench(&Binary::find(cli.binary)?, &corpus, *cases, only)?
         }
         Task::Differential { programs, seed, only } => {
             differential::run(&Binary::find(cli.binary)?, *programs, *seed, only)?

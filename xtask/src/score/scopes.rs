@@ -206,14 +206,48 @@ fn is_supported(outcome: &Outcome, report: &Json) -> std::result::Result<(), Str
 /// As a team would run it, with the stand-ins.
 pub fn project(scorer: &Scorer) -> Result<Section> {
     let mut section = Section::of_targets("Checking a whole project");
-    let config = ["check", "--config", &scorer.corpus.stand_ins];
-    let all = scorer.binary.run(&scorer.corpus.folder(EXAMPLES), &config)?;
-    let results = items(&all.json()["results"]);
-    section.measure("Entries of catala-examples", results.len());
-    let open: Vec<&Json> = results.iter().filter(|it| !items(&it["open"]).is_empty()).collect();
-    section.measure("With an open site", open.len());
-    let is_fast = !results.is_empty() && all.seconds < 300.0;
-    section.target("Time", format!("{:.0} s", all.seconds), "under 300 s", is_fast);
+    let mut names = Vec::new();
+    for (name, flags, limit) in [
+        ("As it is", &[][..], 30.0),
+        ("With the stand-ins", &["--config", &scorer.corpus.stand_ins], 60.0),
+    ] {
+        let cost = scorer
+            .binary
+            .measure(&scorer.corpus.folder(EXAMPLES), &[&["check"], flags].concat())?;
+        let (results, seconds) = (items(&cost.outcome.json()["results"]), cost.outcome.seconds);
+        let result = format!(
+            "{} entries in {seconds:.0} s ({:.0} s of CPU)",
+            results.len(),
+            cost.cpu_seconds
+        );
+        section.target(
+            name,
+            result,
+            &format!("under {limit} s"),
+            !results.is_empty() && seconds < limit,
+        );
+        section.target(
+            "Peak memory",
+            format!("{:.0} MB", cost.megabytes),
+            "under 500 MB",
+            cost.megabytes < 500.0,
+        );
+        let is_open = |it: &&Json| {
+            items(&it["open"]).iter().any(|it| !text(&it["reason"]).contains("external"))
+        };
+        let open: Vec<_> =
+            results.iter().filter(is_open).map(|it| text(&it["entry"]).to_owned()).collect();
+        section.target(
+            "Entries with a site that is open, but for external calls",
+            open.len(),
+            "0",
+            open.is_empty(),
+        );
+        names.extend(open);
+        if flags.is_empty() {
+            conditions(results, &mut section);
+        }
+    }
     let (examples, mut times) = (concat!(env!("CARGO_MANIFEST_DIR"), "/../examples"), Vec::new());
     for _ in 0..11 {
         times.push(
@@ -227,7 +261,23 @@ pub fn project(scorer: &Scorer) -> Result<Section> {
         "under 50 ms",
         median < 0.05,
     );
-    let names: Vec<&str> = open.iter().map(|it| text(&it["entry"])).collect();
     section.note(format!("Open: {}.", names.join(", ")));
     Ok(section)
+}
+
+fn conditions(results: &[Json], section: &mut Section) {
+    let findings: Vec<&Json> = results.iter().flat_map(|it| items(&it["findings"])).collect();
+    let mut share = |name: &str, least: usize, holds: fn(&Json) -> bool| {
+        let count = findings.iter().filter(|it| holds(it)).count();
+        let result = format!("{count} of {}", findings.len());
+        section.target(name, result, &format!("{least}%"), count * 100 >= least * findings.len());
+    };
+    share("Findings with a `when`", 100, |it| it["when"].is_string());
+    share("With one under 300 characters", 95, |it| {
+        it["when"].as_str().is_some_and(|it| it.chars().count() < 300)
+    });
+    share("With an exact one", 80, |it| it["when_exact"] == true);
+    share("With an ordinary household, or shown to need an odd fact", 100, |it| {
+        items(&it["implausible"]).is_empty() || it["needs_odd_fact"] == true
+    });
 }

@@ -192,17 +192,7 @@ impl Search<'_> {
         let problem = encodings.subject.problem;
         let encoding = encodings.get(ListBound::Full).ok()?;
         encoding.prover.evaluator.set_model(first.clone());
-        let (candidate, mut cases) =
-            (encoding.candidate(&problem, None), self.replay(encoding, &problem)?);
-        let chances = |it: &mut Encoding| {
-            let parts = [self.moves(it), it.old_succeeds()];
-            vec![Chance {
-                guard: it.prover.cx.terms.all(&parts),
-                hazards_before: it.formula.hazards.len(),
-            }]
-        };
-        let old_inputs = cases[0].inputs.clone();
-
+        let mut cases = self.replay(encoding, &problem)?;
         let objective = Objective { term: &|it| self.term(it), effort: Effort::Normal };
         let best = objective
             .least(encodings, first.clone(), &mut |it| self.replay(it, &problem).is_some())?;
@@ -222,20 +212,36 @@ impl Search<'_> {
                 None => standing = Standing::Unproved,
             }
         }
-        let example = Example {
-            bound: ListBound::Full,
-            model: &first,
-            candidate: &candidate,
-            old_inputs: &old_inputs,
-        };
-        let when = self
-            .is_explained
-            .then(|| {
-                encodings.condition_for(Event { chances: &chances, or_fails_first: false }, example)
-            })
-            .flatten();
+        let when = self.is_explained.then(|| self.condition(encodings, first)).flatten();
         let (by, [old, new]) = (self.by(&cases)?, cases);
         Some(Extreme { by, standing, old, new, when })
+    }
+
+    /// From an example with short lists if there is one, since its reasons are the fewest.
+    fn condition(&self, encodings: &mut Encodings, of_full: Model) -> Option<When> {
+        let problem = encodings.subject.problem;
+        let short = encodings.get(ListBound::Short).ok().map(|it| {
+            let goal = self.moves(it);
+            it.decide_success(goal, None)
+        });
+        let (bound, model) = match short {
+            Some(Decision::Found(model)) => (ListBound::Short, model),
+            _ => (ListBound::Full, of_full),
+        };
+        let encoding = encodings.get(bound).ok()?;
+        encoding.prover.evaluator.set_model(model.clone());
+        let (candidate, [old, _]) =
+            (encoding.candidate(&problem, None), self.replay(encoding, &problem)?);
+        let chances = |it: &mut Encoding| {
+            let parts = [self.moves(it), it.old_succeeds()];
+            vec![Chance {
+                guard: it.prover.cx.terms.all(&parts),
+                hazards_before: it.formula.hazards.len(),
+            }]
+        };
+        let example =
+            Example { bound, model: &model, candidate: &candidate, old_inputs: &old.inputs };
+        encodings.condition_for(Event { chances: &chances, or_fails_first: false }, example)
     }
 
     fn by(&self, cases: &[Case; 2]) -> Option<Number> {

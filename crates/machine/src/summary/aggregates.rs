@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use casuist_core::Number;
-use casuist_smt::{Domain, Term};
+use casuist_smt::{Domain, Node, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Substitution;
@@ -117,6 +117,16 @@ impl TermContext {
     }
 
     pub(crate) fn sum_of(&mut self, range: Range, summand: Term) -> Term {
+        // So much for each that meets a condition is a multiple of their count.
+        if let Node::Choose(condition, a, b) = *self.terms.node(summand)
+            && let (Some(a), Some(b)) = (self.terms.as_number(a), self.terms.as_number(b))
+            && (a.is_zero() || b.is_zero())
+            && a + b != Number::ONE
+        {
+            let (each, condition) = (a + b, condition.signed(b.is_zero()));
+            let count = self.count_of(range, condition);
+            return self.terms.scale(count, &each);
+        }
         let (bound, [summand]) = self.bind(range, [summand]);
         if !self.mentions(summand, bound.index) {
             return self.terms.multiply(summand, range.count);

@@ -77,7 +77,7 @@ impl Workspace {
                 // The rows are what was asked for, unless outputs are named.
                 let share = match (options.only.is_empty(), population.is_some()) {
                     (false, _) => 1,
-                    (true, false) => 6,
+                    (true, false) => 10,
                     (true, true) => 60,
                 };
                 let outputs = analysis::Outputs {
