@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use casuist_core::Datum;
+use casuist_core::{Datum, Location};
 use casuist_core::ir::Program;
 use casuist_machine::ListBounds;
 use casuist_search::concolic::{Exploration, Share};
@@ -131,6 +131,14 @@ impl Analysis {
         options: &Options,
     ) -> Result<ReachReport, Error> {
         reach::reach(&self.program, target, wanted, options)
+    }
+
+    /// As [`Analysis::reach`], for code that is no target of this program.
+    pub fn reach_absent(&mut self, code: &Location, options: &Options) -> Result<ReachReport, Error> {
+        Question::ask(&self.program, options, &mut Cache::default(), true, |question| {
+            let evidence = Evidence::of_absent_code(&question.problem, code);
+            Ok(ReachReport { outcome: question.outcome(false, evidence), arrivals: Vec::new() })
+        })
     }
 
     /// Looks for so many inputs on which the program succeeds. With a direction, its last output

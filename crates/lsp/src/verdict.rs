@@ -211,6 +211,8 @@ fn message(entry: &Entry, finding: &analysis::Finding, judgement: Judgement) -> 
         lines.extend(when.map(|it| format!("{name}: {it}")));
         let inputs = case::lines_of_inputs(entry, &witness.case, &witness.inputs_that_matter);
         lines.extend((!inputs.is_empty()).then(|| format!("input: {}", inputs.join("; "))));
+        let odd: Vec<String> = witness.implausible.iter().map(case::odd_fact).collect();
+        lines.extend((!odd.is_empty()).then(|| format!("implausible: {}", odd.join(", "))));
         let failed_call = witness.case.calls.iter().find(|call| call.result.is_err());
         lines.extend(failed_call.map(|call| format!("call: {}", case::application(entry, call))));
     }

@@ -24,8 +24,9 @@ pub struct Report {
     pub hidden_uses: Vec<Open>,
     /// How many inputs were asked for.
     pub wanted: usize,
-    /// `None` if the target is code of other entries only.
-    pub result: Option<ReachReport>,
+    /// Whether the target is code of other entries only.
+    pub is_absent: bool,
+    pub result: ReachReport,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -52,28 +53,25 @@ verdicts!(Verdict {
 
 impl Report {
     pub fn verdict(&self) -> Verdict {
-        match self.result.as_ref().map(|it| it.outcome.verdict()) {
-            Some(analysis::Verdict::Found) => Verdict::Reached,
+        match self.result.outcome.verdict() {
+            analysis::Verdict::Found => Verdict::Reached,
             _ if !self.hidden_uses.is_empty() => Verdict::Unknown,
-            Some(analysis::Verdict::Proved(_)) | None => Verdict::Unreachable,
-            Some(analysis::Verdict::Bounded(_)) => Verdict::Bounded,
-            Some(analysis::Verdict::Unknown) => Verdict::Unknown,
+            analysis::Verdict::Proved(_) => Verdict::Unreachable,
+            analysis::Verdict::Bounded(_) => Verdict::Bounded,
+            analysis::Verdict::Unknown => Verdict::Unknown,
         }
     }
 
     pub fn arrivals(&self) -> &[Arrival] {
-        self.result.as_ref().map_or(&[], |result| &result.arrivals)
+        &self.result.arrivals
     }
 
     fn is_complete(&self) -> bool {
-        self.verdict() != Verdict::Unknown && self.result.iter().all(|it| it.outcome.is_complete())
+        self.verdict() != Verdict::Unknown && self.result.outcome.is_complete()
     }
 
     pub fn conditions(&self, view: View) -> Conditions {
-        let mut conditions = match &self.result {
-            Some(result) => Conditions::new(&self.entry, &result.outcome, view),
-            None => Conditions::none(&self.entry),
-        };
+        let mut conditions = Conditions::new(&self.entry, &self.result.outcome, view);
         if self.arrivals().is_empty() {
             conditions.open.extend(self.hidden_uses.iter().map(Into::into));
         }
@@ -121,7 +119,7 @@ impl Render for Report {
                 format!("{limits}{name} {gets_there} on {paths}, and no other")
             }
             Verdict::Reached => format!("{name} {gets_there} on {paths}, and perhaps more"),
-            Verdict::Unreachable if self.result.is_none() => {
+            Verdict::Unreachable if self.is_absent => {
                 format!("{name} does not use the code at {place}")
             }
             Verdict::Unreachable | Verdict::Bounded => format!("{limits}no {input} {gets_there}"),

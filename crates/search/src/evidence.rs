@@ -78,6 +78,18 @@ impl Evidence {
         Evidence::none(problem).leaving_open(problem.program.sources.locate(span), reason)
     }
 
+    /// That no run gets to a piece of source, if a look at every point finds none within it.
+    pub fn of_absent_code(problem: &Problem, code: &Location) -> Evidence {
+        let program = problem.program;
+        let is_within = |span: &Span| {
+            program.sources.get(span.source).path == code.source.path && code.start <= span.start && span.end <= code.end
+        };
+        match program.points.iter().filter(|point| point.written).map(|point| point.span).find(is_within) {
+            Some(span) => Evidence::open(problem, span, "a part of this code is used"),
+            None => Evidence::exhausted(problem, &Doubts::default()),
+        }
+    }
+
     /// Of a search that has explored every input, but for its doubts.
     pub(crate) fn exhausted(problem: &Problem, doubts: &Doubts) -> Evidence {
         let mut evidence = Evidence { is_exhaustive: true, ..Evidence::none(problem) };

@@ -36,15 +36,17 @@ impl Workspace {
         let framing = planner.framing(&loaded, entry.index);
         let plan = planner.plan_lowered(&loaded, entry.into(), framing)?;
         let wanted = options.take;
-        let result =
-            target.map(|target| self.analyse(&plan, |it| it.reach(&target, wanted, &plan.options)));
+        let result = self.analyse(&plan, |it| match &target {
+            Some(target) => it.reach(target, wanted, &plan.options),
+            None => it.reach_absent(&at, &plan.options),
+        })?;
         Ok(Report {
             entry: plan.entry,
             target: at,
             is_rule,
             hidden_uses,
             wanted,
-            result: result.transpose()?,
+            is_absent: target.is_none(), result,
         })
     }
 }
