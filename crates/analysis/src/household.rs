@@ -3,7 +3,8 @@
 use casuist_core::ir::{Builder, Input, Primitive, Program, ProgramKind, Signature, Var};
 use casuist_core::{Datum, Diagnostic, Field, Shape, Span};
 
-/// An input, or a part of one, that has no parts to be set free by themselves.
+/// A number, a truth value or a choice, within an input. What a case holds has parts of its own,
+/// which count only while the choice keeps that case.
 #[derive(Clone, Debug)]
 pub struct Part {
     /// With dots for fields and cases, and brackets for elements, from 0.
@@ -35,7 +36,11 @@ pub fn parts_named(
             &mut all,
         );
     }
-    let Some(name) = name.and_then(|name| name.split('#').next()) else { return Ok(all) };
+    let Some(name) = name.and_then(|name| name.split('#').next()) else {
+        // Nobody would think of overriding the law.
+        all.retain(|it| it.path.len() > 1 || !signature.inputs[it.path[0]].omissible);
+        return Ok(all);
+    };
     let unnumbered = |name: &str| name.split(['[', ']']).step_by(2).collect::<String>();
     let is_within = |own: &str| {
         own.strip_prefix(name).is_some_and(|it| it.is_empty() || it.starts_with(['.', '[']))
@@ -54,6 +59,12 @@ pub fn parts_named(
 }
 
 fn collect(whole: Part, found: &mut Vec<Part>) {
+    let has_functions = whole.shape.holds(&|part| matches!(part, Shape::Function(_)));
+    if matches!(whole.value, Datum::Bool(_) | Datum::Number(_) | Datum::Variant(..))
+        && !has_functions
+    {
+        found.push(whole.clone());
+    }
     let mut inner = |suffix: String, shape: &Shape, value: &Datum, at: usize| {
         let (name, path) = (format!("{}{suffix}", whole.name), [&whole.path[..], &[at]].concat());
         collect(Part { name, shape: shape.clone(), value: value.clone(), path }, found);
@@ -77,17 +88,6 @@ fn collect(whole: Part, found: &mut Vec<Part>) {
             let case = &variant.cases[*case as usize];
             case.payload.iter().for_each(|shape| inner(format!(".{}", case.name), shape, value, 0));
         }
-        (
-            Shape::Bool
-            | Shape::Integer
-            | Shape::Decimal
-            | Shape::Money
-            | Shape::Date
-            | Shape::Variant(_),
-            _,
-        ) => {
-            found.push(whole.clone());
-        }
         _ => {}
     }
 }
@@ -95,7 +95,11 @@ fn collect(whole: Part, found: &mut Vec<Part>) {
 /// The inputs with other values for the parts.
 pub fn with_values(inputs: &[Datum], parts: &[Part], values: &[Datum]) -> Vec<Datum> {
     let mut inputs = inputs.to_vec();
-    for (part, value) in parts.iter().zip(values) {
+    let mut changes: Vec<(&Part, &Datum)> = parts.iter().zip(values).collect();
+    changes.retain(|(part, value)| !matches!((&part.value, value), (Datum::Variant(a, _), Datum::Variant(b, _)) if a == b));
+    // A choice that takes another case overwrites what the old one held.
+    changes.sort_by_key(|(part, _)| std::cmp::Reverse(part.path.len()));
+    for (part, value) in changes {
         let mut place = &mut inputs[part.path[0]];
         for &index in &part.path[1..] {
             place = match place {
@@ -151,10 +155,23 @@ fn rebuilt<'a>(
 ) -> Vec<Var> {
     let each = |(index, (shape, value)): (usize, (Shape, &'a Datum))| {
         let own = free.iter().filter(|(path, _)| path[0] == index);
-        let own: Vec<(&[usize], Var)> = own.map(|(path, var)| (&path[1..], *var)).collect();
+        let (whole, own): (Vec<(&[usize], Var)>, Vec<_>) =
+            own.map(|(path, var)| (&path[1..], *var)).partition(|(path, _)| path.is_empty());
+        match (whole.first(), value) {
+            (Some(&(_, choice)), Datum::Variant(case, Some(_))) => {
+                let inner: Vec<Vec<usize>> =
+                    own.iter().map(|(path, _)| [&[0], *path].concat()).collect();
+                let inner: Vec<_> =
+                    inner.iter().map(Vec::as_slice).zip(own.iter().map(|it| it.1)).collect();
+                let kept = rebuilt(ir, vec![(shape, value)].into_iter(), &inner, span)[0];
+                let is_kept = ir.apply(Primitive::IsCase(*case), &[choice], span);
+                return ir.select(is_kept, [kept, choice], span);
+            }
+            (Some(&(_, part)), _) => return part,
+            (None, _) => {}
+        }
         let (primitive, shapes, inner): (_, Vec<Shape>, &[Datum]) = match (&own[..], &shape, value)
         {
-            ([([], part), ..], ..) => return *part,
             ([_, ..], _, Datum::Record(inner)) => {
                 (Primitive::Record, shape.fields().into_iter().map(|it| it.shape).collect(), inner)
             }

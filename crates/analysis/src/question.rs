@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use casuist_core::{Datum, Location};
 use casuist_core::ir::Program;
+use casuist_core::{Datum, Location};
 use casuist_machine::ListBounds;
 use casuist_search::concolic::{Exploration, Share};
 use casuist_search::merge::{BadPreconditions, EncodingCache, Encodings, Subject, list_bounds};
@@ -134,7 +134,11 @@ impl Analysis {
     }
 
     /// As [`Analysis::reach`], for code that is no target of this program.
-    pub fn reach_absent(&mut self, code: &Location, options: &Options) -> Result<ReachReport, Error> {
+    pub fn reach_absent(
+        &mut self,
+        code: &Location,
+        options: &Options,
+    ) -> Result<ReachReport, Error> {
         Question::ask(&self.program, options, &mut Cache::default(), true, |question| {
             let evidence = Evidence::of_absent_code(&question.problem, code);
             Ok(ReachReport { outcome: question.outcome(false, evidence), arrivals: Vec::new() })

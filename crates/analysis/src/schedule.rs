@@ -2,6 +2,7 @@
 
 mod walk;
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use casuist_core::ir::Program;
@@ -14,7 +15,7 @@ use casuist_smt::{Encloser, Enclosure, Solvers};
 use crate::figures::{number_at, term_at};
 use crate::household::{Part, with_free_parts, with_values};
 use crate::replay::{NOT_CONFIRMED, Replay};
-use crate::{Case, Error, Fault, Runner, contrast, rules_applied};
+use crate::{Case, Derivation, Error, Fault, Runner, contrast, derive, rules_applied};
 use walk::{Course, Stretch, Walk};
 
 /// How long a list that is computed from the axis may grow.
@@ -222,6 +223,26 @@ impl Axis<'_> {
         Some(Values { start, end, slope, error, form, rules })
     }
 
+    /// The rules that apply in one of the runs, to variables that the output never comes from.
+    fn unrelated_rules(&self, cases: [&Case; 2]) -> BTreeSet<(String, u32)> {
+        let (mut related, mut all) = (BTreeSet::new(), Vec::new());
+        for Derivation { steps, mut outputs } in cases.map(|case| derive(self.program, case)) {
+            let (mut pending, mut seen) = (outputs.swap_remove(self.output[0]), BTreeSet::new());
+            while let Some(step) = pending.pop() {
+                if seen.insert(step) {
+                    related.insert(steps[step].variable.clone());
+                    pending.extend(&steps[step].uses);
+                }
+            }
+            all.extend(steps);
+        }
+        let rules = all
+            .iter()
+            .filter(|step| !related.contains(&step.variable))
+            .flat_map(|step| &step.applied);
+        rules.map(|it| (it.rule.source.path.clone(), it.rule.start)).collect()
+    }
+
     /// A change that neither slope, nor rounding to the smallest unit, accounts for.
     fn jump(&self, at: &Number, [left, right]: [&Values; 2], cases: [&Case; 2]) -> Option<Jump> {
         let rounding = |it: &Values| it.error.clone().min(ROUNDING_CENTS.into());
@@ -244,6 +265,8 @@ impl Axis<'_> {
                 .all(|known| (&known.source.path, known.start) != (&it.source.path, it.start))
         });
         rules.extend(earlier);
+        let unrelated = self.unrelated_rules(cases);
+        rules.retain(|it| !unrelated.contains(&(it.source.path.clone(), it.start)));
         Some(Jump { at: at.clone(), before, after, rules })
     }
 }

@@ -11,8 +11,14 @@ pub const RUNS: [&str; 2] = ["old", "new"];
 
 /// Whether an expression names an input or output of one of two runs.
 pub fn names_a_run(expression: &str) -> bool {
-    let words = expression.split(|c: char| !c.is_alphanumeric() && !"_.'".contains(c));
-    words.filter_map(|word| word.split_once('.')).any(|(first, _)| RUNS.contains(&first))
+    words(expression)
+        .filter_map(|word| word.split_once('.'))
+        .any(|(first, _)| RUNS.contains(&first))
+}
+
+/// Its names, each with the fields that follow it.
+pub fn words(expression: &str) -> impl Iterator<Item = &str> {
+    expression.split(|c: char| !c.is_alphanumeric() && !"_.'".contains(c))
 }
 
 /// One input of one run.

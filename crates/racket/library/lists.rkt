@@ -202,7 +202,7 @@
 (define (assf test l) (need-taking test 1) (first-of (tail-where (entry l) (test (%car entry)))))
 
 ;; Stable: merges neighbouring runs until one is left.
-(define (sort/2 l less?)
+(define (merge-sorted l less?)
   (define (merge left right)
     (cond [(%null? left) right]
           [(%null? right) left]
@@ -221,9 +221,11 @@
 (define (sort l less? #:key [key #f] #:cache-keys? [caches #f])
   (need-taking less? 2)
   (when key (need-taking key 1))
-  (define before? (if-direct (cond [(%identical less? <) </2] [(%identical less? >) >/2] [else less?]) less?))
-  (or (if-direct (and (not key) (not (%identical before? less?)) (sorted-numbers (need-list l) less?)) #f)
-      (sort/2 l (if key (λ (a b) (before? (key a) (key b))) before?))))
+  (sort/2 l (if key (λ (a b) (less? (key a) (key b))) less?)))
+
+(define (sort/2 l less?)
+  (if-direct (or (and (or (%identical less? <) (%identical less? >)) (sorted-numbers (need-list l) less?)) (merge-sorted l less?))
+             (merge-sorted l less?)))
 
 (define (sorted-numbers l less?)
   (let ([rising (%sort-exact l)]) (if (and rising (%identical less? >)) (reverse rising) rising)))

@@ -24,7 +24,7 @@ pub struct RowError {
     pub column: Option<String>,
     /// For a failure of the law.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub failure: Option<data::Failure>,
+    pub failure: Option<Box<data::Failure>>,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -89,7 +89,7 @@ impl RowError {
                 kind: fault.kind.name(),
                 message: fault_in_a_line(&fault),
                 column: None,
-                failure: Some((&*fault).into()),
+                failure: Some(Box::new((&*fault).into())),
             }),
             Ending::Stuck(message) => {
                 Err(RowError { kind: "unknown", message, column: None, failure: None })

@@ -82,9 +82,17 @@ impl Evidence {
     pub fn of_absent_code(problem: &Problem, code: &Location) -> Evidence {
         let program = problem.program;
         let is_within = |span: &Span| {
-            program.sources.get(span.source).path == code.source.path && code.start <= span.start && span.end <= code.end
+            program.sources.get(span.source).path == code.source.path
+                && code.start <= span.start
+                && span.end <= code.end
         };
-        match program.points.iter().filter(|point| point.written).map(|point| point.span).find(is_within) {
+        match program
+            .points
+            .iter()
+            .filter(|point| point.written)
+            .map(|point| point.span)
+            .find(is_within)
+        {
             Some(span) => Evidence::open(problem, span, "a part of this code is used"),
             None => Evidence::exhausted(problem, &Doubts::default()),
         }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use casuist_analysis::{Runner, Test, Unfit};
+use casuist_core::files::canonical;
 use casuist_core::frontend::{AssertionPolicy, Framing};
 use casuist_core::text::as_spelt_on_disk;
 use casuist_core::{Diagnostic, Location};
@@ -11,12 +12,21 @@ use casuist_report::suite::Format;
 use casuist_report::{Entry, Error, Result};
 
 use crate::input::TextInput;
+use crate::input::differences::differences;
 use crate::input::suite::Suite;
 use crate::languages::language_of;
 use crate::loaded::Loaded;
 use crate::project::{Job, Project};
 use crate::walk::Walk;
 use crate::workspace::Workspace;
+
+/// Which of a suite's cases of the entry are its tests.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum RecordedCases {
+    All,
+    /// Those that `replay` would run on this very file, and pass.
+    Holding,
+}
 
 impl Workspace {
     /// The tests of a file, or of every file below a folder, with the files there that do not load.
@@ -42,19 +52,20 @@ impl Workspace {
         &self,
         entry: &Entry,
         source: &TextInput,
+        cases: RecordedCases,
     ) -> Result<Vec<(Test, Location)>> {
         let tests = match source {
             TextInput::File(path) if as_spelt_on_disk(path).is_dir() => {
                 let mut tests = self.calling_tests(entry, path)?;
                 for suite in self.suites_in(path)? {
-                    tests.extend(recorded_tests(entry, &TextInput::File(suite))?);
+                    tests.extend(self.recorded_tests(entry, &TextInput::File(suite), cases)?);
                 }
                 tests
             }
             TextInput::File(path) if language_of(path).is_some() => {
                 self.calling_tests(entry, path)?
             }
-            _ => recorded_tests(entry, source)?,
+            _ => self.recorded_tests(entry, source, cases)?,
         };
         if tests.is_empty() {
             return Err(Error::new(format!("`{source}` holds no case of `{}`", entry.name())));
@@ -103,16 +114,42 @@ impl Workspace {
         }
         Ok(tests)
     }
-}
 
-fn recorded_tests(entry: &Entry, source: &TextInput) -> Result<Vec<(Test, Location)>> {
-    let (mut suite, mut runner, mut tests) =
-        (Suite::open(source)?, Runner::new(&entry.program), Vec::new());
-    while let Some(recorded) = suite.next_case()? {
-        if recorded.entry == entry.name() {
+    fn recorded_tests(
+        &self,
+        entry: &Entry,
+        source: &TextInput,
+        cases: RecordedCases,
+    ) -> Result<Vec<(Test, Location)>> {
+        let (mut suite, mut runner, mut tests) =
+            (Suite::open(source)?, Runner::new(&entry.program), Vec::new());
+        let (own, mut left_out) = (canonical(entry.file.path.as_ref()), Vec::new());
+        while let Some(recorded) = suite.next_case()? {
+            if recorded.entry != entry.name() {
+                continue;
+            }
             let (inputs, calls) = recorded.inputs_and_calls(entry)?;
-            tests.push((runner.run(&inputs, &calls)?.into(), recorded.at));
+            let (case, file) = (runner.run(&inputs, &calls)?, Path::new(&recorded.file));
+            let guards_it = || {
+                (!file.exists() || canonical(file) == own)
+                    && differences(entry, &recorded.json, &case).is_ok_and(|it| it.is_empty())
+            };
+            match cases == RecordedCases::All || guards_it() {
+                true => tests.push((case.into(), recorded.at)),
+                false => left_out.push(recorded.at),
+            }
         }
+        if let Some(first) = left_out.first() {
+            let count = casuist_report::text::count(left_out.len(), "case");
+            let warning = Diagnostic::new(format!(
+                "left out, as of another file or no longer holding: {count}"
+            ));
+            self.cx.warn(
+                &warning
+                    .at(first.clone(), "the first")
+                    .with_help("`replay --update` records today's results"),
+            );
+        }
+        Ok(tests)
     }
-    Ok(tests)
 }

@@ -1,5 +1,6 @@
 //! Files and arguments as people save and type them.
 
+pub mod differences;
 pub mod json;
 pub mod suite;
 pub mod values;

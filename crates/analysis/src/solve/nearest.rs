@@ -1,6 +1,6 @@
 //! The least change to one input that makes it a solution.
 
-use casuist_core::ir::{Builder, Op, Primitive, Program, Var};
+use casuist_core::ir::{Builder, Primitive, Program, Var};
 use casuist_core::{Datum, Number, Shape, Span};
 
 use super::{Direction, SolveReport};
@@ -64,18 +64,16 @@ fn scale(part: &Part, all: &[Part]) -> Number {
 
 fn change(ir: &mut Builder, part: &Part, value: Var, span: Span) -> Var {
     let own = ir.constant(part.value.clone(), part.shape.clone());
-    let (test, sides) = match part.value {
-        Datum::Number(_) => (
-            Primitive::Less,
-            [[own, value], [value, own]].map(|it| ir.apply(Primitive::Subtract, &it, span)),
-        ),
-        _ => (Primitive::Equal, [0, 1].map(|it| ir.constant(Datum::integer(it), Shape::Integer))),
+    let [kept, changed] = [0, 1].map(|it| ir.constant(Datum::integer(it), Shape::Integer));
+    let (test, operands, sides) = match part.value {
+        Datum::Number(_) => {
+            let sides =
+                [[own, value], [value, own]].map(|it| ir.apply(Primitive::Subtract, &it, span));
+            (Primitive::Less, &[value, own][..], sides)
+        }
+        Datum::Variant(case, _) => (Primitive::IsCase(case), &[value][..], [kept, changed]),
+        _ => (Primitive::Equal, &[value, own][..], [kept, changed]),
     };
-    let condition = ir.apply(test, &[value, own], span);
-    let [then, otherwise] = sides.map(|side| {
-        ir.begin_block();
-        ir.end_block(side)
-    });
-    let op = Op::If { condition: ir.atom(condition), then, otherwise };
-    ir.emit_plumbing(op, span)
+    let condition = ir.apply(test, operands, span);
+    ir.select(condition, sides, span)
 }

@@ -171,3 +171,51 @@ fn the_nearest_solution_changes_only_what_it_may() {
     );
     assert_eq!(project.run(&format!("{line} --change sex")).exits(1).json()["verdict"], "none");
 }
+
+#[test]
+fn a_context_variable_of_two_runs_is_its_value_or_is_refused() {
+    let law = "```catala\ndeclaration scope S:\n  input x content money\n  context c content money\n  output y content money\n\
+               scope S:\n  definition c equals x\n  definition y equals c\n```\n";
+    let line = "check law.catala_en --vary x --ensure 'new.c = old.c'";
+    Project::of(law).run(line).refused_with(&["`new.c` is a context variable"]);
+    let project = Project::of(&law.replace("context c", "context output c"));
+    project.run(line).exits(1);
+    project.run(&format!("{line} --assume 'new.y = old.y'")).exits(0);
+}
+
+#[test]
+fn two_runs_apply_their_functions_and_can_be_reproduced() {
+    let law = "```catala\ndeclaration scope S:\n  input x content integer\n  input f content integer depends on z content integer\n  \
+               output g content integer depends on z content integer\n\
+               scope S:\n  definition g of z under condition z > f of x consequence equals z\n```\n";
+    let project = Project::of(law);
+    let finding =
+        project.run("check law.catala_en --vary x --format json").exits(1).result()["findings"][0]
+            .clone();
+    let codes = ["old", "new"].map(|run| project.reproduce(&finding[run]["reproduce"]).code);
+    assert!(codes == [Some(0), Some(1)] || codes == [Some(1), Some(0)], "{finding}");
+}
+
+#[test]
+fn the_nearest_solution_may_take_another_case() {
+    let law = law(
+        "optional of money",
+        "boolean",
+        "match x with pattern -- Absent: true -- Present content rent: rent > $120",
+    );
+    let nearest = |flags: &str| {
+        let line = format!(
+            "solve law.catala_en --nearest '{{\"x\": \"100\"}}' --change x --where y {flags} --format json"
+        );
+        Project::of(&law).run(&line).exits(0).json()["cases"][0]["input"].clone()
+    };
+    assert_eq!(nearest(""), json!({"x": "120.01"}));
+    assert_eq!(nearest("--where 'x = Absent'"), json!({}));
+}
+
+#[test]
+fn a_jump_names_only_the_rules_that_its_output_comes_from() {
+    let law = "```catala\ndeclaration scope S:\n  input x content integer\n  output y content integer\n  output z content integer\n\
+               scope S:\n  definition y equals if x < 5 then 0 else 9\n  definition z equals if x < 5 then 1 else 2\n```\n";
+    assert_eq!(column(&schedule(law, "")["jumps"][0]["rules"], "at"), json!(["law.catala_en:7"]));
+}

@@ -228,3 +228,31 @@ fn a_diff_counts_who_gains_and_loses_by_weight() {
     let weighted = &diff("--weight weight")["population"]["outputs"][0];
     assert_eq!(*weighted, json!({"name": "due", "gainers": 2.5, "losers": 10, "total": "40.00"}));
 }
+
+#[test]
+fn a_row_that_is_out_of_line_with_its_titles_is_never_guessed_at() {
+    let law = "```catala\ndeclaration scope S:\n  input output x content money\n```\n";
+    for (table, message) in [
+        ("id,x,note\n1,1,200.50,\n", "row 2: it has 4 cells"),
+        ("id,note,x\n1,\"big,5\n2,\"small\",6\n3,c,7\n", "row 2: a cell holds the rows"),
+        ("id,note,x\n1,a,5\n2,\"b,6\n3,c,7\n", "row 3: a cell holds the rows"),
+    ] {
+        Project::of(law)
+            .with("table.csv", table)
+            .run("run law.catala_en --inputs table.csv")
+            .exits(1)
+            .tells(&[message]);
+    }
+}
+
+#[test]
+fn a_change_in_any_output_is_counted() {
+    let law = "```catala\ndeclaration scope S:\n  input x content integer\n  output y content optional of integer\n\
+               scope S:\n  definition y equals if x < 5 then Present content x else Absent\n```\n";
+    let project = Project::of(law)
+        .with("new.catala_en", law.replace("< 5", "< 2"))
+        .with("table.csv", "x\n1\n3\n");
+    let ran = project
+        .run("diff law.catala_en new.catala_en --inputs table.csv --assume 'x > 9' --format json");
+    assert_eq!(ran.exits(1).json()["population"]["others"], json!([{"name": "y", "changed": 1}]));
+}

@@ -157,3 +157,22 @@ fn a_failed_run_leaves_every_file_alone() {
     assert_eq!([project.read("suite.jsonl"), project.read("law.catala_en")], ["old", TAX]);
     assert_eq!(project.files(), ["law.catala_en", "suite.jsonl"]);
 }
+
+#[test]
+fn cases_that_guard_another_file_or_no_longer_hold_cover_nothing() {
+    let law = "```catala\ndeclaration scope S:\n  input x content integer\n  output y content integer\n\
+               scope S:\n  definition y equals if x < 5 then 1 else 2\n```\n";
+    let project = Project::of(law).with("other.catala_en", law);
+    project.run("tests other.catala_en -o other.jsonl").exits(0);
+    project
+        .run("tests law.catala_en --from other.jsonl -o more.jsonl")
+        .exits(2)
+        .tells(&["left out"]);
+    project.run("tests law.catala_en -o own.jsonl").exits(0);
+    project.write("law.catala_en", law.replace("else 2", "else 3"));
+    let summary = project
+        .run("tests law.catala_en --from own.jsonl -o more.jsonl --format json")
+        .tells(&["1 case"])
+        .json();
+    assert_eq!(summary["cases"], 1);
+}

@@ -2,7 +2,7 @@
 
 use casuist_core::frontend::Framing;
 use casuist_core::ir::*;
-use casuist_core::pairing::RUNS;
+use casuist_core::pairing::{RUNS, words};
 use casuist_core::{Diagnostic, Field, Shape, Source, SourceKind, Sources, Span, text};
 
 use super::Lowerer;
@@ -20,6 +20,8 @@ struct Names<'a> {
     names: Vec<Name>,
     types: Vec<Type>,
     values: Vec<Var>,
+    /// The names of the context variables.
+    context: Vec<String>,
     problems: Vec<Problem>,
 }
 
@@ -37,12 +39,13 @@ pub fn pair(
     let (split, new) = (ir.include(inputs, &mut sources).main, ir.include(runs[1], &mut sources));
     let old = if std::ptr::eq(runs[0], runs[1]) { new } else { ir.include(runs[0], &mut sources) };
 
-    let (names, types, values, problems) = Default::default();
-    let mut names = Names { world, module: world[id].module, span, names, types, values, problems };
+    let (names, types, values, context, problems) = Default::default();
+    let mut names =
+        Names { world, module: world[id].module, span, names, types, values, context, problems };
     let main = ir.declare_function();
     let given = ir.begin_function(main, inputs.signature.inputs.len());
     for (input, &value) in inputs.signature.inputs.iter().zip(&given) {
-        names.bind(&input.name, &input.shape, value);
+        names.bind_input(&input.name, input, value);
     }
     let both = ir.call(split, &given, span);
     let mut arguments = Vec::new();
@@ -50,15 +53,21 @@ pub fn pair(
         let declared = &runs[side].signature.inputs;
         arguments.push(ir.fields(record, declared.len(), span));
         for (input, &value) in declared.iter().zip(&arguments[side]) {
-            names.bind(&format!("{}.{}", RUNS[side], input.name), &input.shape, value);
+            names.bind_input(&format!("{}.{}", RUNS[side], input.name), input, value);
         }
         ir.call([old, new][side].preconditions, &arguments[side], span);
     }
-    lowerer.env.parameters = names.values.clone();
-    for condition in names.conditions("--assume", &framing.assume, &mut sources) {
-        let assumption = Assumption { span: condition.span(), must_not_fail: true, text: None };
-        lowerer.assume(assumption, |lowerer| lowerer.expression(&condition));
-    }
+    // One that names an output can only be tested after the runs.
+    let is_output = |word: &str| {
+        let (run, name) = word.split_once('.').unwrap_or_default();
+        let name = name.split('.').next();
+        let own = RUNS.iter().position(|it| *it == run).map(|side| &runs[side].signature.outputs);
+        own.is_some_and(|own| own.iter().any(|it| Some(&*it.name) == name))
+            && names.names.iter().all(|it| it.text.split('.').take(2).ne(word.split('.').take(2)))
+    };
+    let (later, first): (Vec<String>, Vec<String>) =
+        framing.assume.iter().cloned().partition(|it| words(it).any(is_output));
+    names.assume(&mut lowerer, &first, &mut sources);
 
     let (mut outputs, mut results) = (Vec::new(), Vec::new());
     for (side, Signature { inputs, outputs: own, .. }) in
@@ -71,13 +80,11 @@ pub fn pair(
             if !inputs.iter().any(|it| !it.omissible && stateless(&it.name) == output.name) {
                 names.bind(&name, &output.shape, value);
             }
-            if !output.shape.holds(&|part| matches!(part, Shape::Function(_))) {
-                outputs.push(Field { name, shape: output.shape.clone() });
-                results.push(value);
-            }
+            outputs.push(Field { name, shape: output.shape.clone() });
+            results.push(value);
         }
     }
-    lowerer.env.parameters = names.values.clone();
+    names.assume(&mut lowerer, &later, &mut sources);
     for property in names.conditions(framing.ensure_source, &framing.ensure, &mut sources) {
         lowerer.check(property.span(), |lowerer| lowerer.expression(&property));
     }
@@ -107,6 +114,22 @@ fn stateless(name: &str) -> &str {
 }
 
 impl Names<'_> {
+    /// The name of a context variable means its value in the run, which only an output shows.
+    fn bind_input(&mut self, name: &str, input: &Input, value: Var) {
+        match input.omissible {
+            true => self.context.push(stateless(name).to_owned()),
+            false => self.bind(name, &input.shape, value),
+        }
+    }
+
+    fn assume(&mut self, lowerer: &mut Lowerer, texts: &[String], sources: &mut Sources) {
+        lowerer.env.parameters = self.values.clone();
+        for condition in self.conditions("--assume", texts, sources) {
+            let assumption = Assumption { span: condition.span(), must_not_fail: true, text: None };
+            lowerer.assume(assumption, |lowerer| lowerer.expression(&condition));
+        }
+    }
+
     /// What has a type that only the old version declares cannot be named.
     fn bind(&mut self, name: &str, shape: &Shape, value: Var) {
         if let Some(ty) = self.type_of(shape) {
@@ -150,6 +173,17 @@ impl Names<'_> {
                 id,
                 self.world[self.module].dialect,
             );
+            let is_hidden = |word: &&str| {
+                self.context.iter().any(|it| it == word)
+                    && self.names.iter().all(|it| *it.text != **word)
+            };
+            if let (Some(name), Ok(written)) = (words(text).find(is_hidden), &parsed) {
+                let message = format!(
+                    "`{name}` is a context variable, whose value two runs show only as `old.` or `new.` and the name of a `context output`"
+                );
+                self.problems.push(Problem::at(written.span, message));
+                return None;
+            }
             let written = parsed.map_err(|problem| self.problems.push(problem)).ok()?;
             let typer =
                 Typer::new(self.world, self.module, &mut self.problems).for_command_line(sources);

@@ -2,7 +2,9 @@
 
 use annotate_snippets::Message;
 use casuist_analysis::{self as analysis, Runner, contrast};
-use casuist_core::{Datum, Location};
+use casuist_core::ir::Input;
+use casuist_core::pairing::RUNS;
+use casuist_core::{Datum, Location, Shape};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -38,8 +40,34 @@ impl<'a> Runs<'a> {
             return None;
         };
         let programs = pair.runs.each_ref().map(|run| &*run.program);
-        let [old, new] = [(old, programs[0]), (new, programs[1])]
-            .map(|(it, program)| Runner::new(program).run(it, &[]).ok());
+        let run = |side: usize, values: &[Datum]| {
+            // A function does not come out of a program as it went in.
+            let value = |(input, value): (&Input, &Datum)| {
+                let is_it = |it: &Input| {
+                    it.shape == input.shape
+                        && (it.name == input.name
+                            || it.name == format!("{}.{}", RUNS[side], input.name))
+                };
+                let given =
+                    entry.signature().inputs.iter().position(is_it).map(|at| &case.inputs[at]);
+                given
+                    .filter(|_| input.shape.holds(&|part| matches!(part, Shape::Function(_))))
+                    .unwrap_or(value)
+                    .clone()
+            };
+            let values: Vec<Datum> =
+                programs[side].signature.inputs.iter().zip(values).map(value).collect();
+            let own = |call: &analysis::Call| {
+                Some((
+                    call.function.strip_prefix(RUNS[side])?.strip_prefix('.')?.to_owned(),
+                    call.arguments.clone(),
+                ))
+            };
+            Runner::new(programs[side])
+                .run(&values, &case.calls.iter().filter_map(own).collect::<Vec<_>>())
+                .ok()
+        };
+        let (old, new) = (run(0, old), run(1, new));
         let cases = [old?, new?];
         Some(Runs { entries: &pair.runs, rules: contrast(programs, cases.each_ref()), cases })
     }

@@ -14,7 +14,7 @@ use crate::text::bold;
 /// A change in a decimal is rounded to so small a part, or else their sum would grow with every row.
 const FINEST_PART: i64 = 1_000_000_000_000;
 
-/// The numbers and truth values that both versions give, each in the old and the new one.
+/// The outputs that both versions give, each in the old and the new one.
 pub struct Comparison {
     outputs: Vec<[Column; 2]>,
     pub counts: Counts,
@@ -32,6 +32,14 @@ pub struct ComparisonData {
     counts: Counts,
     outputs: Vec<Output>,
     eligibility: Vec<Eligibility>,
+    /// The outputs that are neither numbers nor truth values.
+    others: Vec<Other>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Other {
+    name: String,
+    changed: Json,
 }
 
 /// With `--weight`, each row counts by its weight.
@@ -59,6 +67,10 @@ impl Totals {
     }
 }
 
+fn is_numeric(shape: &Shape) -> bool {
+    matches!(shape, Shape::Integer | Shape::Decimal | Shape::Money)
+}
+
 fn name(column: &Column) -> &str {
     column.title.strip_prefix("output.").unwrap_or(&column.title)
 }
@@ -70,8 +82,7 @@ impl Comparison {
         let pair = |new: Column| {
             let is_wanted =
                 only.is_empty() || only.iter().any(|it| name(&new).split('.').next() == Some(it));
-            let is_counted =
-                matches!(new.shape, Shape::Integer | Shape::Decimal | Shape::Money | Shape::Bool);
+            let is_counted = !matches!(new.shape, Shape::Function(_));
             let twin =
                 olds.iter().position(|it| (&it.title, &it.shape) == (&new.title, &new.shape))?;
             (is_wanted && is_counted).then(|| [olds.remove(twin), new])
@@ -88,8 +99,12 @@ impl Comparison {
         for (columns, [gainers, losers, total]) in self.outputs.iter().zip(&mut totals.0) {
             let change = match [0, 1].map(|side| columns[side].value(results[side])) {
                 [old, new] if old == new => continue,
-                [Some(Datum::Number(old)), Some(Datum::Number(new))] => new - old,
-                [_, new] => Number::integer(if new == Some(&Datum::Bool(true)) { 1 } else { -1 }),
+                [Some(Datum::Number(old)), Some(Datum::Number(new))]
+                    if is_numeric(&columns[1].shape) =>
+                {
+                    new - old
+                }
+                [_, new] => Number::integer(if new == Some(&Datum::Bool(false)) { -1 } else { 1 }),
             };
             let side = if change.is_negative() { losers } else { gainers };
             *side = &*side + weight;
@@ -122,13 +137,19 @@ impl Comparison {
     pub fn text(&self, entry: &Entry) -> String {
         let mut lines = vec![format!("{}: {}", bold("population"), self.counts.text())];
         lines.extend(self.counts.failures_text().lines().map(|line| format!("    {line}")));
-        for (column, [gainers, losers], total) in self.each() {
+        for (column, [gainers, losers], total) in
+            self.each().filter(|_| self.counts.failed < self.counts.rows)
+        {
             let total = match (&column.shape, &total) {
-                (Shape::Integer | Shape::Decimal, Datum::Number(total)) => positional(total),
-                (shape, _) => entry.unit().show_value(shape, &total),
+                (Shape::Money, _) => entry.unit().show_value(&Shape::Money, &total),
+                (_, Datum::Number(total)) => positional(total),
+                _ => String::new(),
             };
             lines.push(match column.shape {
                 _ if gainers == "0" && losers == "0" => format!("  {}: unchanged", name(column)),
+                _ if !is_numeric(&column.shape) && column.shape != Shape::Bool => {
+                    format!("  {}: changes for {gainers}", name(column))
+                }
                 Shape::Bool => format!(
                     "  {}: becomes true for {gainers}, and false for {losers}",
                     name(column)
@@ -147,6 +168,7 @@ impl Comparison {
             counts: self.counts.clone(),
             outputs: Vec::new(),
             eligibility: Vec::new(),
+            others: Vec::new(),
         };
         for (column, weights, total) in self.each() {
             let (name, [gainers, losers]) =
@@ -161,7 +183,11 @@ impl Comparison {
                     continue;
                 }
                 (Shape::Integer | Shape::Decimal, Datum::Number(total)) => positional(total).into(),
-                (shape, _) => entry.unit().write_value(shape, &total),
+                (Shape::Money, _) => entry.unit().write_value(&Shape::Money, &total),
+                _ => {
+                    data.others.push(Other { name, changed: gainers });
+                    continue;
+                }
             };
             data.outputs.push(Output { name, gainers, losers, total });
         }

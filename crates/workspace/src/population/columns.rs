@@ -8,10 +8,10 @@ use casuist_report::population::RowError;
 use casuist_report::text::shortened;
 use casuist_report::{Entry, Error, Result};
 use csv::StringRecord;
-use serde_json::{Map, Value as Json};
+use serde_json::Value as Json;
 
 use super::{Chunk, RowResult, Table};
-use crate::input::json::{DistinctKeys, compose_names, misfit};
+use crate::input::json::misfit;
 
 pub struct Columns<'a> {
     pub entry: &'a Entry,
@@ -85,13 +85,20 @@ impl<'a> Columns<'a> {
                     )));
                 }
                 Some(value) => Source::Fixed(value),
-                None if table.header.is_none() => Source::Key,
+                None if table.header.is_none() => {
+                    binder.left_out.extend(
+                        matches!(input.shape, Shape::Optional(_)).then(|| input.name.clone()),
+                    );
+                    Source::Key
+                }
                 None => binder.source(&input.name, &input.shape)?,
             });
         }
         let is_unused = |at: &usize| !sources.iter().any(|it| it.reads(&|column| column == *at));
+        let mut keys = table.first_keys();
+        keys.retain(|key| entry.signature().inputs.iter().all(|it| !is_named(it, key)));
         let unused: Vec<&String> =
-            (0..titles.len()).filter(is_unused).map(|at| &titles[at]).collect();
+            (0..titles.len()).filter(is_unused).map(|at| &titles[at]).chain(&keys).collect();
         let misspelt = |name: &String| {
             unused.iter().find(|it| nearest_name(&plain(it), [&*plain(name)]).is_some())
         };
@@ -108,7 +115,7 @@ impl<'a> Columns<'a> {
         }
         let warning = |name| {
             Some(Diagnostic::new(format!(
-                "no column gives `{name}`, and the column `{}` is not read",
+                "`{}` is not read; is it meant to be `{name}`?",
                 misspelt(name)?
             )))
         };
@@ -152,7 +159,7 @@ impl<'a> Columns<'a> {
                 self.cell(&self.titles[at], &Shape::Decimal, row.get(at).unwrap_or_default())
             }
             None => {
-                let object = Columns::object(row)?;
+                let object = Chunk::object(row)?;
                 let value = object.get(title).or_else(|| object.get("input")?.get(title));
                 self.cell(
                     title,
@@ -179,7 +186,16 @@ impl<'a> Columns<'a> {
 
     fn misalignment(&self, row: &StringRecord) -> Option<String> {
         let count = self.titles.len();
-        if row.len() > count && row.iter().skip(count).any(|it| !it.trim().is_empty()) {
+        // An empty cell at the end may hide a number that its comma has split.
+        let is_split = |(a, b): (&str, &str)| {
+            a.ends_with(|it: char| it.is_ascii_digit())
+                && b.starts_with(|it: char| it.is_ascii_digit())
+        };
+        let may_be_split =
+            || self.delimiter == ',' && row.iter().zip(row.iter().skip(1)).any(is_split);
+        if row.len() > count
+            && (row.iter().skip(count).any(|it| !it.trim().is_empty()) || may_be_split())
+        {
             let surplus =
                 Chunk::cells(row).skip(count).collect::<Vec<_>>().join(&self.delimiter.to_string());
             return Some(format!(
@@ -188,9 +204,18 @@ impl<'a> Columns<'a> {
                 self.delimiter
             ));
         }
-        let is_a_row = |line: &str| count > 1 && line.matches(self.delimiter).count() + 1 >= count;
-        let holds_a_row = row.as_slice().contains('\n')
-            && row.iter().any(|cell| cell.lines().skip(1).any(is_a_row));
+        let has_a_rows_cells =
+            |text: &str| count > 1 && text.matches(self.delimiter).count() + 1 >= count;
+        let is_open = |cell: &str| {
+            cell.contains('\n')
+                && (cell.lines().skip(1).any(has_a_rows_cells)
+                    || (cell.contains('"') && has_a_rows_cells(cell)))
+        };
+        let is_json = |cell: &&str| {
+            cell.trim_start().starts_with(['[', '{']) && serde_json::from_str::<Json>(cell).is_ok()
+        };
+        let holds_a_row =
+            row.as_slice().contains('\n') && row.iter().filter(|it| !is_json(it)).any(is_open);
         holds_a_row.then(|| "a cell holds the rows that follow it, so a quote is not closed".into())
     }
 
@@ -227,29 +252,13 @@ impl<'a> Columns<'a> {
         })
     }
 
-    pub(super) fn object(row: &StringRecord) -> Result<Map<String, Json>, RowError> {
-        let text = row.as_slice().trim_start_matches('\u{FEFF}');
-        match serde_json::from_str::<DistinctKeys>(text)
-            .and_then(|_| serde_json::from_str(text))
-            .map(compose_names)
-        {
-            Ok(Json::Object(object)) => Ok(object),
-            Ok(_) => {
-                Err(RowError::unreadable(None, "expected one JSON object on each line".into()))
-            }
-            Err(error) => {
-                Err(RowError::unreadable(None, crate::input::json::syntax_message(&error)))
-            }
-        }
-    }
-
     pub(super) fn is_input(&self, key: &str) -> bool {
         self.entry.signature().inputs.iter().any(|it| is_named(it, key))
     }
 
     /// A line holds the inputs among other keys, or is a case.
     fn read_json(&self, row: &StringRecord) -> RowResult {
-        let (mut object, signature) = (Columns::object(row)?, self.entry.signature());
+        let (mut object, signature) = (Chunk::object(row)?, self.entry.signature());
         if let Some(Json::Object(inner)) =
             object.get_mut("input").filter(|_| !self.is_input("input"))
         {

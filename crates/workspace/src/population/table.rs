@@ -3,10 +3,13 @@
 use std::io::{Cursor, Read};
 use std::ops::Range;
 
+use casuist_report::population::RowError;
 use casuist_report::{Error, Result};
 use csv::{Reader, ReaderBuilder, StringRecord};
+use serde_json::{Map, Value as Json};
 
 use super::Population;
+use crate::input::json::{DistinctKeys, compose_names, syntax_message};
 
 const CHUNK_ROWS: usize = 1024;
 /// The header is looked for among so many rows, within so many bytes.
@@ -41,6 +44,30 @@ impl Chunk {
     /// The line of the file on which a row starts.
     pub fn line(row: &StringRecord) -> u64 {
         row.position().map_or(0, |it| it.line())
+    }
+
+    /// Of a line of JSON.
+    pub fn object(row: &StringRecord) -> Result<Map<String, Json>, RowError> {
+        let text = row.as_slice().trim_start_matches('\u{FEFF}');
+        match serde_json::from_str::<DistinctKeys>(text)
+            .and_then(|_| serde_json::from_str(text))
+            .map(compose_names)
+        {
+            Ok(Json::Object(object)) => Ok(object),
+            Ok(_) => {
+                Err(RowError::unreadable(None, "expected one JSON object on each line".into()))
+            }
+            Err(error) => Err(RowError::unreadable(None, syntax_message(&error))),
+        }
+    }
+
+    /// Likewise, with the inputs of a case in place of `input`. Empty if the line is ill formed.
+    pub fn fields(row: &StringRecord) -> Vec<(String, Json)> {
+        let parts = |(key, value): (String, Json)| match value {
+            Json::Object(inputs) if key == "input" => inputs.into_iter().collect(),
+            value => vec![(key, value)],
+        };
+        Chunk::object(row).into_iter().flatten().flat_map(parts).collect()
     }
 
     pub fn cells(row: &StringRecord) -> impl Iterator<Item = &str> {
@@ -123,6 +150,16 @@ impl Table {
         self.first.as_ref().map_or(&[], Chunk::rows)
     }
 
+    /// Those of the first lines of JSON, each once.
+    pub fn first_keys(&self) -> Vec<String> {
+        let (rows, mut keys) =
+            (self.first_rows().iter().filter(|_| self.header.is_none()), Vec::new());
+        for (key, _) in rows.flat_map(Chunk::fields) {
+            keys.extend((!keys.contains(&key)).then_some(key));
+        }
+        keys
+    }
+
     /// At the end, the chunk is left with no row.
     pub(super) fn read(&mut self, chunk: &mut Chunk) -> Result<()> {
         if let Some(first) = self.first.take() {
@@ -149,6 +186,7 @@ impl Table {
     }
 
     fn next(&mut self, row: &mut StringRecord) -> Result<bool> {
+        let earliest = self.reader.position().line();
         let is_read = self.reader.read_record(row).map_err(|error| match error.kind() {
             csv::ErrorKind::Utf8 { .. } => Error::with_help(
                 format!(
@@ -165,7 +203,7 @@ impl Table {
         let end = after.line().max(after.record() + 1);
         let within =
             if row.as_slice().contains('\n') { row.as_slice().matches('\n').count() } else { 0 };
-        start.set_line(end.saturating_sub(1 + within as u64).max(1));
+        start.set_line(end.saturating_sub(1 + within as u64).max(earliest));
         row.set_position(Some(start));
         Ok(is_read)
     }

@@ -25,14 +25,7 @@ impl<'a> RowWriter<'a> {
         let mut titles: Vec<String> =
             table.header.iter().flat_map(Chunk::cells).map(Into::into).collect();
         if table.header.is_none() {
-            let keys = table
-                .first_rows()
-                .iter()
-                .flat_map(Columns::object)
-                .flat_map(|it| flattened(it).into_iter().map(|it| it.0));
-            for key in keys {
-                titles.extend((!titles.contains(&key)).then_some(key));
-            }
+            titles = table.first_keys();
             let inputs = signature.inputs.iter().filter(|it| {
                 !titles.iter().any(|own| own.split('#').next() == it.name.split('#').next())
             });
@@ -44,11 +37,17 @@ impl<'a> RowWriter<'a> {
                     || outputs.iter().any(|it| it.title == title))
         };
         // A column of the user's own may happen to be named `error`.
-        let has_results = titles.iter().any(|it| it.starts_with("output"));
+        let has_results = titles
+            .iter()
+            .any(|it| it.starts_with("output.") || (it == "output" && table.header.is_none()));
         let titles =
             titles.into_iter().enumerate().filter(|(_, it)| !has_results || !is_result(it));
+        // A key of JSON stands once.
+        let mut taken = vec!["error".to_owned(), "output".to_owned()];
         let rename = |(at, title): (usize, String)| {
-            (at, if title == "error" { "input.error".into() } else { title })
+            let is_taken = taken.contains(&title) && (!is_csv || title == "error");
+            taken.push(if is_taken { format!("{title} (column {})", at + 1) } else { title });
+            (at, taken[taken.len() - 1].clone())
         };
         RowWriter {
             columns,
@@ -85,7 +84,7 @@ impl<'a> RowWriter<'a> {
         for (row, result) in rows {
             cells.clear();
             if self.is_from_json {
-                let object = Columns::object(row).map(flattened).unwrap_or_default();
+                let object = Chunk::fields(row);
                 for (_, title) in &self.titles {
                     let value = object.iter().find(|(key, it)| {
                         key.split('#').next() == title.split('#').next() && !it.is_null()
@@ -114,7 +113,7 @@ impl<'a> RowWriter<'a> {
 
     fn line(&self, row: &StringRecord, result: &RowResult) -> Map<String, Json> {
         let mut line = match self.is_from_json {
-            true => Columns::object(row)
+            true => Chunk::object(row)
                 .unwrap_or_else(|_| Map::from_iter([("line".into(), row.as_slice().into())])),
             false => self
                 .titles
@@ -147,13 +146,4 @@ impl<'a> RowWriter<'a> {
 fn cell_at(row: &StringRecord, at: usize) -> &str {
     let cell = row.get(at).unwrap_or_default();
     cell.strip_suffix('\r').unwrap_or(cell)
-}
-
-/// With the inputs of a case in place of `input`.
-fn flattened(object: Map<String, Json>) -> Vec<(String, Json)> {
-    let parts = |(key, value): (String, Json)| match value {
-        Json::Object(inputs) if key == "input" => inputs.into_iter().collect(),
-        value => vec![(key, value)],
-    };
-    object.into_iter().flat_map(parts).collect()
 }

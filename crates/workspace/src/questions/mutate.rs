@@ -5,6 +5,7 @@ use casuist_report::mutate::Report;
 use casuist_report::shard::{Command, Detail, Shard};
 use casuist_report::{Result, case, digest, text};
 
+use crate::existing::RecordedCases;
 use crate::input::TextInput;
 use crate::loaded::Loaded;
 use crate::options::Search;
@@ -23,7 +24,11 @@ impl Workspace {
     pub fn mutate(&self, loaded: &Loaded, options: &Mutate) -> Result<Report> {
         let plan = Planner::new(&self.cx, &options.search)?.plan_line_by_line(loaded)?;
         let entry = &plan.entry;
-        let suite = options.suite.as_ref().map(|it| self.existing_tests(entry, it)).transpose()?;
+        let suite = options
+            .suite
+            .as_ref()
+            .map(|it| self.existing_tests(entry, it, RecordedCases::All))
+            .transpose()?;
         let (tests, places) =
             suite.map(|it| it.into_iter().unzip::<_, _, Vec<_>, Vec<_>>()).unzip();
         let share = options.shard.map_or(Share::WHOLE, Shard::share);

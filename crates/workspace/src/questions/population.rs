@@ -134,6 +134,13 @@ impl Workspace {
                             .as_ref()
                             .map_or(Ok(Datum::Number(Number::ONE)), |weigh| weigh(row));
                         match (before, after, weight) {
+                            (.., Ok(Datum::Number(weight))) if weight.is_negative() => counts.fail(
+                                Chunk::line(row),
+                                &RowError::unreadable(
+                                    diff.weight.as_deref(),
+                                    "a weight cannot be negative".into(),
+                                ),
+                            ),
                             (Ok(before), Ok(after), Ok(Datum::Number(weight))) => {
                                 comparison.count(&mut totals, [&before, &after], &weight)
                             }

@@ -46,7 +46,8 @@ impl Workspace {
             is_rule,
             hidden_uses,
             wanted,
-            is_absent: target.is_none(), result,
+            is_absent: target.is_none(),
+            result,
         })
     }
 }

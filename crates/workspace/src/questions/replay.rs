@@ -1,7 +1,6 @@
 //! `replay`.
 
 mod against;
-mod differences;
 
 use std::collections::{HashMap, hash_map};
 use std::path::PathBuf;
@@ -17,8 +16,8 @@ use casuist_report::{Entry, Error, Result};
 use serde_json::Value as Json;
 use typed_arena::Arena;
 
-use self::differences::differences;
 use crate::event::Event;
+use crate::input::differences::differences;
 use crate::input::json::misfit;
 use crate::input::suite::{Recorded, Suite};
 use crate::input::{TextInput, existing_file};

@@ -22,6 +22,7 @@ use casuist_report::{Entry, Error, Exit, Result, View, json};
 use self::checkpoint::Checkpoint;
 use self::suite_file::Receipt;
 use crate::context::Context;
+use crate::existing::RecordedCases;
 use crate::input::TextInput;
 use crate::loaded::Loaded;
 use crate::options::Search;
@@ -209,7 +210,11 @@ impl Workspace {
         }
         let mut tests = Vec::new();
         for source in &options.from {
-            tests.extend(self.existing_tests(entry, &TextInput::named(source))?);
+            tests.extend(self.existing_tests(
+                entry,
+                &TextInput::named(source),
+                RecordedCases::Holding,
+            )?);
         }
         let places: BTreeSet<&String> = tests.iter().map(|(_, at)| &at.source.path).collect();
         let read: Vec<PathBuf> = places.into_iter().map(|it| canonical(it.as_ref())).collect();

@@ -27,7 +27,8 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) {
             || !new.is_accepted
             || values.is_some_and(|(a, b)| a == b || (!is_equal && a < b))
     };
-    for witness in report.findings.iter().flat_map(|it| &it.witnesses) {
+    let witnesses = report.findings.iter().flat_map(|it| &it.witnesses);
+    for witness in witnesses.filter(|it| it.case.outcome.is_err()) {
         let both =
             Runner::new(&inputs).run(&witness.case.inputs, &[]).unwrap().outcome.clone().unwrap();
         let [Datum::Record(old), Datum::Record(new)] = &both[..] else { panic!("two runs") };
@@ -48,6 +49,9 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) {
             bounds: conditions.bounds.iter().map(of_either).collect(),
             ..conditions.clone()
         };
+        for run in oracle.runs_within(&conditions) {
+            assert!(run.calls.iter().all(Result::is_ok), "a call fails for {:?}", run.inputs);
+        }
         let vary = |(at, run): (usize, &Run)| {
             let mut inputs = run.inputs.clone();
             inputs[varied] = oracle.runs[(at + 2) % oracle.runs.len()].inputs[varied].clone();

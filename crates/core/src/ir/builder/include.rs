@@ -103,6 +103,16 @@ impl Builder {
         self.emit_plumbing(op, span)
     }
 
+    /// The first value if the condition holds, and otherwise the second, as plumbing.
+    pub fn select(&mut self, condition: Var, sides: [Var; 2], span: Span) -> Var {
+        let [then, otherwise] = sides.map(|side| {
+            self.begin_block();
+            self.end_block(side)
+        });
+        let op = Op::If { condition: self.atom(condition), then, otherwise };
+        self.emit_plumbing(op, span)
+    }
+
     /// The first so many fields of a record.
     pub fn fields(&mut self, record: Var, count: usize, span: Span) -> Vec<Var> {
         (0..count as u32)

@@ -59,7 +59,8 @@ impl Workspace {
             is_rule: true,
             hidden_uses: Vec::new(),
             wanted: 1,
-            result: Some(result),
+            is_absent: false,
+            result,
         };
         Ok(Some(ReachedRule { report, is_alone: alone.is_some() }))
     }

@@ -13,9 +13,9 @@ use casuist_report::text::shortened;
 use casuist_report::{Entry, Error, Result};
 use serde_json::{Value as Json, json};
 
-use super::differences::unequal;
 use super::{Replay, Replayed};
 use crate::input::TextInput;
+use crate::input::differences::unequal;
 use crate::input::json::{compose_names, misfit};
 use crate::input::suite::Suite;
 use crate::workspace::Workspace;

@@ -13,7 +13,7 @@ use crate::input::suite::failure_kind;
 type Reasons = Result<Vec<String>, JsonError>;
 
 /// Each way in which a run differs from its record: outputs by value, and failures by kind.
-pub(super) fn differences(entry: &Entry, recorded: &Json, case: &Case) -> Reasons {
+pub(crate) fn differences(entry: &Entry, recorded: &Json, case: &Case) -> Reasons {
     let outputs = recorded.get("output").filter(|outputs| !outputs.is_null());
     let mut reasons = Vec::new();
     match (failure_kind(recorded)?, outputs) {
@@ -81,7 +81,7 @@ fn value_difference(
 
 /// Both as text, if they differ in the output form, in which each value has one spelling and all
 /// functions are alike.
-pub(super) fn unequal(
+pub(crate) fn unequal(
     entry: &Entry,
     shape: &Shape,
     json: &Json,
