@@ -90,7 +90,7 @@ fn a_bad_case_refused_with_with_its_line() {
         ("[]".to_owned(), "one JSON object on each line"),
         (good.replace("\"entry\"", "\"scope\""), "a string `entry`"),
         (good.replace("\"Tax\"", "\"Taxe\""), "did you mean `Tax`?"),
-        (good.replace("true", "\"yes\""), "at `input.resident`"),
+        (good.replace("true", "\"maybe\""), "at `input.resident`"),
         (due("\"lots\""), "at `output.due`"),
         (fails(HOUSEHOLD, "oops"), "at `error.kind`"),
         (case(HOUSEHOLD, r#""note": 1"#), "`output` or `error`"),

@@ -118,12 +118,9 @@ impl TermContext {
 
     pub(crate) fn sum_of(&mut self, range: Range, summand: Term) -> Term {
         // So much for each that meets a condition is a multiple of their count.
-        if let Node::Choose(condition, a, b) = *self.terms.node(summand)
-            && let (Some(a), Some(b)) = (self.terms.as_number(a), self.terms.as_number(b))
-            && (a.is_zero() || b.is_zero())
-            && a + b != Number::ONE
+        if let Some((each, condition)) = self.as_conditional_amount(summand)
+            && each != Number::ONE
         {
-            let (each, condition) = (a + b, condition.signed(b.is_zero()));
             let count = self.count_of(range, condition);
             return self.terms.scale(count, &each);
         }
@@ -138,6 +135,22 @@ impl TermContext {
             (false, _) => Domain::Decimal,
         };
         self.intern(Meaning::Sum { range: bound, summand }, domain)
+    }
+
+    /// For a term that is one constant or else zero: the constant, and where the term is that.
+    fn as_conditional_amount(&mut self, term: Term) -> Option<(Number, Term)> {
+        let Node::Choose(condition, a, b) = *self.terms.node(term) else { return None };
+        let is_zero = |it| self.terms.as_number(it).is_some_and(Number::is_zero);
+        let (condition, amount) = match (is_zero(a), is_zero(b)) {
+            (false, true) => (condition, a),
+            (true, false) => (condition.signed(false), b),
+            _ => return None,
+        };
+        if let Some(each) = self.terms.as_number(amount) {
+            return Some((each.clone(), condition));
+        }
+        let (each, inner) = self.as_conditional_amount(amount)?;
+        Some((each, self.terms.and(condition, inner)))
     }
 
     pub(super) fn pick(&mut self, range: Range, is_eligible: Term, key: Term) -> Term {
