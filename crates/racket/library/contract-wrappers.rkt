@@ -42,9 +42,8 @@
                              [else (unfit b v)]))))
 
 (define (from-author? b) (%identical (blame-supplier b) (blame-author b)))
-(define (seal-named name) (need (%is false symbol name) "a symbol") (seal name))
-(define (new-∀/c [name #f]) (barrier (seal-named name) (λ (b) (not (from-author? b))) sealed sealed?))
-(define (new-∃/c [name #f]) (barrier (seal-named name) from-author? sealed-for-client sealed-for-client?))
+(define (new-∀/c [name #f]) (barrier (seal name) (λ (b) (not (from-author? b))) sealed sealed?))
+(define (new-∃/c [name #f]) (barrier (seal name) from-author? sealed-for-client sealed-for-client?))
 
 (define-syntax-rule (parametric->/c [name ...] c) (parametric '(name ...) (λ (name ...) c)))
 
