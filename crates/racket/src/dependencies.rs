@@ -112,6 +112,10 @@ impl Dependencies {
         Dependencies(all)
     }
 
+    pub fn defines_property(&self, id: VariableId) -> bool {
+        self.0.get(&id).is_some_and(|it| it.defines_properties)
+    }
+
     /// Adds what Racket could get to from these.
     pub fn extend_fully(&self, closure: &mut Closure, roots: impl IntoIterator<Item = VariableId>) {
         self.follow(closure, roots, true);

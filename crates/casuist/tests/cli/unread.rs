@@ -134,6 +134,9 @@ fn an_entry_is_still_broken_by_what_it_shares() {
             "broken",
         );
     }
+    let by_property = "(define-values (prop:p p? p-ref) (make-struct-type-property 'p))
+        (provide prop:p (contract-out [f (-> any/c #f)])) (define (f v) (p? v))";
+    assert_verdict(by_property, "broken");
     let by_chance = "(provide f) (define unused (/ 1 (- (random 3) 2))) (define (f) 1)";
     assert_verdict(by_chance, "unknown");
     let wrapped = "(struct t (x)) (struct u (t)) (define (f v) (+ 1 (t-x v)))

@@ -1,6 +1,6 @@
 //! What can affect an entry, so that a search pays for nothing else.
 //!
-//! Other code matters only if it shares a variable that holds something mutable, or if the client may
+//! Other code matters only if it shares a variable that holds something mutable or a property, or if the client may
 //! need it to come by an instance of a structure. Whatever that code shares then matters too.
 
 use std::rc::Rc;
@@ -44,8 +44,10 @@ impl Expander {
                 .families
                 .extend(found.filter_map(|it| family(self, it.tag)).collect::<Vec<_>>());
             let size = closure.variables.len();
-            let shared =
-                closure.variables.iter().copied().filter(|&id| loading.has_state(self, id));
+            // With a property, the client can declare types that pass its test.
+            let is_shared =
+                |&id: &VariableId| loading.has_state(self, id) || dependencies.defines_property(id);
+            let shared = closure.variables.iter().copied().filter(is_shared);
             let mut roots: Vec<VariableId> = Vec::new();
             let sharers = dependencies.leading_to(shared, &FxHashSet::default());
             roots.extend(all().filter(|&id| sharers.contains(&id) && is_computed(self, id)));
