@@ -125,7 +125,7 @@
                        (unfit b v))]
     [late-contract (monitor (unfolded c) v b)]
     [container-contract (if ((container-contract-test c) v)
-                            ((container-contract-watch c) v (λ (part slot) (monitor-slot c part slot b)))
+                            ((container-contract-watch c) v (λ (part slot) (monitor-slot c part slot b (is-checked-late? c v b))))
                             (unfit b v))]
     [wrapping-contract (if (satisfies? c v) ((wrapping-contract-wrap c) v b) (unfit b v))]
     [else (if (satisfies? c v) (guarded c b v) (unfit b v))]))
@@ -144,10 +144,13 @@
         [(some? (λ (other) (satisfies? other v)) (%cdr parts)) (violate b "~e fits two of its alternatives" v)]
         [else (monitor (%car parts) v b)]))
 
+;; Racket looks at the entries of a mutable table only as they are used.
+(define-inline (is-checked-late? c v b) (%if-used table (and (table? v) (higher? c) (not (made-to-fit? b))) #f))
+
 ;; A mutable slot is checked now if that needs no wrapping, and at each use if the contract lasts.
-(define (monitor-slot whole c slot b)
+(define (monitor-slot whole c slot b is-late)
   (cond [(not (%if-used state (mutable-slot? slot) #f)) (monitor c (%if-used table (entries-listed slot) slot) b)]
-        [else (unless (higher? c) (monitor c (slot-ref slot) b))
+        [else (unless (or is-late (higher? c)) (monitor c (slot-ref slot) b))
               (if (higher? whole) (%if-used state (guarded-cell c b slot) slot) slot)]))
 
 (define (read-guarded slot)

@@ -31,14 +31,23 @@ fn findings(results: &[Json]) -> Vec<&Json> {
 /// Adds the row of the witnesses, whose files have absolute paths.
 fn confirm_all(section: &mut Section, results: &[Json]) -> Result<()> {
     let (all, scratch) = (findings(results), tempfile::tempdir()?);
-    let mut wrong = 0;
+    let (mut wrong, mut unloadable) = (0, 0);
     for (finding, verdict) in all.iter().zip(confirm::verdicts(scratch.path(), &all)?) {
-        if let Err(how) = verdict {
-            section.disagree(text(&finding["file"]), how);
-            wrong += 1;
+        match verdict {
+            Ok(()) => {}
+            Err(how) if how.contains("Gtk init") || how.contains("racket/gui/base") => {
+                unloadable += 1
+            }
+            Err(how) => {
+                section.disagree(text(&finding["file"]), how);
+                wrong += 1;
+            }
         }
     }
-    let result = format!("{wrong} of {}", all.len());
+    if unloadable > 0 {
+        section.measure("Witnesses that Racket cannot run without a display", unloadable);
+    }
+    let result = format!("{wrong} of {}", all.len() - unloadable);
     section.target("Witnesses that Racket does not confirm", result, "0", wrong == 0);
     Ok(())
 }

@@ -213,6 +213,13 @@ fn the_rest_of_the_contracts_are_checked() {
 }
 
 #[test]
+fn a_mutable_table_breaks_its_contract_only_when_it_is_read() {
+    let body = "(provide (contract-out [f (-> (hash/c symbol? boolean?))]))
+        (define (f) (make-hash '((0 . #f))))";
+    assert_eq!(witness(body, "", "contract"), "(hash->list (f) #t)");
+}
+
+#[test]
 fn the_client_passes_bytes_paths_and_syntax() {
     for (domain, body, input) in [
         ("bytes?", "(bytes-ref v 0)", "(f (bytes))"),

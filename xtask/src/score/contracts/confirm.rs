@@ -16,11 +16,12 @@ pub fn verdicts(folder: &Path, findings: &[&Json]) -> Result<Vec<Result<(), Stri
     let judge = |(finding, outcome): (&&Json, String)| {
         let (ours, theirs) =
             (text(&finding["error"]["kind"]), outcome.split(' ').next().unwrap_or_default());
-        // Racket has one exception for a primitive's refusal and for `raise-argument-error`.
+        // Racket has one exception for a primitive's refusal and for `raise-argument-error`, and
+        // some of its own functions refuse by a contract.
         let is_alike = ours == theirs
             || matches!(
                 (ours, theirs),
-                ("error", "primitive" | "syntax-error") | ("primitive", "variable")
+                ("error", "primitive" | "syntax-error") | ("primitive", "variable" | "contract")
             );
         let input = text(&finding["input"]);
         is_alike
