@@ -33,7 +33,8 @@ fn json_and_suites_are_limited_in_size_and_depth() {
         ("run law.catala_en --input @huge.json", "expected a whole number"),
         ("replay many.jsonl", "many.jsonl:2: this case is larger than 16 MB"),
         ("replay deep.json", "recursion limit"),
-        ("replay vast.jsonl", "it is larger than 4000 MB"),
+        ("replay vast.jsonl", "vast.jsonl:1: this case is larger than 16 MB"),
+        ("replay vast.jsonl --update", "it is larger than 4000 MB"),
     ] {
         with_two_gigabytes(&project, line).refused_with(&[message]);
     }

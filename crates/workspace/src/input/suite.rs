@@ -1,5 +1,6 @@
 //! Reading a suite of recorded cases.
 
+use std::fmt::Display;
 use std::io::{BufRead, BufReader, Read};
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use serde_json::{Deserializer, Value as Json};
 
 use super::json::{self, DistinctKeys, expected, within};
 use super::values::{Application, read_calls, read_inputs};
-use super::{MAX_FILE_BYTES, MAX_VALUE_BYTES, TextInput, locate};
+use super::{MAX_VALUE_BYTES, TextInput, locate};
 
 /// About how much of a suite is in memory at a time.
 const PART_BYTES: u64 = 1 << 20;
@@ -59,22 +60,21 @@ impl Suite {
         let line = old.line_of(self.offset as u32);
         let (start, mut bytes) = (old.line_start(line), Vec::new());
         bytes.extend(&old.text.as_bytes()[start..]);
-        let added = rest.take(PART_BYTES).read_to_end(&mut bytes);
-        let added = added.and_then(|added| {
-            rest.take(MAX_FILE_BYTES as u64).read_until(b'\n', &mut bytes).map(|_| added)
-        });
-        if added.map_err(|error| Error::io("read", old.path.as_ref(), &error))? == 0 {
+        let unreadable = |error| Error::io("read", old.path.as_ref(), &error);
+        if rest.take(PART_BYTES).read_to_end(&mut bytes).map_err(unreadable)? == 0 {
             return Ok(false);
         }
+        let place_after = |bytes: &[u8]| {
+            let lines = bytes.iter().filter(|&&it| it == b'\n').count();
+            format!("{}:{}", old.path, line as usize + lines)
+        };
+        let (before, mut last_line) = (bytes.len(), rest.take(MAX_VALUE_BYTES as u64 + 1));
+        if last_line.read_until(b'\n', &mut bytes).map_err(unreadable)? > MAX_VALUE_BYTES {
+            return Err(too_large(place_after(&bytes[..before])));
+        }
         let text = String::from_utf8(bytes).map_err(|error| {
-            let lines = error.as_bytes()[..error.utf8_error().valid_up_to()]
-                .iter()
-                .filter(|&&it| it == b'\n');
-            let message = format!(
-                "{}:{}: the text is not valid UTF-8",
-                old.path,
-                line as usize + lines.count()
-            );
+            let at = place_after(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+            let message = format!("{at}: the text is not valid UTF-8");
             Error::with_help(message, "save the file with the encoding UTF-8")
         })?;
         let mut part = Source::new(old.path.clone(), text, SourceKind::File);
@@ -129,8 +129,7 @@ impl Suite {
         let at = locate(&self.source, start..start + rest.chars().next().map_or(0, char::len_utf8));
         let size = if is_cut_short { rest.len() } else { length };
         if size > MAX_VALUE_BYTES {
-            let message = format!("{at}: this case is larger than {} MB", MAX_VALUE_BYTES >> 20);
-            return Err(Error::new(message));
+            return Err(too_large(at));
         }
         match well_formed.and_then(|_| serde_json::from_str(&rest[..length])) {
             Ok(value) => Ok((value, at)),
@@ -145,6 +144,10 @@ impl Suite {
             }
         }
     }
+}
+
+fn too_large(at: impl Display) -> Error {
+    Error::new(format!("{at}: this case is larger than {} MB", MAX_VALUE_BYTES >> 20))
 }
 
 pub struct Recorded {
