@@ -57,6 +57,11 @@ impl Map {
         }
     }
 
+    /// The list for each code.
+    pub fn lists(&self) -> impl Iterator<Item = &Value> {
+        self.lists.values().map(|(_, list)| list)
+    }
+
     pub(crate) fn elements(&self) -> Vec<Value> {
         let mut lists: Vec<_> = self.lists.values().collect();
         lists.sort_unstable_by_key(|(place, _)| *place);

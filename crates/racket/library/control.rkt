@@ -119,9 +119,15 @@
 (define-syntax-rule (delay body ...) (promise (make-cell (λ () body ...))))
 (define-syntax-rule (lazy body ...) (delay (force (let () body ...))))
 
+;; One under a contract, which `view` checks.
+(struct viewed-promise promise (raw view))
+
 (define (promise-forced? p) (%pair? (%read-cell (promise-cell p))))
 
 (define (force v)
+  (dispatch v [viewed-promise ((viewed-promise-view v) (force (viewed-promise-raw v)))] [else (force-plain v)]))
+
+(define (force-plain v)
   (if (promise? v)
       (let ([held (%read-cell (promise-cell v))])
         (if (%pair? held)

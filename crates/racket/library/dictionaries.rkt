@@ -14,11 +14,10 @@
 
 (define (dict-entry d key) (if (table? d) (entry-of d key) (assoc key (dict->list d))))
 (define (dict-has-key? d key) (and (dict-entry d key) #t))
-(define (dict-keys d) (each car (dict->list d)))
+(define (dict-keys d) (if (table? d) (hash-keys d) (each car (dict->list d))))
 (define (dict-values d) (each cdr (dict->list d)))
-(define (dict-count d) (length (dict-entries d)))
-(define (dict-empty? d) (%null? (dict-entries d)))
-(define (dict-entries d) (if (table? d) (entries-of d) (dict->list d)))
+(define (dict-count d) (if (table? d) (hash-count d) (length (dict->list d))))
+(define (dict-empty? d) (if (table? d) (hash-empty? d) (%null? (dict->list d))))
 (define (dict-map d f) (need-taking f 2) (each (λ (entry) (f (%car entry) (%cdr entry))) (dict->list d)))
 (define (dict-for-each d f) (need-taking f 2) (for-each (λ (entry) (f (%car entry) (%cdr entry))) (dict->list d)))
 

@@ -12,7 +12,8 @@
 ;; Equal strings may be one object or two, and so may equal numbers that are not fixnums.
 (define (one-object? a b compares-numbers)
   (cond [(%if-used searching (%if-used contract (handed-back? a b) #f) #f) #t]
-        [(not (%identical a b)) (or (%if-used table (shares-table? a b) #f) (%if-used a-bytes (shares-bytes? a b) #f))]
+        [(not (%identical a b))
+         (or (%if-used table (shares-table? a b) #f) (%if-used a-bytes (shares-bytes? a b) #f) (if-wrapping (shares-function? a b) #f))]
         [(not (%is string number a)) #t]
         [(if compares-numbers (%is number a) (fixnum? a)) #t]
         [else (perhaps-one-object?)]))
@@ -21,6 +22,10 @@
 (define (shares-table? a b)
   (define (is-fixed? v) (and (%is data v) (not (%is-inert v)) (table? v) (not (mutable-slot? (table-slot v)))))
   (and (is-fixed? a) (is-fixed? b) (tables-equal? a b) (eq? (perhaps-one-object?) (hash-empty? a))))
+
+;; A contract that has nothing to check may give the very function.
+(define (shares-function? a b)
+  (and (not (or (%is-symbolic a) (%is-symbolic b))) (is-either-wrapped? a b) (%identical (unwrapped a) (unwrapped b)) (not (perhaps-one-object?))))
 
 ;; Equal literals may be one object, and so may empty byte strings.
 (define (shares-bytes? a b)
@@ -36,10 +41,27 @@
 
 (define-inline (equal-now? a b)
   (uses looks-into-instances)
-  (%if-used own-equality (equal-by-parts? a b) (%equal a b)))
+  (%if-used own-equality (equal-by-parts? a b) (if-wrapping (equal-by-parts? a b) (%equal a b))))
+
+;; A search takes a wrapped function to be perhaps any other, so only a run looks within.
+(define-syntax-rule (if-wrapping then otherwise)
+  (if-running (%if-used guarded then (%if-used wrapping-contract then otherwise)) otherwise))
+
+;; What a contract has wrapped, or false.
+(define (wrapped-in v)
+  (dispatch v
+    [guarded (guarded-raw v)]
+    [viewed-parameter (viewed-parameter-raw v)]
+    [viewed-function (mimic-model v)]
+    [else #f]))
+
+(define (unwrapped v) (let ([inner (wrapped-in v)]) (if inner (unwrapped inner) v)))
+(define (is-either-wrapped? a b) (or (wrapped-in a) (wrapped-in b)))
 
 (define (equal-by-parts? a b)
   (cond [(or (%is-symbolic a) (%is-symbolic b)) (%equal a b)]
+        [(if-wrapping (is-either-wrapped? a b) #f) (if-wrapping (equal-by-parts? (unwrapped a) (unwrapped b)) #f)]
+        [(%if-used viewed-promise (and (promise? a) (promise? b)) #f) (%if-used viewed-promise (%identical (promise-cell a) (promise-cell b)) #f)]
         [(%if-used equality-interface (shared-comparison a b) #f)
          => (λ (same?) (or (%identical a b) (and (same? a b equal-by-parts?) #t)))]
         [(or (%is-inert a) (%is-inert b) (not (%is data a)) (not (%is data b))) (%equal a b)]

@@ -4,7 +4,7 @@
 
 (provide-in mzscheme [if older-if] [define-struct older-define-struct] [case older-case] let-struct
             require-for-syntax require-for-template require-for-label provide-for-syntax
-            make-hash-table [hash-table? hash?] [hash-table-get hash-ref] [hash-table-put! hash-set!]
+            make-hash-table hash-table? [hash-table-get hash-ref] [hash-table-put! hash-set!]
             [hash-table-remove! hash-remove!] [hash-table-count hash-count] [hash-table-copy hash-copy]
             [hash-table-map hash-map] [hash-table-for-each hash-for-each])
 
@@ -37,10 +37,13 @@
 (define-syntax-rule (require-for-label . any) (begin))
 (define-syntax-rule (provide-for-syntax . any) (begin))
 
-(define (make-hash-table [first #f] [second #f])
-  (define flags (filter symbol? (list first second)))
+(define (hash-table? v [first absent] [second absent])
+  (if (absent? first) (hash? v) (%unsupported "`hash-table?` with a flag")))
+
+(define (make-hash-table [first absent] [second absent])
+  (define flags (filter-not absent? (list first second)))
   (define made (cond [(memq 'equal flags) (make-hash)] [(memq 'eqv flags) (make-hasheqv)] [else (make-hasheq)]))
-  (need (all? (λ (flag) (memq flag '(#f equal eqv weak))) (list first second)) "a kind of table")
+  (need (member flags '(() (equal) (eqv) (weak) (weak equal) (weak eqv) (equal weak) (eqv weak))) "a kind of table")
   (if (memq 'weak flags) (weakly made) made))
 
 (define-syntax-rule (older->* . parts) (%opaque-form "`->*` of `mzlib/contract` is not supported" parts))

@@ -198,6 +198,7 @@
            [a-path (if (eq? mode 'display) (a-path-text v) (named (%text-append "path:" (a-path-text v))))]
            [foreign (foreign-text v)]
            [promise (%unsupported "printing a promise")]
+           [sealed (named (seal-name (sealed-key v)))]
            [a-box (%text-append "#&" (text-of (unbox v) mode))]
            [table (string-append "#" (table-name v)
                                  (bracketed (hash-map v (λ (key value) (dotted-text (list key) value mode)) #t)))]

@@ -36,7 +36,7 @@
 
 ;; Runs one test, and counts it.
 (define (as-test place body)
-  (%catch (begin (body) (count-test! 0))
+  (%catch (begin0 (body) (count-test! 0))
           fault
           (let ([thrown (%payload fault #f)])
             (cond [(failed-check? thrown)
@@ -104,19 +104,34 @@
   (define (near? a b)
     (cond [(and (number? a) (number? b)) (<= (magnitude (- a b)) slack)]
           [(and (pair? a) (pair? b)) (and (near? (car a) (car b)) (near? (cdr a) (cdr b)))]
-          [else (equal? a b)]))
+          [(and (vector? a) (vector? b)) (near? (vector->list a) (vector->list b))]
+          [(and (box? a) (box? b)) (near? (unbox a) (unbox b))]
+          [(equal? a b) #t]
+          [(or (hash? a) (set? a) (users-instance? a)) (%unsupported "`check-within` on tables, sets or structures that differ")]
+          [else #f]))
   (compared 'check-within (near? a b) a b message))
 
-(define (raised-by body) (with-handlers ([(λ (v) #t) list]) (body) '()))
+;; Racket's failed check is an `exn:fail`, which is not modelled.
+(define (raised-by body)
+  (define raised (with-handlers ([(λ (v) #t) list]) (with-cell within-test #t body) '()))
+  (when (some? failed-check? raised) (%unsupported "a check that fails within `check-exn` or `check-not-exn`"))
+  raised)
+
 (define (described raised) (each (λ (v) (if (exn? v) (message-for-report v) v)) raised))
 
 (define (check-exn expected body [message #f])
-  (define raised (raised-by body))
   (define (fits? v) (if (procedure? expected) (expected v) (and (exn:fail? v) (regexp-match? expected (exn-message v)))))
-  (judged 'check-exn (and (%pair? raised) (fits? (%car raised))) message "raised" (described raised)))
+  (judge-raising 'check-exn (or (regexp? expected) (is-taking? expected 1)) body message
+                 (λ (raised) (and (%pair? raised) (fits? (%car raised))))))
 
-(define (check-not-exn body [message #f])
-  (let ([raised (raised-by body)]) (judged 'check-not-exn (%null? raised) message "raised" (described raised))))
+(define (check-not-exn body [message #f]) (judge-raising 'check-not-exn #t body message null?))
+
+(define (is-taking? v count) (and (procedure? v) (procedure-arity-includes? v count)))
+
+(define (judge-raising name is-well-formed body message holds?)
+  (if (and is-well-formed (is-taking? body 0))
+      (let ([raised (raised-by body)]) (judged name (holds? raised) message "raised" (described raised)))
+      (run-check name (%place) (λ () (refuse "a test of exceptions and a function of no arguments")))))
 
 (define-syntax check-match
   (syntax-rules ()
@@ -155,7 +170,7 @@
 (define-syntax-rule (after body ... last) (dynamic-wind void (λ () body ...) (λ () last)))
 (define-syntax-rule (around first body ... last) (dynamic-wind (λ () first) (λ () body ...) (λ () last)))
 
-(define-syntax-rule (test-case name body ...) (run-case name (%place) (λ () body ... (%void))))
+(define-syntax-rule (test-case name body ...) (run-case name (%place) (λ () (%void) body ...)))
 (define-syntax-rule (test-begin body ...) (test-case #f body ...))
 (define-syntax-rule (test-equal? name a b) (test-case name (check-equal? a b)))
 (define-syntax-rule (test-check name related? a b) (test-case name (check related? a b)))

@@ -23,10 +23,11 @@
 (define gen:equal+hash (begin (uses own-equality) (uses equality-interface) (property 'equal+hash #f #f)))
 
 ;; What a `#:property` or `#:methods` adds to a structure's association list.
-(define (property-entries key value first-own-field)
+(define (property-entries key value first-own-field are-mutable)
   (need (property? key) "a property")
   (cond [(property-guard key) ((property-guard key) key value)]
-        [(and (%identical (property-name key) 'procedure) (%is integer value))
+        [(and (%identical (property-name key) 'procedure) (not (procedure? value)))
+         (need (not (list-ref are-mutable value)) "the index of an immutable field")
          (list (%cons key (+ value first-own-field)))]
         [else (list (%cons key value))]))
 

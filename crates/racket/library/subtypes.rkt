@@ -23,7 +23,7 @@
   (define inherited (if parent (parts-of (parent-instance parent operands)) '()))
   (define chosen (append-map chosen-property (implementable parent)))
   (when (and (not parent) (%null? chosen)) (%abandon))
-  (define properties (append-map (λ (it) (property-entries (cadr it) (cadddr it) 0)) chosen))
+  (define properties (append-map (λ (it) (property-entries (cadr it) (cadddr it) 0 '())) chosen))
   (define made (%construct-at tag (append inherited (list properties))))
   (%note (list 'derived made (and parent (%car parent)) operands (each (λ (it) (%cons (%car it) (cddr it))) chosen)))
   made)

@@ -133,7 +133,9 @@
         [(= (key-rank a) (key-rank b)) (and (%is text a) (%text-less a b))]
         [else (< (key-rank a) (key-rank b))]))
 
-(define (entry-of h key)
+(define (entry-of h key) (if-guarded h (guarded-entry h key) (own-entry h key)))
+
+(define (own-entry h key)
   (let* ([all (contents-of h)]
          [entries (if-map all (%map-ref all (key-code (table-comparison h) key)) all)])
     (or (entry-in (table-comparison h) entries key) (%if-used symbolic-values (begin (unlifted-miss key) #f) #f))))
@@ -146,7 +148,7 @@
 (define (hash-ref/3 h key default) (let ([entry (entry-of h key)]) (if entry (%cdr entry) (fallback default))))
 
 (define (hash-ref-key h key [default missing-key])
-  (let ([entry (entry-of h key)]) (if entry (%car entry) (fallback default))))
+  (let ([entry (key-entry h key)]) (if entry (%car entry) (fallback default))))
 
 (define (hash-has-key? h key) (and (entry-of h key) #t))
 
@@ -180,14 +182,18 @@
                  (let* ([comparison (table-comparison h)] [cell (table-slot h)] [code (key-code comparison key)])
                    (%map-set cell code (with-entry comparison #t (entries-at cell code) key value)))
                  (change-table! h (entries-with h key value)))
-             (change-table! h (entries-with h key value))))
+             (if-guarded h
+                         (let* ([key (key-in h key)] [value (entry-value-in h value)]) (hash-set! (within-guard h) key value))
+                         (change-table! h (entries-with h key value)))))
 
 ;; A map that a variable still holds would be copied when it is changed.
 (define (holds-map? cell) (map? (%read-cell cell)))
 (define (entries-at cell code) (%map-ref (%read-cell cell) code))
 
-(define (hash-remove! h key) (change-table! h (entries-without h key)))
-(define (hash-clear! h) (change-table! h '()))
+(define (hash-remove! h key)
+  (if-guarded h (hash-remove! (within-guard h) (key-in h key)) (change-table! h (entries-without h key))))
+
+(define (hash-clear! h) (change-table! (unguarded h) '()))
 
 (define (hash-set* h . alternating)
   (hash-changed (need-table h) '())
@@ -221,9 +227,14 @@
     [(weak ephemeron) (weakly (new-table comparison #t '()))]
     [else (new-table comparison (if kind (eq? kind 'mutable) (mutable-slot? (table-slot h))) '())]))
 
-(define (hash-count h) (let ([all (contents-of h)]) (if-map all (%map-count all) (length all))))
-(define (hash-empty? h) (let ([all (contents-of h)]) (if-map all (%identical (%map-count all) 0) (%null? all))))
-(define (hash-keys h [is-sorted #f]) (each car (hash->list h is-sorted)))
+(define (hash-count h) (let ([all (contents-of (unguarded h))]) (if-map all (%map-count all) (length all))))
+(define (hash-empty? h) (let ([all (contents-of (unguarded h))]) (if-map all (%identical (%map-count all) 0) (%null? all))))
+
+(define (hash-keys h [is-sorted #f])
+  (if-guarded h
+              (each (λ (key) (key-out h key)) (hash-keys (within-guard h) is-sorted))
+              (each car (hash->list h is-sorted))))
+
 (define (hash-values h [is-sorted #f]) (each cdr (hash->list h is-sorted)))
 
 (define (hash-map h f [is-sorted #f])

@@ -47,7 +47,10 @@ impl Collections {
         };
         let search = || {
             let included = self.included.get_or_init(|| included_roots(options));
-            own_roots(from, options).iter().chain(included).find_map(look_in)
+            // As in Racket, folders of collections come before packages.
+            let plain: Vec<_> =
+                options.include_dirs.iter().cloned().map(Root::Collections).collect();
+            plain.iter().chain(&own_roots(from, options)).chain(included).find_map(look_in)
         };
         let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
         found.entry((from.to_owned(), path.to_owned())).or_insert_with(search).clone()
@@ -68,11 +71,10 @@ fn own_roots(folder: &Path, options: &LoadOptions) -> Vec<Root> {
     roots
 }
 
-/// Each folder may hold collections, be a package, or hold packages.
+/// Each folder may be a package, or hold packages.
 fn included_roots(options: &LoadOptions) -> Vec<Root> {
     let mut roots = Vec::new();
     for folder in &options.include_dirs {
-        roots.push(Root::Collections(folder.clone()));
         let mut within: Vec<PathBuf> =
             folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
         within.sort();

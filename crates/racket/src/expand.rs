@@ -23,6 +23,7 @@ mod patterns;
 mod primitives;
 mod quotes;
 mod reflection;
+mod relatives;
 mod relevance;
 mod structures;
 mod subtypes;
@@ -122,6 +123,8 @@ pub struct Expander {
     parameters: Vec<Binding>,
     /// In a search that leaves out what cannot affect its entry, the variables that are kept.
     pub relevant: Option<FxHashSet<VariableId>>,
+    /// For each export of a `with-contract`, the variable within the region.
+    region_exports: FxHashMap<VariableId, VariableId>,
     /// Set once there is an error that nothing excuses.
     has_failed: bool,
     /// Library forms that were read, and the definitions among them that are not yet expanded.
@@ -157,6 +160,7 @@ impl Expander {
             partly_walked: Vec::new(),
             parameters: Vec::new(),
             relevant: None,
+            region_exports: FxHashMap::default(),
             has_failed: false,
             loaded: FxHashSet::default(),
             pending: FxHashMap::default(),

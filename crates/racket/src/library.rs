@@ -41,6 +41,7 @@ const FILES: &[(&str, &str)] = files! {
     "regexps"
     "vectors"
     "tables"
+    "guarded-tables"
     "sets"
     "dictionaries"
     "sequences"

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use casuist_core::Span;
-use casuist_core::ir::Signature;
+use casuist_core::ir::{Kinds, Signature};
 use casuist_machine::{Event, Hazard, Interpreter, Machine, Mode, TermContext, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,6 +26,12 @@ const MAX_RUNS: usize = 40;
 type Key = (Span, Arc<str>);
 /// Why something is left out, and where.
 type Reason = (Arc<str>, Span);
+
+/// No function that changes a string is supported, so only what is not read can use one.
+pub fn may_change_strings(expander: &Expander) -> bool {
+    let mutators = ["string-set!", "string-fill!", "string-copy!", "-string!"];
+    expander.files.mention(&mutators)
+}
 
 fn key(variable: &Variable) -> Key {
     (variable.span, Arc::from(&*variable.name))
@@ -54,7 +60,7 @@ impl Loading {
         client: usize,
         signature: &Signature,
     ) -> Parsed<Loading> {
-        let mut this = Loading::default();
+        let (mut this, strings_change) = (Loading::default(), may_change_strings(expander));
         for _ in 0..MAX_RUNS {
             this.leave_out_stuck(expander, client);
             let (program, globals) = lower(expander, client, signature.clone(), &Action::Load)?;
@@ -65,7 +71,7 @@ impl Loading {
             let mut seen = FxHashSet::default();
             for (id, value) in globals.iter().zip(&values) {
                 *this.has_state.entry(key(&expander.variables[id.0])).or_default() |=
-                    holds_state(value, &mut seen);
+                    holds_state(value, strings_change, &mut seen);
             }
             let last = globals.get(values.len()).map(|id| &expander.variables[id.0]);
             let reason = match (&ending, last.map(|it| it.home)) {
@@ -244,12 +250,17 @@ fn run(program: &casuist_core::ir::Program) -> (Ending, Vec<Value>) {
 }
 
 /// `known` has the instances and closures that were found to hold none.
-fn holds_state(value: &Value, known: &mut FxHashSet<usize>) -> bool {
+fn holds_state(value: &Value, strings_change: bool, known: &mut FxHashSet<usize>) -> bool {
     let (mut waiting, mut seen) = (vec![value], FxHashSet::default());
     while let Some(value) = waiting.pop() {
         let (address, parts) = match value {
             Value::Data(data) => (Rc::as_ptr(data) as usize, &data.fields[..]),
             Value::Closure(_, Some(captures)) => (Rc::as_ptr(captures) as usize, &captures[..]),
+            Value::Text(Kinds::STRING, _) if strings_change => return true,
+            Value::Map(map) => {
+                waiting.extend(map.lists());
+                continue;
+            }
             Value::Bool(_)
             | Value::Number(_)
             | Value::Float(_)

@@ -188,6 +188,12 @@ impl Files {
         self.sources.get(source).kind == SourceKind::File
     }
 
+    /// Whether the text of a file has one of these words, whatever it means there.
+    pub fn mention(&self, words: &[&str]) -> bool {
+        let mut texts = self.by_path.values().map(|&id| &self.sources.get(id).text);
+        texts.any(|text| words.iter().any(|word| text.contains(word)))
+    }
+
     /// Whether a source is the file with this canonical path.
     pub fn is_at(&self, source: SourceId, path: &Path) -> bool {
         self.by_path.get(path) == Some(&source)

@@ -33,6 +33,8 @@ mod project;
 mod projects;
 mod racket;
 mod racket_clients;
+#[cfg(unix)]
+mod racket_forms;
 mod racket_library;
 mod reach;
 mod released;

@@ -24,7 +24,7 @@ fn each_sample_of_real_racket_gives_its_result() {
 }
 
 #[track_caller]
-fn assert_verdict(body: &str, expected: &str) {
+pub fn assert_verdict(body: &str, expected: &str) {
     let result = check(body, "-e f --timeout 20");
     assert_eq!(result["verdict"], expected, "{body}\n{result:#}");
 }
@@ -75,7 +75,12 @@ fn what_is_not_read_may_do_anything_to_what_it_names() {
         "(define-thing first) (define (f) (first '(1)))",
         "(define b (box 1)) (provide (mystery-out b)) (define (f) (unbox b))",
         "(define a (box (box 1))) (define b (box 1)) (set-box! a b) (mystery b) (define (f) (unbox (unbox a)))",
+        "(define (one) 1) (define-syntax (swap s) (syntax-case s () [(_ n) (values #'(set! n list))])) (swap one) (define (f) (one))",
+        "(define (one) 1) (define-syntax-rule (swap n) (set! n list)) (mystery (swap one)) (define (f) (one))",
+        "(define b (box 1)) (provide (mystery-out (all-defined-out))) (define (f) (unbox b))",
+        "(define s (string #\\1)) (string-set! s 0 #\\a) (define (f) (string->number s))",
         // Through another export.
+        "(define s (string #\\1)) (provide g) (define (g) (string-fill! s #\\a)) (define (f) (string->number s))",
         "(define b (box 1)) (provide g) (define (g) (mystery b)) (define (f) (unbox b))",
         "(define n 1) (provide g) (define (g) (mystery n)) (define (f) n)",
         "(define n 1) (provide c%) (define c% (class object% (set! n 'a))) (define (f) n)",
@@ -128,6 +133,7 @@ fn an_entry_is_still_broken_by_what_it_shares() {
         "(define b (box 1)) (provide b) (define (f) (unbox b))",
         "(define a 1) (define n 1) (define (g) (set! a 'a)) (define (h) (set! n a)) (provide g h) (define (f) n)",
         "(define unused (car '())) (define (f) 1)",
+        "(define n 1) (define (g) (set! n 'a)) (module+ private (provide g)) (define (f) n)",
     ] {
         assert_verdict(
             &format!("(provide (contract-out [f (-> exact-integer?)])) {body}"),
@@ -143,6 +149,25 @@ fn an_entry_is_still_broken_by_what_it_shares() {
         (define (make) (u (t 'a))) (define (open v) (u-t v))
         (provide (contract-out [f (-> t? any)] [make (-> u?)] [open (-> u? t?)]))";
     assert_eq!(witness(wrapped, "-e f", "primitive"), "(f (open (make)))");
+}
+
+#[test]
+fn no_proof_leaves_out_a_module_of_the_file_that_shares_state() {
+    let inner = "(module inner racket (provide b (contract-out [f (-> exact-integer?)]))
+        (define b (box 1)) (define (f) (unbox b)))";
+    assert_verdict(inner, "broken");
+    let hidden = "(provide (contract-out [f (-> exact-integer?)])) (define b (box 1))
+        (define (f) (unbox b)) (module+ more (provide g) (define all (list VALUE)) (define (g) all))";
+    assert_verdict(&hidden.replace("VALUE", "b"), "unknown");
+    assert_verdict(&hidden.replace("VALUE", "1"), "proved");
+}
+
+#[test]
+fn a_proof_names_the_ways_past_a_contract_that_the_module_offers() {
+    let body = "(require racket/serialize) (serializable-struct t ()) (define (f) 1)
+        (provide (contract-out #:unprotected-submodule raw [f (-> any)]))";
+    let assumed = check(body, "-e f")["assumed"].to_string();
+    assert!(assumed.contains("deserialized instances, unprotected submodules"), "{assumed}");
 }
 
 #[test]
@@ -170,6 +195,10 @@ fn collections_are_found_by_flag_by_package_and_by_environment() {
     }
     let mut command = project.command("run app/m.rkt");
     Ran::of(command.env("PLTCOLLECTS", project.path("collects"))).exits(0).prints(&["9"]);
+    project
+        .with("first/shapes/area.rkt", library.replace('*', "+"))
+        .run("run multi/tests/m.rkt -I first")
+        .prints(&["6"]);
 }
 
 #[test]
@@ -189,34 +218,6 @@ fn the_older_languages_load() {
         .with("m.rkt", "#lang scheme/base\n(require scheme/list) (last '(1 2))")
         .run("run m.rkt")
         .prints(&["2"]);
-}
-
-#[test]
-fn the_rest_of_the_contracts_are_checked() {
-    let parametric =
-        "(provide (contract-out [f (parametric->/c [a] (-> a a a))])) (define (f x y) RESULT)";
-    assert_verdict(&parametric.replace("RESULT", "y"), "proved");
-    assert_verdict(&parametric.replace("RESULT", "(if (eqv? x 0) 0 1)"), "broken");
-    let parameter =
-        "(provide (contract-out [f (parameter/c string?)])) (define f (make-parameter \"\" GUARD))";
-    assert_verdict(&parameter.replace("GUARD", "string-upcase"), "proved");
-    assert_verdict(&parameter.replace("GUARD", "string-length"), "broken");
-    let structure = "(struct/contract point ([x exact-integer?])) (provide (struct-out point) f)";
-    assert_verdict(
-        &format!("{structure} (define (f p) (and (point? p) (+ 1 (point-x p))))"),
-        "proved",
-    );
-    assert_verdict(&format!("{structure} (define (f x) (point x))"), "broken");
-    let sealed = "(provide (contract-out #:∀ a [f (-> a a)])) (define (f x) RESULT)";
-    assert_verdict(&sealed.replace("RESULT", "x"), "proved");
-    assert_verdict(&sealed.replace("RESULT", "0"), "broken");
-}
-
-#[test]
-fn a_mutable_table_breaks_its_contract_only_when_it_is_read() {
-    let body = "(provide (contract-out [f (-> (hash/c symbol? boolean?))]))
-        (define (f) (make-hash '((0 . #f))))";
-    assert_eq!(witness(body, "", "contract"), "(hash->list (f) #t)");
 }
 
 #[test]

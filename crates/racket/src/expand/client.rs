@@ -7,7 +7,7 @@ use casuist_core::{SourceId, Span};
 use super::Expander;
 use super::bodies::uncurried;
 use super::modules::Export;
-use crate::loading::Loading;
+use crate::loading::{Loading, may_change_strings};
 use crate::outline::Outline;
 use crate::project::Files;
 use crate::read::Reader;
@@ -101,6 +101,9 @@ impl Expander {
             self.frame(&site, module, (home, &outline.exports[entry].name), client)?;
         }
         self.require_module(module, home);
+        if client.entry.is_some() && matches!(client.action, Action::Search { .. }) {
+            self.require_relatives(module);
+        }
         let is_as_loaded = self.overrides.is_empty() && client.rival.is_none();
         let doubted = loading.map(Loading::doubted).unwrap_or_default();
         let observed = loading.filter(|_| is_as_loaded).unwrap_or(&doubted);
@@ -136,18 +139,22 @@ impl Expander {
                     (self.variables[id.0].is_assigned || reach.is_partly_unread)
                         && observed.has_state(self, id)
                 };
-                let state = reach
-                    .variables
-                    .iter()
-                    .any(may_change)
-                    .then(|| site.form("uses", [site.library("state")]));
+                let has_state = reach.variables.iter().any(may_change)
+                    || reach.is_partly_unread && may_change_strings(self);
+                let state = has_state.then(|| site.form("uses", [site.library("state")]));
+                let bystander = entry.and_then(|_| self.sharer_left_out(module, &reach, observed));
+                let doubt = bystander.map(|it| {
+                    let name = &self.modules[it].name;
+                    let reason = format!("the client was not made to require `{name}` too");
+                    site.form("%doubt", [site.make_string(&reason)])
+                });
                 if observed.succeeds && entry.is_some() {
                     self.keep_only(module, reach, *keeps_loading);
                 }
                 let purity =
                     pure_callbacks.then(|| site.form("uses", [site.library("pure-callbacks")]));
                 let start = site.form("%client", [world, has_globals, site.thunk(act)]);
-                site.form("begin", purity.into_iter().chain(state).chain([start]))
+                site.form("begin", purity.into_iter().chain(state).chain(doubt).chain([start]))
             }
         };
         self.module_body(module, &[site.block(&[main])], false)?;

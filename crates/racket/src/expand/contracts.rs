@@ -4,8 +4,11 @@ use super::bodies::Item;
 use super::exports::{Exports, plain};
 use super::modules::Export;
 use super::{Binding, Expander, ScopeId, StructureView};
-use crate::syntax::{Kind, Parsed, Syntax};
+use crate::syntax::{Fault, Kind, Parsed, Syntax};
 use crate::tree::Home;
+
+/// Racket checks such a variable at each use.
+pub(super) const ASSIGNED_EXPORT: &str = "assigning a variable that `with-contract` exports";
 
 /// A value under a contract whose parties are both within one module.
 pub(super) fn guarded(contract: &Syntax, value: Syntax, name: &Syntax) -> Syntax {
@@ -75,6 +78,10 @@ impl Expander {
         items: &mut Vec<Item>,
     ) -> Parsed<()> {
         let [exports, body @ ..] = form.operands()? else { return Err(form.malformed()) };
+        if let Some(option) = body.first().filter(|it| it.keyword().is_some()) {
+            body.iter().for_each(|definition| self.note_defined(definition, outer));
+            return Err(Fault::unsupported(option.span, "`#:freevar`"));
+        }
         let (inner, first) = (self.new_scope(Some(outer)), items.len());
         body.iter().try_for_each(|definition| self.scan(definition, inner, home, items))?;
         for Item { value, .. } in &mut items[first..] {
@@ -85,8 +92,11 @@ impl Expander {
             let (name, contract) = export.couple()?;
             let binding =
                 unguarded.remove(name.expect_name()?).ok_or_else(|| self.unbound(name, inner))?;
-            let value = self.name_for(name, "guarded", binding);
-            self.define(name, guarded(contract, value, name), outer, home, items)?;
+            let value = name.form("%unassigned", [self.name_for(name, "guarded", binding)]);
+            let export = self.define(name, guarded(contract, value, name), outer, home, items)?;
+            if let Binding::Variable(id) = binding {
+                self.region_exports.insert(export, id);
+            }
         }
         self.scopes[outer.0].is_open |= self.scopes[inner.0].is_open;
         unguarded

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use casuist_core::nearest_name;
 use rustc_hash::FxHashSet;
 
+use super::contracts::ASSIGNED_EXPORT;
 use super::{Binding, Expander, Meaning, ScopeId, primitives};
 use crate::library::LIBRARY;
-use crate::syntax::{Fault, Kind, Parsed, Syntax};
+use crate::syntax::{Fault, Kind, Name, Parsed, Syntax};
 use crate::tree::{Expr, Home, MakeExpr, Node, Reference, VariableId};
 
 const FORMS: &str = "
@@ -19,7 +20,8 @@ const FORMS: &str = "
     else => _ ... unquote unquote-splicing
     %match %fold %apply %results %catch %if-used %properties %variadic %named %module-name
     define-syntax-parameter syntax-parameterize
-    %with-contract %in-scope %unsupported %opaque-form %tag %match-define %mutable-fields %methods %each-expression";
+    %with-contract %unassigned %in-scope %unsupported %opaque-form %tag %match-define \
+    %mutable-fields %methods %each-expression";
 
 pub fn form_named(symbol: &str) -> Option<&'static str> {
     static ALL: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
@@ -193,6 +195,14 @@ impl Expander {
                 let reason = reason.string().ok_or_else(|| syntax.malformed())?;
                 return Ok(self.opaque(form.head().unwrap_or(form), reason.into(), form, scope));
             }
+            ("%unassigned", [name]) => {
+                return match self.binding_of(name, scope)? {
+                    Some(Binding::Variable(id)) if self.variables[id.0].is_assigned => {
+                        Ok(syntax.unsupported(ASSIGNED_EXPORT))
+                    }
+                    _ => self.expression(name, scope),
+                };
+            }
             ("%in-scope", [index, inner]) => {
                 return self
                     .expression(inner, ScopeId(index.index().ok_or_else(|| syntax.malformed())?));
@@ -272,6 +282,11 @@ impl Expander {
             Home::Library => false,
         };
         match self.binding_of(target, scope)? {
+            Some(Binding::Variable(id)) if self.region_exports.contains_key(&id) => {
+                self.variables[self.region_exports[&id].0].is_assigned = true;
+                let reason = format!("{ASSIGNED_EXPORT} is not supported");
+                Ok(self.opaque(syntax, reason.into(), syntax, scope))
+            }
             Some(Binding::Variable(id)) if is_own(self, id) => {
                 self.variables[id.0].is_assigned = true;
                 let value = Box::new(self.named_expression(value, id, scope)?);
@@ -304,7 +319,12 @@ impl Expander {
             // It may be a macro, whose operands are no expressions.
             return self.unknown(callee, None, syntax, scope);
         }
-        if arguments.iter().any(|argument| argument.keyword().is_some()) {
+        if let Some(keyword) = arguments.iter().find(|argument| argument.keyword().is_some()) {
+            let conditional = self.look_up(&Name::plain("if"), scope);
+            if keyword.written && conditional == Some(Binding::Library("older-if")) {
+                let reason = "a keyword as an argument in `mzscheme` is not supported";
+                return Ok(self.opaque(keyword, reason.into(), syntax, scope));
+            }
             return self.keyword_call(syntax, callee, arguments, scope);
         }
         let callee = match self.specialised(head, arguments.len())? {

@@ -34,6 +34,16 @@ enum Assigns {
     Anything,
 }
 
+fn parts_of(form: &Syntax) -> impl Iterator<Item = &Syntax> {
+    let (items, tail) = match &form.kind {
+        Kind::List(_) | Kind::Dotted(..) => form.spine(),
+        Kind::Vector(items) => (&items[..], None),
+        Kind::Box(inner) | Kind::Made(_, inner) => (&[][..], Some(&**inner)),
+        _ => (&[][..], None),
+    };
+    items.iter().chain(tail)
+}
+
 impl Expander {
     /// Stands for `form`, and is placed at `site`.
     pub(super) fn opaque(
@@ -121,37 +131,65 @@ impl Expander {
     }
 
     fn walk(&mut self, form: &Syntax, scope: ScopeId, assigns: Assigns, walk: &mut Walk) {
-        let (items, tail) = match &form.kind {
-            Kind::Name(name) => return self.walk_name(name, scope, assigns, walk),
-            Kind::List(_) | Kind::Dotted(..) => form.spine(),
-            Kind::Vector(items) => (&items[..], None),
-            Kind::Box(inner) | Kind::Made(_, inner) => (&[][..], Some(&**inner)),
-            _ => return,
-        };
+        if let Some(name) = form.name() {
+            return self.walk_name(name, scope, assigns, walk);
+        }
         let head = form.head().and_then(Syntax::name);
         let symbol = head.map_or("", |it| &it.symbol);
+        if symbol.contains("all-defined") {
+            let defined: Vec<Name> = self.scopes[scope.0].names.keys().cloned().collect();
+            defined.iter().for_each(|name| self.walk_name(name, scope, Assigns::Nothing, walk));
+        }
         let may_be_macro = head.is_some_and(|name| match self.look_up(name, scope) {
             Some(Binding::Macro(_) | Binding::ProceduralMacro(_)) => true,
             None | Some(Binding::Unsupported) => self.is_open(scope),
             _ => false,
         });
+        let assigns_operands = may_be_macro
+            && (symbol.ends_with('!')
+                || symbol == "trace"
+                || self.expands_to_assignment(form, scope));
         let within =
             if may_be_macro || assigns > Assigns::Nothing { Assigns::Values } else { assigns };
-        for (index, item) in items.iter().chain(tail).enumerate() {
+        for (index, item) in parts_of(form).enumerate() {
             let is_target = index == 1 && symbol.starts_with("set!")
-                || may_be_macro
-                    && (symbol.ends_with('!') || symbol == "trace")
-                    && item.name().is_some();
-            match item.list() {
-                _ if index == 0 && head.is_some() => self.walk(item, scope, Assigns::Nothing, walk),
-                Some(names) if is_target => {
-                    names.iter().for_each(|it| self.walk(it, scope, Assigns::Anything, walk));
+                || assigns_operands
+                || assigns == Assigns::Anything;
+            let assigns = match is_target {
+                true if index > 0 || assigns == Assigns::Anything => Assigns::Anything,
+                _ if index == 0 && head.is_some() => Assigns::Nothing,
+                _ => within,
+            };
+            self.walk(item, scope, assigns, walk);
+        }
+    }
+
+    /// Whether the text of the macro at the head of a form, or of one that it names, has a `set!`.
+    fn expands_to_assignment(&self, form: &Syntax, scope: ScopeId) -> bool {
+        let mut waiting: Vec<(&Syntax, ScopeId)> =
+            form.head().map(|it| (it, scope)).into_iter().collect();
+        let mut seen = FxHashSet::default();
+        while let Some((text, scope)) = waiting.pop() {
+            let Some(name) = text.name() else {
+                waiting.extend(parts_of(text).map(|it| (it, scope)));
+                continue;
+            };
+            match self.look_up(name, scope).filter(|&it| seen.insert(it)) {
+                _ if name.symbol.starts_with("set!") => return true,
+                Some(Binding::Macro(index)) => {
+                    let definition = &self.macros[index];
+                    let templates = definition.rules.iter().filter(|it| it.1.written);
+                    waiting.extend(templates.map(|it| (&it.1, definition.scope)));
                 }
-                _ => {
-                    self.walk(item, scope, if is_target { Assigns::Anything } else { within }, walk)
+                Some(Binding::ProceduralMacro(index)) => {
+                    let Procedural { transformer, scope, module, .. } = &self.procedurals[index];
+                    let helpers = module.iter().flat_map(|&it| &self.modules[it].compile_time);
+                    waiting.extend(helpers.chain([transformer]).map(|it| (it, *scope)));
                 }
+                _ => {}
             }
         }
+        false
     }
 
     fn walk_name(&mut self, name: &Name, scope: ScopeId, assigns: Assigns, walk: &mut Walk) {

@@ -36,6 +36,7 @@ pub struct Structure {
     pub is_transparent: bool,
     pub is_prefab: bool,
     pub is_sealed: bool,
+    pub is_authentic: bool,
     /// Whether it or an ancestor has contracts on its fields, even within its module.
     pub has_contracts: bool,
     /// Whether it stands for the types that an unknown client may declare.
@@ -83,6 +84,16 @@ struct Target<'t> {
     home: Home,
     items: &'t mut Vec<Item>,
     own: Vec<(Syntax, Binding)>,
+}
+
+/// What Racket wants in place of this parent, if it refuses the declaration.
+fn misfit(structure: &Structure, parent: &Structure) -> Option<&'static str> {
+    let rules = [
+        (parent.is_sealed, "a parent that is not sealed"),
+        (structure.is_authentic != parent.is_authentic, "a parent that is as authentic"),
+        (structure.is_prefab && !parent.is_prefab, "a parent that is prefab"),
+    ];
+    rules.iter().find(|it| it.0).map(|it| it.1)
 }
 
 impl Expander {
@@ -146,6 +157,12 @@ impl Expander {
         let symbol = name.expect_name()?.symbol.clone();
         let inherited = declaration.parent.map(|name| self.view_of(name, scope)).transpose()?;
         let mut structure = self.layout(name, &declaration, inherited.as_ref(), home);
+        if let Some(parent) = &inherited
+            && let Some(wanted) = misfit(&structure, &self.structures[parent.declaration])
+        {
+            let value = form.form("refuse", [form.make_string(wanted)]);
+            items.push(Item { variable: None, value });
+        }
         let tag = self.twin_of(&structure, !declaration.properties.is_empty());
         let tag = tag.unwrap_or(structure.tag);
         structure.tag = tag;
@@ -220,9 +237,15 @@ impl Expander {
             }
         }
 
-        let guard = declaration.value("guard").map(|guard| (self.fresh(form), guard));
+        let guard = declaration.value("guard").filter(|it| !it.is_same_atom(&it.make_bool(false)));
+        let guard = guard.map(|guard| (self.fresh(form), guard));
         if let Some((name, guard)) = guard {
-            let variable = self.define(&name, guard.clone(), scope, home, target.items)?;
+            let count = form.make_index(structure.fields.len() + 1);
+            let guard = match home {
+                Home::Library => guard.clone(),
+                _ => form.form("need-taking", [guard.clone(), count]),
+            };
+            let variable = self.define(&name, guard, scope, home, target.items)?;
             structure.guards.insert(0, (Binding::Variable(variable), structure.fields.len()));
         }
         let static_name = declaration.value("name").unwrap_or(name);
@@ -313,6 +336,7 @@ impl Expander {
             is_transparent,
             is_prefab: declaration.has("prefab"),
             is_sealed: declaration.has("sealed"),
+            is_authentic: declaration.has("authentic"),
             has_contracts: declaration.value("contracts").is_some()
                 || parent.is_some_and(|it| it.has_contracts),
             is_clients: false,
@@ -371,10 +395,10 @@ impl Expander {
         };
         let instance =
             site.form("%construct", [this.clone()].into_iter().chain(stored).chain(identity));
-        let mut clauses = Vec::new();
+        let (name, mut clauses) = (site.respelt(&structure.name).quoted(), Vec::new());
         for &(guard, count) in &structure.guards {
             let (guard, taken) = (self.name_for(site, "guard", guard), &fields[..count]);
-            let call = [guard].into_iter().chain(taken.to_vec()).chain([this.quoted()]);
+            let call = [guard].into_iter().chain(taken.to_vec()).chain([name.clone()]);
             clauses.push(site.make_list([site.make_list(taken.to_vec()), site.make_list(call)]));
         }
         if clauses.is_empty() {

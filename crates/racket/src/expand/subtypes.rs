@@ -102,6 +102,7 @@ impl Expander {
             is_transparent: false,
             is_prefab: false,
             is_sealed: false,
+            is_authentic: false,
             has_contracts: false,
             is_clients: true,
             has_escaped: false,

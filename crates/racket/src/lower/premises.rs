@@ -4,7 +4,8 @@ use casuist_core::Span;
 
 use crate::expand::{Binding, Expander, Module};
 
-const UNREAD: &str = "loads, changes only what it names, and gives no function another meaning";
+const UNREAD: &str =
+    "loads, changes only what it names and no string, and gives no function another meaning";
 const MOST_NAMED: usize = 6;
 
 pub fn of(expander: &Expander, modules: &[usize], entry: Span) -> Vec<(Span, String)> {
@@ -15,11 +16,16 @@ pub fn of(expander: &Expander, modules: &[usize], entry: Span) -> Vec<(Span, Str
             Binding::Macro(_) | Binding::MatchExpander(..) | Binding::ProceduralMacro(_)
         )
     });
+    let others = [
+        (has_macros, ", macros of the module"),
+        (expander.files.mention(&["serializable-struct"]), ", deserialized instances"),
+        (expander.files.mention(&["#:unprotected-submodule"]), ", unprotected submodules"),
+    ];
+    let others: String = others.iter().filter(|it| it.0).map(|it| it.1).collect();
     let client = format!(
-        "the client uses no continuations, threads, reflection, unsafe operations{} or cyclic \
-         immutable data, and changes no built-in parameter and no string that the module made; \
-         memory is not exhausted",
-        if has_macros { ", macros of the module" } else { "" }
+        "the client uses no continuations, threads, reflection, unsafe operations{others} or \
+         cyclic immutable data, and changes no built-in parameter and no string that the module \
+         made; memory is not exhausted"
     );
     let mut premises = vec![(entry, client)];
     let (own, required): (Vec<&Module>, Vec<&Module>) =

@@ -39,6 +39,9 @@ impl<'s> Declaration<'s> {
         while let [option, others @ ..] = rest {
             rest = this.option(option, others)?;
         }
+        if this.has("prefab") && (this.value("guard").is_some() || !this.properties.is_empty()) {
+            return Err(form.fault("a prefab structure has no guard and no property"));
+        }
         for field in fields.expect_list()? {
             let (name, options) = match field.list() {
                 Some([name, options @ ..]) => (name, options),
@@ -89,6 +92,9 @@ impl<'s> Declaration<'s> {
                     }
                     "inspector" if is_call_of(value, "current-inspector") => {}
                     "inspector" if is_call_of(value, "make-sibling-inspector") => {}
+                    "reflection-name" if value.head_symbol() != Some("quote") => {
+                        self.unsupported = Some(option);
+                    }
                     "guard"
                     | "constructor-name"
                     | "extra-constructor-name"

@@ -17,6 +17,7 @@ impl Expander {
         structure: &Structure,
     ) -> Syntax {
         let first_own = site.make_index(structure.fields.len() - declaration.fields.len());
+        let mutable = site.make_list(declaration.fields.iter().map(|it| site.make_bool(it.1)));
         let entries = declaration.properties.iter().map(|(property, value)| {
             let is_named = |field: &(&Syntax, bool)| {
                 value.list().is_some_and(|it| it.last().and_then(Syntax::name) == field.0.name())
@@ -27,7 +28,10 @@ impl Expander {
                 .position(is_named)
                 .filter(|_| value.head_symbol() == Some("struct-field-index"));
             let value = index.map_or_else(|| value.clone(), |index| site.make_index(index));
-            site.form("property-entries", [property.clone(), value, first_own.clone()])
+            site.form(
+                "property-entries",
+                [property.clone(), value, first_own.clone(), mutable.quoted()],
+            )
         });
         let inherited = match structure.properties {
             Some(variable) => self.name_for(site, "properties", Binding::Variable(variable)),
