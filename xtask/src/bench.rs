@@ -7,6 +7,7 @@ mod machine;
 mod paths;
 mod policy;
 mod population;
+mod watch;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -20,6 +21,7 @@ pub enum Part {
     Loading,
     Inverse,
     Editor,
+    Watch,
     Policy,
     Machine,
     Population,
@@ -34,6 +36,7 @@ pub fn bench(binary: &Binary, corpus: &Corpus, cases: u64, only: &[Part]) -> Res
             Part::Loading => vec![load_time(binary, corpus)?],
             Part::Inverse => vec![inverse::times(binary, corpus)?],
             Part::Editor => vec![editor::bench(binary, corpus)?],
+            Part::Watch => vec![watch::bench(binary, corpus)?],
             Part::Policy => vec![policy::bench(binary, corpus)?],
             Part::Machine => vec![machine::bench(binary, corpus)?],
             Part::Population => vec![population::bench(binary, corpus)?],

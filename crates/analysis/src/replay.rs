@@ -87,6 +87,13 @@ impl<'p> Runner<'p> {
         runner
     }
 
+    /// As [`Runner::tracing`], without the operands of tests.
+    pub(crate) fn tracing_sides(program: &'p Program) -> Runner<'p> {
+        let mut runner = Runner::tracing(program);
+        runner.interpreter.trace_only_sides();
+        runner
+    }
+
     /// One that keeps a trace of each run, and tests no precondition.
     pub(crate) fn observing(program: &'p Program) -> Runner<'p> {
         let mut runner = Runner::new(program);

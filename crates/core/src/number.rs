@@ -208,9 +208,14 @@ impl Number {
 
     fn reduced(top: i128, bottom: i128) -> Number {
         if let (Ok(top), Ok(bottom)) = (i64::try_from(top), i64::try_from(bottom)) {
-            let common = top.unsigned_abs().gcd(bottom as u64) as i64;
-            let bottom = NonZeroU64::new((bottom / common) as u64).expect("positive denominator");
-            return Number(Repr::Small(top / common, bottom));
+            // The denominator is mostly far the smaller, so one step of Euclid's saves many of Stein's.
+            let (top, bottom) = match (top.unsigned_abs() % bottom as u64).gcd(bottom as u64) as i64
+            {
+                1 => (top, bottom),
+                common => (top / common, bottom / common),
+            };
+            let bottom = NonZeroU64::new(bottom as u64).expect("positive denominator");
+            return Number(Repr::Small(top, bottom));
         }
         Number::from_big(RBig::from_parts(top.into(), (bottom as u128).into()))
     }

@@ -77,6 +77,11 @@ impl<'p> Interpreter<'p> {
         self.machine.keep_trace();
     }
 
+    /// From now on, a trace leaves out the operands of tests.
+    pub fn trace_only_sides(&mut self) {
+        self.machine.traces_only_sides = true;
+    }
+
     /// From now on, a run that takes about so many steps is stuck.
     pub fn limit_steps(&mut self, steps: u64) {
         self.max_steps = steps;

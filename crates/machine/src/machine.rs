@@ -64,6 +64,8 @@ pub struct Machine<'p> {
     pub cx: TermContext,
     /// Filled if it is `Some`. See [`Machine::keep_trace`].
     pub trace: Option<Vec<Observation>>,
+    /// Whether the trace leaves out the operands of tests.
+    pub traces_only_sides: bool,
     pub purpose: Purpose,
     /// What a plain run has printed.
     pub printed: String,
@@ -101,6 +103,7 @@ impl<'p> Machine<'p> {
         let mut machine = Machine {
             cx,
             trace: None,
+            traces_only_sides: false,
             purpose: Purpose::Run,
             printed: String::new(),
             steps: 0,
@@ -304,13 +307,23 @@ impl<'p> Machine<'p> {
         primitive: Primitive,
         operands: &[Atom],
     ) -> Value {
-        let mut operands: SmallVec<[Value; 3]> = self.atoms(state, operands);
+        let mut operands: SmallVec<[Value; 3]> = match *operands {
+            // Collecting them took 6% of a run.
+            [a] => {
+                SmallVec::from_buf_and_len([self.atom(state, a), Value::Nothing, Value::Nothing], 1)
+            }
+            [a, b] => SmallVec::from_buf_and_len(
+                [self.atom(state, a), self.atom(state, b), Value::Nothing],
+                2,
+            ),
+            _ => self.atoms(state, operands),
+        };
         for operand in operands.iter_mut().filter(|it| matches!(it, Value::Unknown(_))) {
             *operand = state.heap.resolve(operand).clone();
         }
-        if let (Some(trace), [left, right]) = (&mut self.trace, &operands[..])
+        if self.traces_operands(point)
+            && let (Some(trace), [left, right]) = (&mut self.trace, &operands[..])
             && primitive.is_test()
-            && self.program[point].written
         {
             let guard =
                 if state.assumption_failure.is_some() { Term::FALSE } else { state.guard() };
@@ -328,6 +341,11 @@ impl<'p> Machine<'p> {
             self.raise(state, condition, hazard);
         }
         value
+    }
+
+    #[inline(always)]
+    fn traces_operands(&self, point: PointId) -> bool {
+        self.trace.is_some() && !self.traces_only_sides && self.program[point].written
     }
 
     /// Begins a point that runs other code.

@@ -195,9 +195,10 @@
 
 (define (hash/c key value #:immutable [is-immutable 'dont-care] #:flat? [is-flat #f])
   (define c (listof (cons/c key value)))
+  (define wraps-keys (higher? (coerce key)))
   (need (memq is-immutable '(#t #f dont-care)) "a boolean")
   (container-contract (watching is-flat (list c))
-                      (λ (h) (and (hash? h) (mutability-fits? is-immutable h)))
+                      (λ (h) (and (hash? h) (mutability-fits? is-immutable h) (or (not wraps-keys) (hash-equal? h))))
                       (list c)
                       (λ (h through) (table (table-comparison h) (through c (table-slot h))))))
 

@@ -37,8 +37,8 @@
 (define (dict-ref! d key default) (if (vector? d) (vector-ref (need-mutable d) key) (hash-ref! d key default)))
 
 ;; Racket looks at the dictionary only when the sequence is begun.
-(define (in-dict d) (a-sequence (λ () (entry-cursor (dict->list d)))))
-(define (in-dict-keys d) (a-sequence (λ () (dict-keys d))))
-(define (in-dict-values d) (a-sequence (λ () (dict-values d))))
+(define (in-dict d) (a-sequence (λ () (entry-cursor (listed-for-loop d (dict->list d))))))
+(define (in-dict-keys d) (a-sequence (λ () (listed-for-loop d (dict-keys d)))))
+(define (in-dict-values d) (a-sequence (λ () (listed-for-loop d (dict-values d)))))
 
-(define (in-dict-pairs d) (a-sequence (λ () (dict->list d))))
+(define (in-dict-pairs d) (a-sequence (λ () (listed-for-loop d (dict->list d)))))

@@ -45,7 +45,7 @@
 
 ;; A search takes a wrapped function to be perhaps any other, so only a run looks within.
 (define-syntax-rule (if-wrapping then otherwise)
-  (if-running (%if-used guarded then (%if-used wrapping-contract then otherwise)) otherwise))
+  (if-running (%if-used guarded then (%if-used wrapping-contract then (%if-used container-contract then otherwise))) otherwise))
 
 ;; What a contract has wrapped, or false.
 (define (wrapped-in v)
@@ -67,7 +67,7 @@
         [(or (%is-inert a) (%is-inert b) (not (%is data a)) (not (%is data b))) (%equal a b)]
         [(%pair? a)
          (and (%pair? b) (equal-by-parts? (%car a) (%car b)) (equal-by-parts? (%cdr a) (%cdr b)))]
-        [(%if-used table (table? a) #f) (%if-used table (and (table? b) (tables-equal? a b)) #f)]
+        [(%if-used table (table? a) #f) (%if-used table (and (table? b) (or (if-guarded a (%identical a b) #f) (tables-equal? a b))) #f)]
         [(%if-used a-vector (a-vector? a) #f)
          (%if-used a-vector (and (a-vector? b) (vectors-equal? a b)) #f)]
         [(not (%identical (%tag-of a) (%tag-of b))) #f]
@@ -76,7 +76,18 @@
            (or (%identical at (%part-count a))
                (and (equal-by-parts? (slot-ref (%part-at a at)) (slot-ref (%part-at b at)))
                     (compare (%add at 1)))))]
-        [else (%identical a b)]))
+        [else (or (%identical a b) (if-wrapping-parts (is-copied-by-contract? a b) #f))]))
+
+(define-syntax-rule (if-wrapping-parts then otherwise) (if-running (%if-used container-contract then otherwise) otherwise))
+
+;; `struct/c` wraps the fields of a copy. Only a mutable one shows what it is a copy of.
+(define (is-copied-by-contract? a b)
+  (define (bare part) (dispatch part [guarded-cell (bare (guarded-cell-cell part))] [else (unwrapped part)]))
+  (define (is-wrapped? part) (not (%identical part (bare part))))
+  (let ([ours (parts-of a)] [theirs (parts-of b)])
+    (and (some? is-wrapped? (append ours theirs))
+         (andmap (λ (one other) (%identical (bare one) (bare other))) ours theirs)
+         (or (some? mutable-slot? ours) (%unsupported "comparing an opaque structure that is under `struct/c`")))))
 
 ;; A type's own comparison serves for its subtypes too.
 (define (shared-comparison a b)

@@ -24,3 +24,7 @@
   (if-guarded h
               (let ([entry (key-entry (within-guard h) (key-in h key))]) (and entry (list (key-out h (%car entry)))))
               (own-entry h key)))
+
+;; For a sequence, which Racket checks only as far as it is gone through.
+(define-syntax-rule (listed-for-loop h listing)
+  (if-running (if-guarded h (%catch listing fault (%unsupported "a loop over a table that breaks its contract")) listing) listing))

@@ -128,7 +128,13 @@
                             ((container-contract-watch c) v (λ (part slot) (monitor-slot c part slot b (is-checked-late? c v b))))
                             (unfit b v))]
     [wrapping-contract (if (satisfies? c v) ((wrapping-contract-wrap c) v b) (unfit b v))]
-    [else (if (satisfies? c v) (guarded c b v) (unfit b v))]))
+    [else (cond [(not (satisfies? c v)) (unfit b v)]
+                [(%if-used procedure-property (may-be-instance? v) #f) (%unsupported "a structure under a contract for functions")]
+                [else (guarded c b v)])]))
+
+;; Racket's wrapper would be an instance too.
+(define (may-be-instance? f)
+  (or (users-instance? f) (%if-used own-properties (%if-used unknown-function (and (unknown-function? f) (either)) #f) #f)))
 
 (define (monitor-all whole parts v b)
   (if (%null? parts) v (monitor-all whole (%cdr parts) (monitor (%car parts) v b) b)))

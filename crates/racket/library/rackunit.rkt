@@ -105,6 +105,7 @@
     (cond [(and (number? a) (number? b)) (<= (magnitude (- a b)) slack)]
           [(and (pair? a) (pair? b)) (and (near? (car a) (car b)) (near? (cdr a) (cdr b)))]
           [(and (vector? a) (vector? b)) (near? (vector->list a) (vector->list b))]
+          [(and (mpair? a) (mpair? b)) (and (near? (mcar a) (mcar b)) (near? (mcdr a) (mcdr b)))]
           [(and (box? a) (box? b)) (near? (unbox a) (unbox b))]
           [(equal? a b) #t]
           [(or (hash? a) (set? a) (users-instance? a)) (%unsupported "`check-within` on tables, sets or structures that differ")]
@@ -170,8 +171,8 @@
 (define-syntax-rule (after body ... last) (dynamic-wind void (λ () body ...) (λ () last)))
 (define-syntax-rule (around first body ... last) (dynamic-wind (λ () first) (λ () body ...) (λ () last)))
 
-(define-syntax-rule (test-case name body ...) (run-case name (%place) (λ () (%void) body ...)))
-(define-syntax-rule (test-begin body ...) (test-case #f body ...))
+(define-syntax-rule (test-case name body ...) (run-case (need-string name) (%place) (λ () (%void) body ...)))
+(define-syntax-rule (test-begin body ...) (run-case #f (%place) (λ () (%void) body ...)))
 (define-syntax-rule (test-equal? name a b) (test-case name (check-equal? a b)))
 (define-syntax-rule (test-check name related? a b) (test-case name (check related? a b)))
 (define-syntax-rule (test-eq? name a b) (test-case name (check-eq? a b)))

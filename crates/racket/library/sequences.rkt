@@ -50,7 +50,7 @@
          => (λ (entry) (λ () (sequence-start ((%cdr entry) v))))]
         [else (dispatch v
                 [a-vector (λ () (indexing (vector-length v) (λ (at) (vector-ref v at))))]
-                [table (λ () (entry-cursor (hash->list v)))]
+                [table (λ () (entry-cursor (listed-for-loop v (hash->list v))))]
                 [a-set (λ () (set->list v))]
                 [lazy-pair (λ () (stream-cursor v))]
                 [mpair (λ () (in-mlist v))]
@@ -93,9 +93,9 @@
 (define (in-set s) (set->list s))
 (define (in-stream s) (as-stream s))
 (define (in-hash h [unused #f]) (need-table h))
-(define (in-hash-keys h [unused #f]) (hash-keys h))
-(define (in-hash-values h [unused #f]) (hash-values h))
-(define (in-hash-pairs h [unused #f]) (hash->list h))
+(define (in-hash-keys h [unused #f]) (listed-for-loop h (hash-keys h)))
+(define (in-hash-values h [unused #f]) (listed-for-loop h (hash-values h)))
+(define (in-hash-pairs h [unused #f]) (listed-for-loop h (hash->list h)))
 (define (in-combinations l [size #f]) (combinations l size))
 (define (in-permutations l) (permutations l))
 

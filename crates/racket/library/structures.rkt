@@ -11,6 +11,8 @@
 (struct defines-properties ())
 (define (new-property name guard methods) (uses defines-properties) (property name guard methods))
 (struct procedure-property ())
+;; Marks a program that gives a structure of its own some property.
+(struct own-properties ())
 (struct equality-interface ())
 (struct writing-interface ())
 
@@ -30,6 +32,19 @@
          (need (not (list-ref are-mutable value)) "the index of an immutable field")
          (list (%cons key (+ value first-own-field)))]
         [else (list (%cons key value))]))
+
+;; `own` are the entries of each `#:property` and `#:methods`.
+(define (declared-properties inherited . own)
+  (define all (apply-any append own))
+  (uses own-properties)
+  (need (all? (λ (entry) (%identical (%cdr entry) (%cdr (keyword-entry (%car entry) all)))) all) "each property once")
+  (append all inherited))
+
+(define (checked-guard guard count)
+  (if guard (need-taking guard count) (λ all (list->results (take all (- count 1))))))
+
+;; A guard is told the name of the subtype, which may be the client's.
+(define-inline (name-for-guard name) (%if-used attacked (%any symbol) name))
 
 (define (property-of key v)
   (define all (%properties v))

@@ -7,6 +7,8 @@ use crate::{Comparison, Node, Term, Terms};
 
 /// Conditions nested deeper than this are left to the solver.
 const MAX_DEPTH: u32 = 6;
+/// A merged guard meets the same parts again and again below here.
+const SHARED_FROM_DEPTH: u32 = 2;
 
 /// A conjunction, kept in a reduced form so that equal situations make equal queries.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +32,9 @@ impl Default for PathMemory {
     }
 }
 
+/// What each part of a condition became, at each depth.
+type Propagated = FxHashMap<(Term, u32), Term>;
+
 impl PathMemory {
     pub fn size(&self) -> usize {
         self.substitutions.iter().map(FxHashMap::len).sum()
@@ -44,7 +49,10 @@ impl Path {
     /// A condition that is equivalent on this path: a constant, if the path settles it.
     pub fn reduce(&self, terms: &mut Terms, memory: &mut PathMemory, condition: Term) -> Term {
         let condition = self.unpin(terms, memory, condition);
-        self.propagate(terms, condition, 0)
+        if self.literals.is_empty() {
+            return condition;
+        }
+        self.propagate(terms, condition, 0, &mut Propagated::default())
     }
 
     /// The constraints that bear on the goals, and then the goals.
@@ -73,7 +81,7 @@ impl Path {
                     reduced = self.unpin(terms, memory, reduced);
                 }
                 if reduced == literal {
-                    reduced = self.propagate_within(terms, literal, 0);
+                    reduced = self.propagate_within(terms, literal, 0, &mut Propagated::default());
                 }
                 if reduced == literal {
                     at += 1;
@@ -122,22 +130,41 @@ impl Path {
         });
     }
 
-    fn propagate(&self, terms: &mut Terms, condition: Term, depth: u32) -> Term {
+    fn propagate(
+        &self,
+        terms: &mut Terms,
+        condition: Term,
+        depth: u32,
+        done: &mut Propagated,
+    ) -> Term {
         let known = self.known_of(terms.subject(condition));
         match (!known.is_empty()).then(|| terms.settle(&known, condition)).flatten() {
             Some(holds) => holds.into(),
-            None => self.propagate_within(terms, condition, depth),
+            None if depth < SHARED_FROM_DEPTH || !matches!(terms.node(condition), Node::All(_)) => {
+                self.propagate_within(terms, condition, depth, done)
+            }
+            None => done.get(&(condition, depth)).copied().unwrap_or_else(|| {
+                let reduced = self.propagate_within(terms, condition, depth, done);
+                done.insert((condition, depth), reduced);
+                reduced
+            }),
         }
     }
 
-    fn propagate_within(&self, terms: &mut Terms, condition: Term, depth: u32) -> Term {
+    fn propagate_within(
+        &self,
+        terms: &mut Terms,
+        condition: Term,
+        depth: u32,
+        done: &mut Propagated,
+    ) -> Term {
         let old: SmallVec<[Term; 8]> = match terms.node(condition) {
             Node::All(parts) if depth < MAX_DEPTH => parts.iter().copied().collect(),
             _ => return condition,
         };
         let mut new = old.clone();
         for part in &mut new {
-            *part = self.propagate(terms, *part, depth + 1);
+            *part = self.propagate(terms, *part, depth + 1, done);
             if *part == Term::FALSE {
                 return condition.is_negated().into();
             }

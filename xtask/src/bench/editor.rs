@@ -16,9 +16,9 @@ use crate::corpus::{Corpus, EXAMPLES, RENTAL_SCOPE};
 use crate::section::{Section, median};
 use crate::usage;
 
-const FILE: &str = "aides_logement/code_construction_reglementaire.catala_fr";
+pub const FILE: &str = "aides_logement/code_construction_reglementaire.catala_fr";
 /// A rule of the rental scope, after which another is typed.
-const RULE: &str = "  définition fraction_l832_3 égal à 98%\n";
+pub const RULE: &str = "  définition fraction_l832_3 égal à 98%\n";
 const EDITS: usize = 1000;
 /// After so many edits the typist pauses, and the other scopes are checked.
 const EDITS_BETWEEN_PAUSES: usize = 100;

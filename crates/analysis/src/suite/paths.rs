@@ -92,7 +92,7 @@ pub(crate) fn paths(
     // Without a cut the search has to stop, and visits nothing.
     let cut = concolic::cut_depth(&problem, &bounds, share.count);
     let part = Part { share, cut: cut.unwrap_or(0) };
-    let writer = || CaseWriter { shared: &shared, runner: Runner::tracing(program) };
+    let writer = || CaseWriter { shared: &shared, runner: Runner::tracing_sides(program) };
     let (exploration, left) =
         concolic::explore_from(frontier, &problem, &bounds, Aim::Paths, part, writer);
     if let Some(error) = lock(&shared.sink_error).take() {

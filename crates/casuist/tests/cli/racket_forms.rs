@@ -1,6 +1,6 @@
 //! The less common contracts, options of structures, and checks of rackunit.
 
-use crate::contracts::witness;
+use crate::contracts::{check, witness};
 use crate::project::Project;
 use crate::racket::{assert_values, run};
 use crate::unread::assert_verdict;
@@ -44,6 +44,7 @@ fn a_mutable_table_checks_only_the_entry_that_is_used() {
     for call in ["hash-ref h 'a", "hash-ref h 1 0", "hash-remove! h 1", "hash-set! h 'c 'x"] {
         run(&format!("(define h {table}) ({call})")).exits(1).tells(&["breaks the contract"]);
     }
+    run(&format!("(for/list ([i 0] [(key value) {table}]) key)")).exits(3);
     let lookup = "(provide (contract-out [f (-> (hash/c symbol? integer?) any)]))
         (define (f h) (hash-ref h KEY 0))";
     assert_verdict(&lookup.replace("KEY", "'a"), "proved");
@@ -57,6 +58,8 @@ fn a_contract_does_not_hide_what_it_wraps() {
     };
     assert_values(&[
         (&same("(-> any/c any/c)", "add1"), "#t"),
+        (&same("(hash/c symbol? integer?)", "(make-hash)"), "#t"),
+        (&format!("(struct s (a) #:mutable) {}", same("(struct/c s integer?)", "(s 1)")), "#t"),
         (&same("(promise/c integer?)", "(delay 1)"), "#t"),
         (&same("(parameter/c integer?)", "(make-parameter 1)"), "#t"),
         (&same("(unconstrained-domain-> integer?)", "add1"), "#t"),
@@ -88,11 +91,30 @@ fn a_structure_that_racket_refuses_fails_to_load() {
         "(struct a ()) (struct b a () #:prefab)",
         "(struct a ([x #:mutable]) #:property prop:procedure 0)",
         "(struct a (x) #:property prop:procedure 1)",
+        "(struct a (x y) #:property prop:procedure 0 #:property prop:procedure 1)",
     ] {
         run(declarations).exits(1);
     }
     let named = "(struct a (x) #:reflection-name 'b #:guard (λ (x name) name)) (a-x (a 1))";
     run(named).exits(0).prints(&["'b"]);
+    run("(define none #f) (struct a (x) #:guard none) (a-x (a 7))").exits(0).prints(&["7"]);
+}
+
+#[test]
+fn no_proof_rests_on_what_a_wrapper_or_a_subtype_hides() {
+    for body in [
+        "(struct s (a) #:property prop:procedure 0) (define (make) (s add1))
+         (provide make (contract-out [f (-> (-> any/c any) any)])) (define (f g) (when (s? g) (error 'is)))",
+        "(struct s (a) #:guard (λ (a name) (if (eq? name 's) 1 0)))
+         (provide (struct-out s) (contract-out [f (-> s? any)])) (define (f v) (/ 1 (s-a v)))",
+        "(struct s (a) #:mutable #:authentic) (define (f) (s 1))
+         (provide (contract-out [f (-> (struct/c s integer?))]))",
+    ] {
+        assert_ne!(check(body, "-e f --timeout 20")["verdict"], "proved", "{body}");
+    }
+    let by_identity =
+        "(provide (contract-out [f (-> (hash/c (-> any) any/c))])) (define (f) (hasheq))";
+    assert_verdict(by_identity, "broken");
 }
 
 #[test]

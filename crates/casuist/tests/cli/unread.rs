@@ -77,6 +77,7 @@ fn what_is_not_read_may_do_anything_to_what_it_names() {
         "(define a (box (box 1))) (define b (box 1)) (set-box! a b) (mystery b) (define (f) (unbox (unbox a)))",
         "(define (one) 1) (define-syntax (swap s) (syntax-case s () [(_ n) (values #'(set! n list))])) (swap one) (define (f) (one))",
         "(define (one) 1) (define-syntax-rule (swap n) (set! n list)) (mystery (swap one)) (define (f) (one))",
+        "(define (one) 1) (mystery set! one list) (define (f) (one))",
         "(define b (box 1)) (provide (mystery-out (all-defined-out))) (define (f) (unbox b))",
         "(define s (string #\\1)) (string-set! s 0 #\\a) (define (f) (string->number s))",
         // Through another export.
@@ -160,6 +161,10 @@ fn no_proof_leaves_out_a_module_of_the_file_that_shares_state() {
         (define (f) (unbox b)) (module+ more (provide g) (define all (list VALUE)) (define (g) all))";
     assert_verdict(&hidden.replace("VALUE", "b"), "unknown");
     assert_verdict(&hidden.replace("VALUE", "1"), "proved");
+    let on_loading =
+        "(provide f) (define b (box 1)) (define (f) (/ 1 (unbox b))) (module+ NAME (set-box! b 0))";
+    assert_verdict(&on_loading.replace("NAME", "reset"), "unknown");
+    assert_verdict(&on_loading.replace("NAME", "test"), "proved");
 }
 
 #[test]

@@ -24,8 +24,15 @@ impl Machine<'_> {
             {
                 let point = PointId(index);
                 if let Op::Primitive(primitive, operands) = op
-                    && self.test_known(state, *primitive, operands, *slot).is_some()
+                    && self.test_known(state, point, *primitive, operands, *slot).is_some()
                 {
+                    continue;
+                }
+                if let Op::Rule { condition, .. } = op
+                    && matches!(self.find(state, *condition), Some(Value::Bool(Term::FALSE)))
+                {
+                    self.observe_side(state, point, 1);
+                    store(state, *slot, Value::Empty);
                     continue;
                 }
                 if let Some(inner) = self.sure_block(state, point, op) {
@@ -113,6 +120,7 @@ impl Machine<'_> {
     fn test_known(
         &self,
         state: &mut State,
+        point: PointId,
         primitive: Primitive,
         operands: &[Atom],
         slot: Slot,
@@ -127,8 +135,22 @@ impl Machine<'_> {
                 return Some(());
             }
             (P::Not, Value::Bool(a), _) => !*a,
-            // A trace keeps the operands.
-            (_, a, &[_, b]) if self.trace.is_none() => {
+            (P::IsCase(case), Value::Variant(variant), _) => {
+                Term::from(variant.case.known()?.to_i64()? == i64::from(case))
+            }
+            // The trace needs the operands.
+            _ if self.traces_operands(point) => return None,
+            (P::And | P::Or, Value::Bool(a), &[_, b]) => {
+                let Value::Bool(b) = self.find(state, b)? else { return None };
+                let (a, b) = (a.as_bool()?, b.as_bool()?);
+                Term::from(if primitive == P::And { a && b } else { a || b })
+            }
+            (P::Equal | P::NotEqual, Value::Variant(a), &[_, b]) if a.payloads.is_empty() => {
+                let Value::Variant(b) = self.find(state, b)? else { return None };
+                let is_equal = a.case.known()?.to_i64()? == b.case.known()?.to_i64()?;
+                Term::from(is_equal == (primitive == P::Equal))
+            }
+            (_, a, &[_, b]) => {
                 let order = a.small()?.cmp(&self.find(state, b)?.small()?);
                 Term::from(match primitive {
                     P::Less => order.is_lt(),

@@ -177,6 +177,9 @@ impl Expander {
             }
             ("%mutable-fields", [name]) => {
                 let tag = self.tag_of(name, scope)?;
+                if self.structure_of(tag).is_some_and(|it| it.is_authentic) {
+                    return Ok(syntax.unsupported("`struct/c` of an authentic structure"));
+                }
                 let each = self.fields_of(tag).iter().map(|it| syntax.make_bool(it.is_mutable));
                 return self.quote(&syntax.make_list(each), scope);
             }

@@ -30,6 +30,8 @@ pub struct Module {
     pub(super) compile_time: Vec<Syntax>,
     /// Where it requires what is not read.
     pub unread_libraries: Vec<Span>,
+    /// Where it uses a procedural macro.
+    pub unread_macros: Vec<Span>,
     pub(super) unread_provides: Vec<Syntax>,
     /// If it is not read itself, the files that it may require.
     pub named_files: Vec<PathBuf>,
@@ -129,6 +131,7 @@ impl Expander {
             body: Vec::new(),
             compile_time: Vec::new(),
             unread_libraries: Vec::new(),
+            unread_macros: Vec::new(),
             unread_provides: Vec::new(),
             named_files: Vec::new(),
             file,

@@ -53,6 +53,13 @@ impl Expander {
         form: &Syntax,
         scope: ScopeId,
     ) -> Expr {
+        let head = form.head().filter(|it| it.written);
+        if let (Some(module), Some((head, name))) =
+            (self.current, head.zip(head.and_then(Syntax::name)))
+            && matches!(self.look_up(name, scope), Some(Binding::ProceduralMacro(_)))
+        {
+            self.modules[module].unread_macros.push(head.span);
+        }
         let mut walk = Walk::default();
         self.walk(form, scope, Assigns::Nothing, &mut walk);
         let mut named: Vec<VariableId> = walk.named.into_iter().collect();
@@ -164,27 +171,34 @@ impl Expander {
         }
     }
 
-    /// Whether the text of the macro at the head of a form, or of one that it names, has a `set!`.
+    /// Whether a use of a macro may expand to a `set!` of a name that it is given.
     fn expands_to_assignment(&self, form: &Syntax, scope: ScopeId) -> bool {
-        let mut waiting: Vec<(&Syntax, ScopeId)> =
-            form.head().map(|it| (it, scope)).into_iter().collect();
+        let mut waiting = vec![(form, scope, true)];
         let mut seen = FxHashSet::default();
-        while let Some((text, scope)) = waiting.pop() {
+        while let Some((text, scope, is_in_use)) = waiting.pop() {
             let Some(name) = text.name() else {
-                waiting.extend(parts_of(text).map(|it| (it, scope)));
+                // One that is written out in the use shows its own target.
+                let is_plain = is_in_use
+                    && text.list().is_some_and(|it| it.len() == 3)
+                    && text.head_symbol() == Some("set!");
+                waiting
+                    .extend(parts_of(text).skip(is_plain.into()).map(|it| (it, scope, is_in_use)));
                 continue;
             };
             match self.look_up(name, scope).filter(|&it| seen.insert(it)) {
                 _ if name.symbol.starts_with("set!") => return true,
+                Some(Binding::Library(own) | Binding::Form(own)) if own.starts_with("set!") => {
+                    return true;
+                }
                 Some(Binding::Macro(index)) => {
                     let definition = &self.macros[index];
                     let templates = definition.rules.iter().filter(|it| it.1.written);
-                    waiting.extend(templates.map(|it| (&it.1, definition.scope)));
+                    waiting.extend(templates.map(|it| (&it.1, definition.scope, false)));
                 }
                 Some(Binding::ProceduralMacro(index)) => {
                     let Procedural { transformer, scope, module, .. } = &self.procedurals[index];
                     let helpers = module.iter().flat_map(|&it| &self.modules[it].compile_time);
-                    waiting.extend(helpers.chain([transformer]).map(|it| (it, *scope)));
+                    waiting.extend(helpers.chain([transformer]).map(|it| (it, *scope, false)));
                 }
                 _ => {}
             }

@@ -43,7 +43,7 @@ impl Expander {
             dependencies.extend_fully(&mut own, added.chain(&relative.exported).copied());
             let shared: FxHashSet<_> = &own.variables & &reach.variables;
             shared.iter().any(|&id| loading.has_state(self, id))
-                || !own.written.is_disjoint(&reach.families)
+                || !own.families.is_disjoint(&reach.families)
         };
         self.relatives(client).iter().find(|it| shares(it)).map(|it| it.module)
     }
@@ -59,6 +59,8 @@ impl Expander {
             instantiate(self, index, &mut order);
             Relative { module: index, exported, added: order.split_off(required.len()) }
         });
-        all.filter(|it| !it.exported.is_empty()).collect()
+        // These two are run, and not required.
+        let is_run = |it: &Relative| matches!(&*self.modules[it.module].name, "main" | "test");
+        all.filter(|it| !it.exported.is_empty() || !is_run(it)).collect()
     }
 }

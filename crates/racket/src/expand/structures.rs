@@ -237,13 +237,12 @@ impl Expander {
             }
         }
 
-        let guard = declaration.value("guard").filter(|it| !it.is_same_atom(&it.make_bool(false)));
-        let guard = guard.map(|guard| (self.fresh(form), guard));
+        let guard = declaration.value("guard").map(|guard| (self.fresh(form), guard));
         if let Some((name, guard)) = guard {
             let count = form.make_index(structure.fields.len() + 1);
             let guard = match home {
                 Home::Library => guard.clone(),
-                _ => form.form("need-taking", [guard.clone(), count]),
+                _ => form.form("checked-guard", [guard.clone(), count]),
             };
             let variable = self.define(&name, guard, scope, home, target.items)?;
             structure.guards.insert(0, (Binding::Variable(variable), structure.fields.len()));
@@ -395,7 +394,8 @@ impl Expander {
         };
         let instance =
             site.form("%construct", [this.clone()].into_iter().chain(stored).chain(identity));
-        let (name, mut clauses) = (site.respelt(&structure.name).quoted(), Vec::new());
+        let name = site.form("name-for-guard", [site.respelt(&structure.name).quoted()]);
+        let mut clauses = Vec::new();
         for &(guard, count) in &structure.guards {
             let (guard, taken) = (self.name_for(site, "guard", guard), &fields[..count]);
             let call = [guard].into_iter().chain(taken.to_vec()).chain([name.clone()]);

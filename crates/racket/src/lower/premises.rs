@@ -10,13 +10,17 @@ const MOST_NAMED: usize = 6;
 
 pub fn of(expander: &Expander, modules: &[usize], entry: Span) -> Vec<(Span, String)> {
     let modules: Vec<&Module> = modules.iter().map(|&it| &expander.modules[it]).collect();
-    let has_macros = modules.iter().flat_map(|it| it.exports.values()).any(|it| {
-        matches!(
-            it.binding,
-            Binding::Macro(_) | Binding::MatchExpander(..) | Binding::ProceduralMacro(_)
-        )
-    });
+    let relatives = expander.modules.iter().filter(|it| it.file == expander.files.root);
+    let has_macros =
+        modules.iter().copied().chain(relatives).flat_map(|it| it.exports.values()).any(|it| {
+            matches!(
+                it.binding,
+                Binding::Macro(_) | Binding::MatchExpander(..) | Binding::ProceduralMacro(_)
+            )
+        });
+    let has_subtypes = expander.structures.iter().any(|it| it.is_clients && it.parent.is_some());
     let others = [
+        (has_subtypes, ", own structures under contracts for functions"),
         (has_macros, ", macros of the module"),
         (expander.files.mention(&["serializable-struct"]), ", deserialized instances"),
         (expander.files.mention(&["#:unprotected-submodule"]), ", unprotected submodules"),
@@ -56,5 +60,6 @@ fn unread_in(expander: &Expander, module: &Module) -> Vec<(Span, Option<String>)
     let shelved =
         module.variables.iter().filter_map(|id| expander.variables[id.0].shelved.as_ref());
     let forms = shelved.map(|(why, span)| (*span, why.split('`').nth(1).map(str::to_owned)));
-    libraries.chain(forms).collect()
+    let macros = module.unread_macros.iter().map(|&span| (span, Some(text(span))));
+    libraries.chain(forms).chain(macros).collect()
 }

@@ -10,6 +10,9 @@ use super::lemmas::Lemmas;
 use super::{Formula, Matching, Prover};
 use crate::{Candidate, Doubts, Evidence, Problem, Proof, Unknowns};
 
+/// The most nodes in a condition that counts as a scope's own.
+const LOCAL_NODES: usize = 300;
+
 /// What is encoded.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
@@ -200,6 +203,16 @@ impl Encoding {
             }
         }
         self.decision(answer)
+    }
+
+    /// Tries to refute chances with their goals from the small parts alone. Within a called scope, those are
+    /// the scope's own conditions, without the far larger one under which it is called.
+    pub fn refute_chances_locally(&mut self, chances: &[(Chance, Vec<Term>)]) -> Option<Proof> {
+        let is_refuted = |(chance, goals): &(Chance, Vec<Term>)| {
+            let parts = self.prover.cx.terms.small_consequences(chance.guard, goals, LOCAL_NODES);
+            matches!(self.prover.roughly(Effort::Brief, |it| it.find(&parts)), Answer::Impossible)
+        };
+        chances.iter().all(is_refuted).then(|| self.decision(Answer::Impossible))?.into_proof()
     }
 
     /// Runs `ask` with another effort, and with models that need not read well.

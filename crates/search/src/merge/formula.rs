@@ -23,6 +23,8 @@ pub struct Formula {
     pub hazards: Vec<Guarded>,
     /// The input meets the preconditions where all of these hold.
     pub accepted: Vec<Term>,
+    /// For each: where it is false if a run gets to it, and how many hazards come before it.
+    pub exclusions: Vec<(Term, usize)>,
     /// The assumption behind each of those.
     pub assumptions: Vec<AssumptionId>,
     /// For each assumption that must not fail, where it does, those before it holding.
@@ -87,6 +89,7 @@ impl Formula {
             (Vec::<Guarded>::new(), Vec::new(), Vec::new());
         let mut assumptions = Vec::new();
         let most_terms = machine.cx.terms.size() + MAX_TERMS;
+        let mut exclusions = Vec::new();
         loop {
             let event = machine.run(&mut state);
             let terms = &mut machine.cx.terms;
@@ -106,6 +109,7 @@ impl Formula {
                     let ended = terms.any(&ended);
                     accepted.push(terms.or(ended, !excluded));
                     assumptions.push(assumption);
+                    exclusions.push((excluded, hazards.len()));
                 }
                 Event::Pause if problem.must_stop() => return Err(problem.stop_reason()),
                 Event::Pause | Event::Unlifted { .. } => {}
@@ -123,6 +127,7 @@ impl Formula {
         Ok(Formula {
             hazards,
             accepted,
+            exclusions,
             assumptions,
             assumption_failures,
             results: state.results().to_vec(),

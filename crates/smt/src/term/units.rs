@@ -65,6 +65,32 @@ impl Terms {
         parts.iter().map(rewritten).collect()
     }
 
+    /// Consequences of `guard` and the goals together, each of at most so many nodes. The parts of
+    /// the guard are taken out of a goal that holds where they do not.
+    pub fn small_consequences(&mut self, guard: Term, goals: &[Term], most: usize) -> Vec<Term> {
+        let mut parts = self.conjuncts(guard);
+        let known: FxHashSet<Term> = parts.iter().copied().collect();
+        for &goal in goals {
+            let mut rest = self.conjuncts(!goal);
+            rest.retain(|part| !known.contains(part));
+            if rest.iter().all(|&part| self.is_small(part, most)) {
+                parts.push(!self.all(&rest));
+            }
+        }
+        parts.retain(|&part| self.is_small(part, most));
+        parts
+    }
+
+    fn is_small(&self, term: Term, most: usize) -> bool {
+        let (mut pending, mut seen) = (vec![term], FxHashSet::default());
+        while let Some(term) = pending.pop().map(Term::positive).filter(|_| seen.len() <= most) {
+            if seen.insert(term) {
+                pending.extend(self.node(term).operands());
+            }
+        }
+        seen.len() <= most
+    }
+
     /// The constraints in groups that share no unknown.
     pub(crate) fn independent_groups(&mut self, constraints: &[Term]) -> Vec<Vec<Term>> {
         let mut groups: Vec<(FxHashSet<Term>, Vec<Term>)> = Vec::new();

@@ -39,8 +39,12 @@ impl<'s> Declaration<'s> {
         while let [option, others @ ..] = rest {
             rest = this.option(option, others)?;
         }
-        if this.has("prefab") && (this.value("guard").is_some() || !this.properties.is_empty()) {
-            return Err(form.fault("a prefab structure has no guard and no property"));
+        let is_special =
+            this.value("guard").is_some() || this.has("sealed") || this.has("authentic");
+        if this.has("prefab") && (is_special || !this.properties.is_empty()) {
+            let message =
+                "a prefab structure has no guard or property, and is not sealed or authentic";
+            return Err(form.fault(message));
         }
         for field in fields.expect_list()? {
             let (name, options) = match field.list() {

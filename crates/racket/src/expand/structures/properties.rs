@@ -37,7 +37,10 @@ impl Expander {
             Some(variable) => self.name_for(site, "properties", Binding::Variable(variable)),
             None => site.make_list([]).quoted(),
         };
-        site.form("append", entries.chain([inherited]))
+        match structure.home {
+            Home::Library => site.form("append", entries.chain([inherited])),
+            _ => site.form("declared-properties", [inherited].into_iter().chain(entries)),
+        }
     }
 
     /// The variable that holds them, which for a local structure is set when that is declared.
