@@ -9,7 +9,7 @@
 (define (blames-outsider? failure job)
   (define blame (exn:fail:contract:blame-object failure))
   (define party (blame-positive blame))
-  (or (not (or (path? party) (pair? party) (eq? party 'invariant-assertion)))
+  (or (not (or (path? party) (pair? party) (equal? (~a party) "invariant-assertion")))
       (and (pair? party)
            (member (~a (last party)) (hash-ref job 'modules))
            (member (~a (blame-value blame)) (hash-ref job 'names))

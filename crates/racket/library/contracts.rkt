@@ -200,7 +200,7 @@
   (container-contract (watching is-flat (list c))
                       (λ (h) (and (hash? h) (mutability-fits? is-immutable h) (or (not wraps-keys) (hash-equal? h))))
                       (list c)
-                      (λ (h through) (table (table-comparison h) (through c (table-slot h))))))
+                      (λ (h through) (doubt-if-weak h) (table (table-comparison h) (through c (table-slot h))))))
 
 (define (set/c element #:kind [kind 'immutable] #:cmp [comparison 'dont-care] #:lazy? [is-lazy #f] #:equal-key/c [key #f])
   (unless (and (eq? kind 'immutable) (eq? comparison 'dont-care) (not is-lazy) (not key))

@@ -171,6 +171,8 @@
   (define user (blame-user b))
   (define caller (swapped (if (party-place user) b (used-by (party (party-name user) (%place)) b))))
   (cond [(not (accepts-list? (signature-mask c) arguments))
+         ;; The function's own arity is tested before its contract's.
+         (when (and (party-name user) (not (takes? raw (length arguments)))) (refuse-arity))
          (violate caller "the number of the arguments ~e is wrong" arguments)]
         [(not (keywords-fit? (signature-required c) (signature-allowed c) keywords))
          (violate caller "the keywords of ~e are wrong" keywords)]

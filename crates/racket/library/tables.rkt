@@ -90,7 +90,12 @@
 (define (make-hasheqv [pairs '()]) (new-table 'eqv #t (entries-from 'eqv #t pairs)))
 (define (make-weak-hash [pairs '()]) (weakly (make-hash pairs)))
 (define (make-weak-hasheq [pairs '()]) (weakly (make-hasheq pairs)))
-(define (weakly h) (doubt-in-search "a weak table was not made to lose a key") h)
+(define (weakly h) (weak-table (table-comparison h) (table-slot h)))
+
+;; A run keeps every key. In a proof a lookup may miss any, and all else that reads the table is in doubt.
+(struct weak-table table () #:label "hash")
+(define (doubt-if-weak h) (dispatch h [weak-table (doubt-in-search "a weak table was not made to lose a key")] [else #f]))
+(define-inline (has-lost-key? h) (%if-used weak-table (and (weak-table? h) (if (proving?) (either) (begin (doubt-if-weak h) #f))) #f))
 (define (make-immutable-hash [pairs '()]) (new-fixed-table 'equal (entries-from 'equal #f pairs)))
 (define (make-immutable-hasheq [pairs '()]) (new-fixed-table 'eq (entries-from 'eq #f pairs)))
 (define (make-immutable-hasheqv [pairs '()]) (new-fixed-table 'eqv (entries-from 'eqv #f pairs)))
@@ -111,7 +116,8 @@
       (in-any-order entries)))
 
 ;; For what does not depend on their order.
-(define (entries-of h) (entries-listed (contents-of h)))
+(define (entries-of h) (entries-listed (whole-of h)))
+(define-inline (whole-of h) (%if-used weak-table (doubt-if-weak h) #f) (contents-of h))
 (define-inline (contents-of h) (slot-ref (table-slot (if (table? h) h (need-table h)))))
 
 ;; Keys that can be sorted go by their kinds first.
@@ -138,7 +144,8 @@
 (define (own-entry h key)
   (let* ([all (contents-of h)]
          [entries (if-map all (%map-ref all (key-code (table-comparison h) key)) all)])
-    (or (entry-in (table-comparison h) entries key) (%if-used symbolic-values (begin (unlifted-miss key) #f) #f))))
+    (or (and (not (has-lost-key? h)) (entry-in (table-comparison h) entries key))
+        (%if-used symbolic-values (begin (unlifted-miss key) #f) #f))))
 
 (define (missing-key) (fail primitive "the table has no such key"))
 (define (fallback default) (if (procedure? default) (default) default))
@@ -218,17 +225,18 @@
 (define (hash-ref! h key default)
   (hash-ref h key (λ () (let ([value (fallback default)]) (hash-set! h key value) value))))
 
-(define (hash-copy h) (let ([entries (contents-of h)]) (new-table (table-comparison h) #t entries)))
+(define (hash-copy h) (let ([entries (whole-of h)]) (new-table (table-comparison h) #t entries)))
 
 (define (hash-copy-clear h #:kind [kind #f])
   (need (memq kind '(#f immutable mutable weak ephemeron)) "a kind of table")
   (define comparison (table-comparison (need-table h)))
   (case kind
     [(weak ephemeron) (weakly (new-table comparison #t '()))]
-    [else (new-table comparison (if kind (eq? kind 'mutable) (mutable-slot? (table-slot h))) '())]))
+    [else (doubt-if-weak h)
+          (new-table comparison (if kind (eq? kind 'mutable) (mutable-slot? (table-slot h))) '())]))
 
-(define (hash-count h) (let ([all (contents-of (unguarded h))]) (if-map all (%map-count all) (length all))))
-(define (hash-empty? h) (let ([all (contents-of (unguarded h))]) (if-map all (%identical (%map-count all) 0) (%null? all))))
+(define (hash-count h) (let ([all (whole-of (unguarded h))]) (if-map all (%map-count all) (length all))))
+(define (hash-empty? h) (let ([all (whole-of (unguarded h))]) (if-map all (%identical (%map-count all) 0) (%null? all))))
 
 (define (hash-keys h [is-sorted #f])
   (if-guarded h

@@ -1,6 +1,6 @@
 //! The less common contracts, options of structures, and checks of rackunit.
 
-use crate::contracts::{check, witness};
+use crate::contracts::witness;
 use crate::project::Project;
 use crate::racket::{assert_values, run};
 use crate::unread::assert_verdict;
@@ -49,6 +49,27 @@ fn a_mutable_table_checks_only_the_entry_that_is_used() {
         (define (f h) (hash-ref h KEY 0))";
     assert_verdict(&lookup.replace("KEY", "'a"), "proved");
     assert_verdict(&lookup.replace("KEY", "1"), "broken");
+}
+
+#[test]
+fn a_weak_table_may_lose_any_key() {
+    let start =
+        "(provide (contract-out [f (-> any/c exact-integer?)])) (define h (make-weak-hasheq))";
+    assert_verdict(
+        &format!("{start} (define (f key) (hash-ref h 'a (λ () (hash-set! h 'a 1) 1)))"),
+        "proved",
+    );
+    for read in ["(hash-ref h 'a)", "(/ 1 (hash-count h))", "(car (hash-values h))"] {
+        let body = format!("{start} (hash-set! h 'a 1) (define (f key) {read})");
+        assert_verdict(&body, "unknown");
+    }
+}
+
+#[test]
+fn a_function_refuses_a_count_of_arguments_before_its_contract_does() {
+    let call = |function: &str| run(&format!("((contract (-> any/c any) {function} 'p 'n) 1 2)"));
+    call("add1").exits(1).tells(&["error[primitive]"]);
+    call("+").exits(1).tells(&["error[contract]"]);
 }
 
 #[test]
@@ -110,7 +131,7 @@ fn no_proof_rests_on_what_a_wrapper_or_a_subtype_hides() {
         "(struct s (a) #:mutable #:authentic) (define (f) (s 1))
          (provide (contract-out [f (-> (struct/c s integer?))]))",
     ] {
-        assert_ne!(check(body, "-e f --timeout 20")["verdict"], "proved", "{body}");
+        assert_verdict(body, "unknown");
     }
     let by_identity =
         "(provide (contract-out [f (-> (hash/c (-> any) any/c))])) (define (f) (hasheq))";

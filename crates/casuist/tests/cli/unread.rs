@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::Value as Json;
+
 use crate::contracts::{check, witness};
 use crate::project::{Project, Ran, items, repository};
 use crate::racket::module;
@@ -25,8 +27,15 @@ fn each_sample_of_real_racket_gives_its_result() {
 
 #[track_caller]
 pub fn assert_verdict(body: &str, expected: &str) {
-    let result = check(body, "-e f --timeout 20");
+    // With state, the search for a witness goes on until its time is up.
+    let seconds = if expected == "unknown" { 4 } else { 20 };
+    let result = check(body, &format!("-e f --timeout {seconds}"));
     assert_eq!(result["verdict"], expected, "{body}\n{result:#}");
+    let has_cause = |open: &Json| !open["reason"].to_string().contains("time limit");
+    assert!(
+        expected != "unknown" || items(&result["open"]).iter().any(has_cause),
+        "{body}\n{result:#}"
+    );
 }
 
 const F: &str = "(require somewhere/else) (provide (contract-out [f (-> exact-integer?)]))";

@@ -27,6 +27,11 @@ pub fn test(oracle: &Oracle, tally: &mut Tally) -> Option<()> {
         .ok()?;
     let conditions = report.outcome.conditions();
     tally.note(&format!("check: {}", word(&report.outcome)));
+    // Listing paths may leave open what merging goes on to refuse.
+    let may_be_vacuous = !oracle.runs.iter().filter(is_tried).any(|run| run.is_accepted);
+    if strategy == Strategy::Concolic && may_be_vacuous && word(&report.outcome) == "unknown" {
+        return None;
+    }
     let witnesses = || report.findings.iter().flat_map(|finding| &finding.witnesses);
     let found: BTreeSet<String> =
         witnesses().flat_map(|it| sites(it.case.fault().unwrap())).collect();
