@@ -63,7 +63,10 @@ fn compare(
     let (mut finished, mut stopped) = (Vec::new(), Vec::new());
     for (name, file) in files {
         let (path, folder) = (file.to_string_lossy(), scratch.to_string_lossy());
-        let outcome = binary.run(scratch, &["run", &path, "--timeout", seconds, "-I", &folder])?;
+        // A benchmark requires files from the folder beside its own.
+        let above = file.ancestors().nth(2).unwrap_or(scratch).to_string_lossy();
+        let flags = ["--timeout", seconds, "-I", &folder, "-I", &above];
+        let outcome = binary.run(scratch, &[&["run", &path], &flags[..]].concat())?;
         match outcome.code {
             Some(0 | 1) => finished.push((name, file.as_path(), outcome)),
             Some(3) => stopped.push(format!("{name}: {:.150}", outcome.ending())),
