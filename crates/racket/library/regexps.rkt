@@ -68,15 +68,16 @@
   (need (<= (need-index start) last (string-length s)) "a range within the string")
   last)
 
-(define (subject-of syntax s start end)
+(define (subject-of syntax s start end [lookarounds '(ahead behind boundary)])
   (define points (code-points s))
+  (define tree (parsed-tree syntax))
   ;; Racket matches bytes, and so may find an empty match within a character.
-  (when (and (some? (λ (point) (< 127 point)) points) (= (%car (widths (parsed-tree syntax))) 0) (looks-around? (parsed-tree syntax)))
+  (when (and (some? (λ (point) (< 127 point)) points) (= (%car (widths tree)) 0) (has-any? tree lookarounds))
     (%unsupported "a regular expression that may only look around, on a string that is not ASCII,"))
   (subject (%construct-from slots points) start end))
 
-(define (looks-around? tree)
-  (if (%pair? tree) (or (looks-around? (%car tree)) (looks-around? (%cdr tree))) (memq tree '(ahead behind boundary))))
+(define (has-any? tree kinds)
+  (if (%pair? tree) (or (has-any? (%car tree) kinds) (has-any? (%cdr tree) kinds)) (memq tree kinds)))
 
 (define (any-match syntax start end)
   (define (ends-within start end)
@@ -102,7 +103,8 @@
 (define (all-matches syntax s start end steps-on)
   (if (is-unseen? syntax s start end)
       (let more () (if (either) (%cons (any-match syntax start end) (more)) '()))
-      (let ([text (subject-of syntax s start end)])
+      ;; Between two matches, Racket looks behind for `^` too.
+      (let ([text (if steps-on (subject-of syntax s start end) (subject-of syntax s start end '(start ahead behind boundary)))])
         (let next ([from start] [least-end start])
           (define groups (search-tree syntax text from least-end))
           (cond [(not groups) '()]

@@ -47,6 +47,7 @@ fn what_is_not_modelled_is_refused_at_its_line() {
         (r"(immutable? (string #\a))", "`immutable?`"),
         (r#"(regexp-match #rx"a" #"a")"#, "no string"),
         (r#"(regexp-match #px"\\p{Ll}" "é")"#, "past ASCII"),
+        (r#"(regexp-split #rx"^-|x*" "éb")"#, "not ASCII"),
         (r#"(string-upcase "ǅ")"#, "case"),
         ("(with-handlers ([exn:fail? exn-message]) (car 1))", "message"),
         (
