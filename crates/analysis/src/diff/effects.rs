@@ -193,7 +193,7 @@ impl Search<'_> {
         let encoding = encodings.get(ListBound::Full).ok()?;
         encoding.prover.evaluator.set_model(first.clone());
         let mut cases = self.replay(encoding, &problem)?;
-        let objective = Objective { term: &|it| self.term(it), effort: Effort::Normal };
+        let objective = Objective { term: &|it| self.term(it), effort: Effort::Maximal };
         let best = objective
             .least(encodings, first.clone(), &mut |it| self.replay(it, &problem).is_some())?;
         let mut standing = best.standing();
