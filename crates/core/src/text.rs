@@ -24,6 +24,10 @@ pub fn as_spelt_on_disk(path: &Path) -> PathBuf {
         return path.to_owned();
     };
     let folder = as_spelt_on_disk(folder);
+    // It has one spelling, and each load of a large project asks for a missing `_build`.
+    if name.is_ascii() {
+        return folder.join(name);
+    }
     let wanted = composed(&name.to_string_lossy());
     let on_disk = names_in(&folder).into_iter().find(|name| composed(name) == wanted);
     on_disk.map_or_else(|| folder.join(name), |name| folder.join(name))
