@@ -21,6 +21,17 @@ pub const EXAMPLES_BEFORE: &str = "catala-examples-before";
 /// The largest scope of the CUTECat paper.
 pub const HOUSING_FILE: &str = "aides_logement/Aides_logement.catala_fr";
 pub const RENTAL_SCOPE: &str = "CalculAidePersonnaliséeLogementLocatif";
+pub const PLACES: [&str; 9] = [
+    "Métropole",
+    "Guadeloupe",
+    "Guyane",
+    "Martinique",
+    "LaRéunion",
+    "Mayotte",
+    "SaintBarthélemy",
+    "SaintMartin",
+    "SaintPierreEtMiquelon",
+];
 
 const POSTCODES: &str = "asp/aide_fibre/ocaml/Eligibilite_commune.ml";
 

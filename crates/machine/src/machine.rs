@@ -65,7 +65,7 @@ pub struct Machine<'p> {
     /// Filled if it is `Some`. See [`Machine::keep_trace`].
     pub trace: Option<Vec<Observation>>,
     /// Whether the trace leaves out the operands of tests.
-    pub traces_only_sides: bool,
+    pub(crate) traces_only_sides: bool,
     pub purpose: Purpose,
     /// What a plain run has printed.
     pub printed: String,
@@ -244,10 +244,6 @@ impl<'p> Machine<'p> {
             }
             Op::Empty => Value::Empty,
             Op::Given(value) => Value::ruling(None, self.atom(state, *value)),
-            Op::Rule { condition, .. } if self.truth(state, *condition) == Term::FALSE => {
-                self.observe_side(state, point, 1);
-                Value::Empty
-            }
             Op::Require { ruling, variable } => {
                 let ruling = self.atom(state, *ruling);
                 self.fail_if(

@@ -6,20 +6,10 @@ use std::io::{BufWriter, Write};
 use anyhow::Result;
 use fastrand::Rng;
 
+use crate::corpus::PLACES;
+
 pub const FAMILY_FILE: &str = "allocations_familiales/Allocations_familiales.catala_fr";
 pub const FAMILY_SCOPE: &str = "AllocationsFamiliales";
-
-const PLACES: [&str; 9] = [
-    "Métropole",
-    "Guadeloupe",
-    "Guyane",
-    "Martinique",
-    "LaRéunion",
-    "Mayotte",
-    "SaintBarthélemy",
-    "SaintMartin",
-    "SaintPierreEtMiquelon",
-];
 
 /// Each input's name, with its cell.
 pub type Household = Vec<(&'static str, String)>;

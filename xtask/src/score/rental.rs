@@ -7,19 +7,11 @@ use serde_json::Value as Json;
 
 use super::{Scorer, reference};
 use crate::binary::{Outcome, count, items, text};
-use crate::corpus::{EXAMPLES, EXAMPLES_BEFORE, HOUSING_FILE, RENTAL_SCOPE, site};
+use crate::corpus::{EXAMPLES, EXAMPLES_BEFORE, HOUSING_FILE, PLACES, RENTAL_SCOPE, site};
 use crate::section::{Section, Tally};
 
-/// Where the amended rules hold.
-const OVERSEAS: [&str; 7] = [
-    "Guadeloupe",
-    "Guyane",
-    "Martinique",
-    "LaRéunion",
-    "Mayotte",
-    "SaintBarthélemy",
-    "SaintMartin",
-];
+/// Where the amended rules hold: all but the mainland and Saint-Pierre-et-Miquelon.
+const OVERSEAS: &[&str] = PLACES.split_at(8).0.split_at(1).1;
 const FIRST_DAY: &str = "2020-10-01";
 const LAST_DAY: &str = "2022-12-31";
 
@@ -92,7 +84,7 @@ pub fn diff(scorer: &Scorer) -> Result<Section> {
         time_under(&mut section, &format!("{measure}: time"), outcome.seconds, limit);
     };
     let changed = compare(EXAMPLES_BEFORE, &[])?;
-    let overseas = OVERSEAS.map(|place| format!("résidence = {place}")).join(" ou ");
+    let overseas = format!("résidence = {}", OVERSEAS.join(" ou résidence = "));
     let others = format!(
         "non (({overseas}) et (non colocation) et date_courante >= |{FIRST_DAY}| et date_courante <= |{LAST_DAY}|)"
     );
